@@ -1,0 +1,1 @@
+"""The rulebook site: pages, charts, assets and the MkDocs plugin."""
