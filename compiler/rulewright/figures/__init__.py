@@ -1,0 +1,29 @@
+"""Runs a book's generated Python to work out its examples, `show` lines, tables and the `{...}` in its prose."""
+
+from rulewright.figures.model import (
+    Answer,
+    Axis,
+    Entry,
+    Grid,
+    Markdown,
+    Passage,
+    PatchLink,
+    Shown,
+    Spread,
+    Worked,
+    passage_text,
+)
+
+__all__ = [
+    "Answer",
+    "Axis",
+    "Entry",
+    "Grid",
+    "Markdown",
+    "Passage",
+    "PatchLink",
+    "Shown",
+    "Spread",
+    "Worked",
+    "passage_text",
+]
