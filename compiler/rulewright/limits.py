@@ -1,0 +1,18 @@
+"""The limits that fall on input. Each is far above real use; past one, the answer is a `limit` diagnostic.
+
+The limits on rolling and on odds are in the runtime, which has to stand alone.
+"""
+
+FILE_BYTES = 2_000_000
+WORKBOOK_BYTES = 20_000_000  # unpacked
+FILES_IN_A_BOOK = 2_000
+TABLE_CELLS = 100_000
+DIGITS = 15  # as many as a spreadsheet keeps
+NAME_LENGTH = 100
+
+# Later passes recurse over the tree, and Python compiles only so many loops and brackets within one another.
+BRACKET_DEPTH = 30
+BLOCK_DEPTH = 10
+EXPRESSION_DEPTH = 60
+CASES = 100
+TEXT_DEPTH = 4  # quoted text inside the `{...}` of quoted text
