@@ -2,12 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import Protocol
 
 from attrs import Factory, field, frozen
 
+from rulewright.diagnostics import Diagnostic
 from rulewright.source import Span
 from rulewright.syntax import nodes
+
+
+class ParsedBook(Protocol):
+    """What the linker is given. `name` has no version, even for a release."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def files(self) -> Sequence[nodes.File]: ...
+
+    @property
+    def diagnostics(self) -> Sequence[Diagnostic]: ...
 
 
 @frozen(cache_hash=True)
@@ -49,7 +64,9 @@ class Removal:
 class Entry:
     """One declaration as the patches leave it. An entry that no patch touches is shared between books.
 
-    `declaration` has its present title and prose, and holds what `extend` added, rows aside.
+    `declaration` has its present title and prose, and holds what `extend` added, rows aside. A kind's
+    members have their present names, and members and fields that were removed are gone. All other names
+    in it, its own too, are as they were written.
     """
 
     name: str
@@ -105,3 +122,16 @@ class LinkedBook:
     parent: LinkedBook | None  # the book that it extends
     # The names whose entry is not the very one in `parent`: added, touched, removed, old and new names.
     changed: frozenset[str]
+    # False when a book that it draws on is missing: nothing then can be said about unknown names.
+    complete: bool = True
+    # Where a patch stands alone: what the book's other patches add, so that a hint can suggest `needs`.
+    withheld: Mapping[str, PatchRef] = Factory(dict)
+
+
+@frozen
+class Conflict:
+    """Two patches that one book cannot take together."""
+
+    first: PatchRef
+    second: PatchRef
+    reason: str  # a sentence for players, in plain text

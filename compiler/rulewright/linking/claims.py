@@ -1,0 +1,130 @@
+"""Which patch has changed which part of which declaration, so that no patch silently undoes another.
+
+A part's address runs from the whole to the particular: ("items",), ("items", "war_banner"),
+("items", "war_banner", "cost"); ("to_wound", 3, Keys(5, 7)). Two changes meet where one address begins
+the other. Addresses use first names, which a `rename` leaves alone.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from enum import Enum
+from typing import Literal, NamedTuple
+
+from attrs import Factory, define, frozen
+
+from rulewright.linking.model import PatchRef
+from rulewright.source import Span
+
+
+class Keys(NamedTuple):
+    """A band of a table's keys."""
+
+    low: int
+    high: int | None
+
+
+class Aspect(Enum):
+    """Parts of a declaration that have no name of their own."""
+
+    NAME = "name"
+    PROSE = "prose"
+    STACKING = "stacking"
+    LINES = "lines"
+
+
+Step = str | int | Keys | Aspect
+Address = tuple[Step, ...]
+Action = Literal["adds", "adjusts", "overwrites", "replaces", "removes", "renames", "rewords"]
+
+
+@frozen(eq=False)
+class Claim:
+    patch: PatchRef
+    address: Address
+    action: Action
+    thing: str  # as an author would write it: `charge.distance`
+    span: Span
+    final: bool = False
+
+    @property
+    def discards(self) -> bool:
+        """Whether it throws away what was there."""
+        return self.action not in ("adds", "adjusts")
+
+    def undoes(self, earlier: Claim) -> bool:
+        """Whether `earlier`, at an address that meets this one, would be lost."""
+        if not self.discards:
+            return False
+        if Aspect.NAME in (self.address[-1], earlier.address[-1]):
+            # A new name outlasts everything but another new name, or removal.
+            return self.action == "removes" or self.address == earlier.address
+        # A cap that has the last word still holds over a later overwrite.
+        return not (earlier.final and not earlier.discards and self.action == "overwrites" and not self.final)
+
+
+@define
+class _Node:
+    claims: list[Claim] = Factory(list)
+    exact: dict[Step, _Node] = Factory(dict)
+    banded: dict[Step, _Node] = Factory(dict)
+
+
+class Claims:
+    """A tree of addresses: finding what a change meets costs no more than what it finds."""
+
+    def __init__(self) -> None:
+        self._root = _Node()
+
+    def add(self, claim: Claim) -> None:
+        node = self._root
+        for step in claim.address:
+            node = (node.banded if isinstance(step, Keys) else node.exact).setdefault(step, _Node())
+        node.claims.append(claim)
+
+    def meeting(self, address: Address) -> Iterator[Claim]:
+        above, within = self._nodes_meeting(address)
+        for node in above + within:
+            yield from node.claims
+
+    def forget(self, address: Address, lost: Callable[[Claim], bool]) -> None:
+        """Drops claims at and inside an address, so that a run of overwrites is not compared pair by pair."""
+        node = self._root
+        for step in address:
+            inner = (node.banded if isinstance(step, Keys) else node.exact).get(step)
+            if inner is None:
+                return
+            node = inner
+        for inner in _with_descendants([node]):
+            inner.claims = [claim for claim in inner.claims if not lost(claim)]
+
+    def _nodes_meeting(self, address: Address) -> tuple[list[_Node], list[_Node]]:
+        above, level = [], [self._root]
+        for step in address:
+            above += level
+            level = [inner for node in level for inner in _branches(node, step)]
+        return above, _with_descendants(level)
+
+
+def _with_descendants(roots: list[_Node]) -> list[_Node]:
+    found = list(roots)
+    for node in found:
+        found += [*node.exact.values(), *node.banded.values()]
+    return found
+
+
+def _branches(node: _Node, step: Step) -> Iterator[_Node]:
+    if isinstance(step, Keys):
+        yield from (inner for other, inner in node.exact.items() if _overlap(step, other))
+    elif step in node.exact:
+        yield node.exact[step]
+    yield from (inner for other, inner in node.banded.items() if _overlap(step, other))
+
+
+def _overlap(first: Step, second: Step) -> bool:
+    bands = [Keys(step, step) if isinstance(step, int) else step for step in (first, second)]
+    match bands:
+        case [Keys(low, high), Keys(other_low, other_high)]:
+            return (high is None or other_low <= high) and (other_high is None or low <= other_high)
+        case _:
+            return False

@@ -1,0 +1,75 @@
+"""Which patches of a book cannot be taken together, for a checklist that offers them all."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+
+from rulewright.linking.assembly import Assembly
+from rulewright.linking.claims import Claim, Claims
+from rulewright.linking.contents import WrittenPatch
+from rulewright.linking.mentions import names_in
+from rulewright.linking.model import Conflict, PatchRef
+from rulewright.linking.ordering import Chosen, Precedence
+from rulewright.names import default_title
+
+
+def conflicting_pairs(
+    patches: Sequence[WrittenPatch], alone: Callable[[WrittenPatch], Assembly]
+) -> list[Conflict]:
+    """Each pair once, for a book that takes them in this order. What they need is not followed."""
+    places = {written.ref: place for place, written in enumerate(patches)}
+    chosen: list[Chosen] = []
+    claims: list[Claim] = []
+    titles: dict[object, str] = {}
+    users: dict[object, list[PatchRef]] = {}
+    for written in patches:
+        assembly = alone(written)
+        chosen += [each for each in assembly.recipe.patches if each.written is written]
+        claims += [claim for claim in assembly.staked if claim.patch == written.ref]
+        base = assembly.recipe.base.book
+        for name in names_in(written.patch, assembly.drafts.declaration):
+            entry = base.entries.get(base.aliases.get(name, name)) if base else None
+            if entry is not None:
+                titles[entry.first_name] = entry.declaration.title or default_title(entry.name)
+                users.setdefault(entry.first_name, []).append(written.ref)
+
+    found: dict[tuple[int, ...], Conflict] = {}
+    for one, other, reason in (*_exclusions(chosen), *_fights(claims, Precedence(chosen), titles, users)):
+        if one != other and other in places:
+            pair = tuple(sorted([places[one], places[other]]))
+            found.setdefault(pair, Conflict(patches[pair[0]].ref, patches[pair[1]].ref, reason))
+    return [found[pair] for pair in sorted(found)]
+
+
+def _exclusions(chosen: Sequence[Chosen]) -> Iterator[tuple[PatchRef, PatchRef, str]]:
+    for each in chosen:
+        for ref, _ in each.ties.excludes:
+            yield each.ref, ref, "They are alternatives: play one or the other."
+
+
+def _fights(
+    claims: Sequence[Claim],
+    precedence: Precedence,
+    titles: dict[object, str],
+    users: dict[object, list[PatchRef]],
+) -> Iterator[tuple[PatchRef, PatchRef, str]]:
+    staked = Claims()
+    for claim in claims:
+        title = titles.get(claim.address[0]) or default_title(str(claim.address[0]))
+        if claim.action == "removes" and len(claim.address) == 1:
+            for user in users.get(claim.address[0], ()):
+                if not precedence.allows(claim.patch, user):
+                    yield claim.patch, user, f"{claim.patch.title} removes {title}, which {user.title} uses."
+        for earlier in staked.meeting(claim.address) if claim.action != "adjusts" else ():
+            if claim.action == earlier.action == "adds" and claim.address == earlier.address:
+                if not precedence.allows(claim.patch, earlier.patch):
+                    yield earlier.patch, claim.patch, f"Both add {claim.thing}."
+            elif _is_lost(earlier, claim, precedence):
+                yield earlier.patch, claim.patch, f"Both change {title}, and one would undo the other."
+        staked.add(claim)
+
+
+def _is_lost(earlier: Claim, later: Claim, precedence: Precedence) -> bool:
+    if precedence.allows(earlier.patch, later.patch):
+        return False  # it says `after`, so it is not the earlier one at all
+    return later.undoes(earlier) and not precedence.allows(later.patch, earlier.patch)
