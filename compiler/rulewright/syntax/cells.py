@@ -58,3 +58,6 @@ def read_keys(cell: nodes.Cell) -> tuple[nodes.Band | nodes.Name | nodes.Flag, .
     if not keys:
         raise fault(span, "This row has no key.", "A key is `3`, `12-15`, `25+` or a member of a kind.")
     return tuple(keys)
+
+
+DATE_HINT = "Format the column as Text and type it again. A band written `2..4` is never taken for a date."

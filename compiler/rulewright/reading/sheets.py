@@ -1,0 +1,98 @@
+"""Fills in the rows of tables and catalogues that say `from "file"`."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from attrs import evolve
+
+from rulewright.diagnostics import Diagnostic, DiagnosticError
+from rulewright.names import name_from
+from rulewright.reading.delimited import read_delimited
+from rulewright.reading.grids import Grid
+from rulewright.syntax import nodes, quoting
+from rulewright.syntax.builder import check_size
+from rulewright.syntax.tokens import fault
+
+OpenSheet = Callable[[nodes.Sheet], tuple[Path, bytes]]
+Tabular = nodes.Table | nodes.Catalogue | nodes.Extend
+
+WORKBOOKS = (".xlsx", ".xlsm")
+_DELIMITED = (".csv", ".tsv", ".tab", ".txt")
+_MOST_TITLE_ROWS = 20
+
+
+def with_sheets(file: nodes.File, open_sheet: OpenSheet, diagnostics: list[Diagnostic]) -> nodes.File:
+    def filled(node: Any) -> Any:
+        match node:
+            case nodes.Patch():
+                changes = tuple(map(filled, node.changes))
+                return node if changes == node.changes else evolve(node, changes=changes)
+            case nodes.Replace():
+                return evolve(node, declaration=filled(node.declaration))
+            case nodes.Table() | nodes.Catalogue() | nodes.Extend() if node.sheet:
+                try:
+                    return evolve(node, rows=_rows(node, node.sheet, open_sheet))
+                except DiagnosticError as failure:
+                    diagnostics.append(failure.diagnostic)
+                    if not isinstance(node, nodes.Extend):
+                        return nodes.Unreadable(node.name, node.title, nodes.About(), span=node.span)
+        return node
+
+    return evolve(file, items=tuple(map(filled, file.items)))
+
+
+def _rows(owner: Tabular, sheet: nodes.Sheet, open_sheet: OpenSheet) -> tuple[nodes.Row, ...]:
+    grid = _grid(owner, sheet, open_sheet)
+    kept = {number: cells for number, cells in grid.rows.items() if not _is_rule_line(cells)}
+    if not kept:
+        what = f"`{sheet.path}`" if grid.sheet is None else f"The sheet `{grid.sheet}` of `{sheet.path}`"
+        raise fault(sheet.span, f"{what} is empty.", "It needs a row of headers, and rows below it.", "sheet")
+    header = _header(kept, owner)
+    kept = {number: cells for number, cells in kept.items() if number >= header}
+    columns = sorted({column for cells in kept.values() for column in cells})
+    check_size(len(kept) * len(columns), sheet.span)
+    rows = []
+    for number, cells in kept.items():
+        texts = ((column, cells.get(column, "")) for column in columns)
+        row = tuple(nodes.Cell(text, span=grid.span(number, column, text)) for column, text in texts)
+        rows.append(nodes.Row(row, span=row[0].span))
+    return tuple(rows)
+
+
+def _grid(owner: Tabular, sheet: nodes.Sheet, open_sheet: OpenSheet) -> Grid:
+    path, data = open_sheet(sheet)
+    suffix = path.suffix.lower()
+    if suffix not in (*WORKBOOKS, *_DELIMITED):
+        message = f"`{path.name}` is not a kind of file that rows can be read from."
+        raise fault(sheet.span, message, "Save it from the spreadsheet as .xlsx, .csv or .tsv.", "sheet")
+    if suffix in WORKBOOKS:
+        # Imported late: openpyxl takes longer to load than a whole book does.
+        from rulewright.reading.workbooks import read_workbook
+
+        return read_workbook(path, data, sheet, owner.name.text)
+    if sheet.sheet is not None:
+        raise fault(
+            sheet.span, f"`{path.name}` has no sheets: only a workbook does.", "Leave `sheet` out.", "sheet"
+        )
+    return read_delimited(path, data)
+
+
+def _is_rule_line(cells: dict[int, str]) -> bool:
+    return 1 in cells and quoting.is_rule_line(cells.values())
+
+
+def _header(rows: dict[int, dict[int, str]], owner: Tabular) -> int:
+    """The number of the header row. Whatever stands above it is a title."""
+    top = list(rows)[:_MOST_TITLE_ROWS]
+    first_header = name_from(owner.keys[0].name.text) if isinstance(owner, nodes.Table) else "name"
+    width = max(len(rows[number]) for number in top)
+    for number in top:
+        if len(rows[number]) >= min(2, width) and name_from(rows[number][min(rows[number])]) == first_header:
+            return number
+    for number, below in zip(top, top[1:], strict=False):
+        # A grid's header may leave its corner empty.
+        cornerless = sorted(rows[number]) == sorted(rows[below])[1:]
+        if cornerless or len(rows[number]) >= max(min(2, width), len(rows[below])):
+            return number
+    return top[0]
