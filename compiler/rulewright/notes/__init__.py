@@ -1,0 +1,1 @@
+"""Two typed books -> changes."""

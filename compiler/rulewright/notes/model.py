@@ -1,0 +1,166 @@
+"""Patch notes as data. All words are plain text, which a back end must escape; only a `Passage` has Markdown."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from attrs import frozen
+
+from rulewright.checking import book as b
+from rulewright.english.text import Lines, Words, plain
+from rulewright.figures.model import Answer, Passage, Shown, Spread, Worked
+from rulewright.linking.model import PatchRef
+
+# "old" and "new" are the two sides of an arrow: 35 → **15**. "deleted" and "inserted" belong to a word diff.
+Mark = Literal["plain", "old", "new", "deleted", "inserted"]
+
+
+@frozen
+class Piece:
+    """A `Reference` among the words of an "old" or "deleted" piece may name what the newer book lacks."""
+
+    words: Words
+    mark: Mark = "plain"
+
+
+Pieces = tuple[Piece, ...]
+
+
+def text_of(pieces: Pieces) -> str:
+    return "".join(plain(piece.words) for piece in pieces)
+
+
+@frozen
+class Remark:
+    """One bullet: 'War Banner: 35 → **15** pts'. `part` is the row, member or field that it is about."""
+
+    pieces: Pieces
+    part: str | None = None
+    patches: tuple[PatchRef, ...] = ()
+
+
+@frozen
+class Wording:
+    """Prose that is new as a whole. `label` is empty for a declaration's own prose, else 'New ruling: ...'."""
+
+    label: str
+    passage: Passage
+
+
+@frozen
+class Rewording:
+    """Changed prose as a word diff, on one line."""
+
+    label: str
+    pieces: Pieces
+
+
+@frozen
+class Logic:
+    """The lines of English that differ, under the lines that introduce them. Either side may be empty."""
+
+    before: Lines
+    after: Lines
+
+
+@frozen
+class MarkedCell:
+    """`was` is given where the cell has changed."""
+
+    words: Words
+    was: Words | None = None
+
+
+@frozen
+class MarkedRow:
+    label: Words
+    cells: tuple[MarkedCell, ...]
+    state: Literal["kept", "added", "removed"] = "kept"
+
+
+@frozen
+class MarkedTable:
+    """`header` has one more item than a row has cells: the first stands over the labels."""
+
+    header: tuple[Words, ...]
+    rows: tuple[MarkedRow, ...]
+    caption: str = ""  # 'Before' and 'Now', where a table has changed too much to mark its cells
+
+
+Detail = Remark | Wording | Rewording | Logic | MarkedTable
+ChangeKind = Literal["added", "removed", "renamed", "changed", "reworded"]
+
+
+@frozen(kw_only=True)
+class Change:
+    """All that is different about one declaration, or about the prose of a chapter, a patch or the book."""
+
+    name: str  # in the newer book, unless it was removed; of a chapter, its title
+    title: str
+    subject: str  # "rule", "table", "special" ... or "chapter", "patch", "book"
+    change: ChangeKind  # the first in that list that holds
+    chapter: str
+    details: tuple[Detail, ...]  # to be printed in order, under the title; none if it was removed
+    patches: tuple[PatchRef, ...] = ()  # those responsible
+    before: b.Declaration | None = None
+    after: b.Declaration | None = None
+
+
+@frozen
+class MovedPoint:
+    """One figure of a `show`, or an example's answer. `inputs` holds a value for each of its loops."""
+
+    inputs: tuple[Answer, ...]
+    before: Answer | Spread
+    after: Answer | Spread
+    remark: Pieces  # 'Movement 4, Gap 12: 41.7% → **16.7%**'
+
+
+@frozen(kw_only=True)
+class Moved:
+    """An example or `show` whose answer is different. `before` and `after` are of one sort."""
+
+    caption: Words
+    question: str  # as written
+    chapter: str
+    owner: str | None  # the declaration of the newer book that holds it
+    before: Worked | Shown
+    after: Worked | Shown
+    points: tuple[MovedPoint, ...]  # all that moved
+    highlights: tuple[MovedPoint, ...]  # the few that say most
+
+
+@frozen(kw_only=True)
+class Lost:
+    """An example or `show` that the older book could work and the newer cannot."""
+
+    caption: Words
+    question: str
+    chapter: str
+    owner: str | None
+    reason: str
+
+
+@frozen
+class ChapterNotes:
+    title: str
+    changes: tuple[Change, ...]
+
+
+@frozen(kw_only=True)
+class Notes:
+    chapters: tuple[ChapterNotes, ...] = ()
+    # Declarations that nobody touched, but whose cells or figures follow from something that changed.
+    knock_ons: tuple[Change, ...] = ()
+    moved: tuple[Moved, ...] = ()
+    lost: tuple[Lost, ...] = ()
+    patches: tuple[PatchRef, ...] = ()  # those that the newer book applies and the older does not, in order
+    withdrawn: tuple[PatchRef, ...] = ()  # the other way round
+
+    @property
+    def changes(self) -> list[Change]:
+        return [change for chapter in self.chapters for change in chapter.changes]
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.chapters or self.knock_ons or self.moved or self.lost)
