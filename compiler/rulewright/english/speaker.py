@@ -2,47 +2,85 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+
+from attrs import evolve
 
 from rulewright.checking import book as b
 from rulewright.checking import expressions as e
-from rulewright.checking.types import Type
-from rulewright.english.text import Lines, Words
+from rulewright.checking import walk
+from rulewright.checking.types import FLAG, Type
+from rulewright.english import calls, cells, declarations, naming
+from rulewright.english.figures import bare
+from rulewright.english.folding import filled_in
+from rulewright.english.layout import closed, opened
+from rulewright.english.nouns import Narrator
+from rulewright.english.phrases import inline, merged, say
+from rulewright.english.text import Line, Lines, Run, Words
 
 
 class English:
+    """`within` is the declaration that an expression stands in."""
+
     def __init__(self, book: b.Book) -> None:
         self.book = book
+        self._scene = Narrator(book)
+        self._logic: dict[str, tuple[b.Declaration, Lines]] = {}
 
     def logic(self, declaration: b.Declaration) -> Lines:
-        return ()
+        """What it does as the patches leave it. A rule's specials are in `changed_by`."""
+        known = self._logic.get(declaration.name)
+        if known is None or known[0] is not declaration:
+            known = self._logic[declaration.name] = declaration, declarations.logic(self._scene, declaration)
+        return known[1]
 
     def inputs(self, declaration: b.Declaration) -> Lines:
-        return ()
+        """A line for each input, key or field, with its type and default."""
+        return declarations.inputs(self._scene, declaration)
 
     def changed_by(self, rule: b.Rule) -> Lines:
-        return ()
+        """A line for each amendment that a special makes to it, in the order in which they apply."""
+        return tuple(declarations.changed_by(self._scene, rule))
 
     def phrase(self, node: e.Expression, within: b.Declaration | None = None) -> Words:
-        return (node.span.text,)
+        """On one line. A flag is a statement: "the unit has charged"."""
+        is_statement = node.type is FLAG and not isinstance(node, e.Constant)
+        return inline(self._scene.clause(node) if is_statement else self._scene.noun(node))
 
     def in_prose(self, part: b.Phrase | b.StepDefinition, within: b.Declaration | None = None) -> Words:
-        return ("...",)
+        if isinstance(part, b.Phrase):
+            value = bare(part.value)
+            is_words = isinstance(value, e.Text) or (isinstance(value, e.BuiltIn) and value.name == "plural")
+            return inline(calls.filling(self._scene, value)) if is_words else self.phrase(part.value)
+        rule = self.book.declarations.get(part.rule)
+        definition = walk.definition_of(rule, part.step) if isinstance(rule, b.Rule) else None
+        if definition is None:
+            return (" ".join(naming.words_of(part.step)),)
+        return inline(self._scene.noun(definition, definition.type))
 
     def caption(self, question: e.Expression, loops: tuple[e.Loop, ...] = ()) -> Words:
-        return (question.span.text,)
+        """The question of an `example` or `show`. Its loops are its table's headings, so they go unsaid."""
+        scene = evolve(self._scene, in_caption=True)
+        match bare(question):
+            case e.Call(rule, arguments):
+                phrase = calls.applied(scene, say(scene.reference(rule)), rule, arguments)
+            case _:
+                phrase = scene.noun(question)
+        return opened(inline(phrase))
 
     def label(self, name: str) -> str:
-        return name.replace("_", " ").capitalize()
+        return naming.label(name)
 
     def step_sentence(self, rule: b.Rule, step: str) -> Words:
-        return (step,)
+        """Where the step is first bound, with any sub-list run on."""
+        line = next((line for line in _every(self.logic(rule)) if line.step == step), None)
+        return closed(merged(_run_on(line))) if line else (naming.label(step),)
 
     def type(self, type: Type) -> Words:
-        return (str(type),)
+        return inline(declarations.type_words(self._scene, type))
 
     def keys(self, key: b.Input, keys: b.Keys) -> Words:
-        return (str(keys),)
+        return inline(cells.keys(self._scene, key, keys))
 
     def cell(
         self,
@@ -50,7 +88,28 @@ class English:
         within: b.Declaration | None = None,
         known: Mapping[str, e.Expression] | None = None,
     ) -> Words:
-        return (node.span.text,)
+        """As a table prints it. `known` gives the table's keys their values."""
+        wanted = within.result_type if isinstance(within, b.Table | b.Rule) else node.type
+        return inline(cells.cell(self._scene, filled_in(node, known) if known else node, wanted))
 
     def fields(self, node: e.Expression, within: b.Declaration | None = None) -> dict[str, Words]:
-        return {}
+        """Every field of a record, as a table prints it."""
+        return {
+            field.name: inline(cells.cell(self._scene, value, field.type))
+            for field, value, _ in cells.fields(self._scene, node)
+        }
+
+
+def _every(lines: Lines) -> Iterator[Line]:
+    for line in lines:
+        yield line
+        yield from _every(line.children)
+
+
+def _run_on(line: Line) -> Iterator[Run]:
+    yield from line.words
+    separator = " "
+    for child in line.children:
+        words = tuple(_run_on(child))
+        yield from (separator, "(", *words, ")") if child.children else (separator, *words)
+        separator = " " if closed(words) == words else "; "

@@ -1,0 +1,181 @@
+"""Flags as statements. A denial is carried inwards, so that no sentence opens "it is not the case that"."""
+
+from __future__ import annotations
+
+from rulewright.checking import expressions as e
+from rulewright.checking import types as t
+from rulewright.english import calls, dice, lists, naming
+from rulewright.english.figures import bare, figure, flag_value, is_none, present, whole_number
+from rulewright.english.folding import patched
+from rulewright.english.phrases import Level, Outline, Part, Phrase, at_most, say, series
+from rulewright.english.scene import Scene, field_words, flag_clause
+from rulewright.english.text import Figure, Reference
+
+_DENIED = {"==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
+_RELATIONS = {"<": "less than ", "<=": "no more than ", ">": "more than ", ">=": "at least "}
+_HOW_MANY = {"==": "exactly", "<": "fewer than", "<=": "no more than", ">": "more than", ">=": "at least"}
+
+
+def clause(scene: Scene, node: e.Expression, holds: bool) -> Phrase:
+    match node := bare(patched(node)):
+        case e.Not(value):
+            return scene.clause(value, not holds)
+        case e.Logical():
+            return _logical(scene, node, holds)
+        case e.Compare(operator, left, right):
+            return _comparison(scene, operator if holds else _DENIED[operator], left, right)
+        case e.Within(value, low, high):
+            span = "from ", scene.term(low), " to ", scene.term(high)
+            return say(_measured(scene, value, holds), *span, level=Level.OPEN)
+        case e.Contains():
+            return _contains(scene, node, holds)
+        case e.Has(bearer, special):
+            return has(scene, bearer, say(scene.reference(special)), holds)
+        case e.Local(variable) if variable.role != "item" or len(variable.name) > 1:
+            return flag_clause(variable.name, holds)
+        case e.SpecialInput(special, name):
+            return say(scene.letter(special, name), " is yes" if holds else " is no", level=Level.TERM)
+        case e.Field(subject, name):
+            record = present(subject.type)
+            owner = scene.term(subject)
+            return flag_clause(name, holds, owner, record.name if isinstance(record, t.RecordType) else None)
+        case e.ValueRef(name):
+            return say(scene.reference(name), " applies" if holds else " does not apply", level=Level.TERM)
+        case e.Call(rule, arguments):
+            return calls.asked(scene, rule, arguments, holds)
+        case e.Lookup(table):
+            return calls.asked(scene, table, calls.keyed(scene, node), holds)
+        case e.BuiltIn("any" | "all" as name, (items,)):
+            return lists.quantified(scene, name, items, holds)
+        case e.Usual(again):
+            verb = "succeeds" if holds else "fails"
+            return say(f"a second try {verb}" if again else f"the usual test {verb}", level=Level.TERM)
+        case e.Constant(value):
+            return say("it is always so" if value == holds else "it is never so", level=Level.TERM)
+        case _:
+            answer = at_most(Level.TERM, scene.noun(node))
+            return say(answer, " gives yes" if holds else " gives no", level=Level.TERM)
+
+
+def has(scene: Scene, bearer: e.Expression, special: Phrase, holds: bool = True) -> Phrase:
+    inner = bare(bearer)
+    if isinstance(inner, e.List) and len(inner.items) > 1:
+        anyone = series([scene.term(item) for item in inner.items], "or" if holds else "nor")
+        return say("" if holds else "neither ", anyone, " has ", special, level=Level.OPEN)
+    who = scene.term(bearer)
+    if inner.type == t.SPECIALS and scene.is_plural(inner):
+        verb = " include " if holds else " do not include "
+    elif scene.is_plural(inner):
+        return say("any of " if holds else "none of ", who, " has ", special, level=Level.TERM)
+    else:
+        verb = " has " if holds else " does not have "
+    return say(who, verb, special, level=Level.TERM)
+
+
+def operands(node: e.Expression, operator: str) -> list[e.Expression]:
+    """`a and b and c`, left to right."""
+    found: list[e.Expression] = []
+    while isinstance(inner := bare(node), e.Logical) and inner.operator == operator:
+        found.append(inner.right)
+        node = inner.left
+    return [node, *reversed(found)]
+
+
+def _logical(scene: Scene, node: e.Logical, holds: bool) -> Phrase:
+    word = "and" if (node.operator == "and") == holds else "or"
+    return joined([scene.clause(operand, holds) for operand in operands(node, node.operator)], word)
+
+
+def joined(clauses: list[Phrase], word: str) -> Phrase:
+    pieces = [at_most(Level.LOOSE, each) for each in clauses]
+    comma = any(piece.level >= Level.OPEN for piece in pieces)
+    if len(clauses) == 2:
+        lead = "both of these hold" if word == "and" else "either of these holds"
+    else:
+        lead = "all of these hold" if word == "and" else "any of these holds"
+    preferred = len(clauses) > 3 or any(piece.bracketed for piece in pieces) or (comma and len(clauses) > 2)
+    outline = Outline(say(lead), tuple(clauses), preferred)
+    return say(series(pieces, word, comma), level=Level.JOINED, outline=outline)
+
+
+def _measured(scene: Scene, node: e.Expression, holds: bool = True) -> Phrase:
+    """A subject and its verb: "a D6 scores ", "the wounds are not "."""
+    if dice.is_fresh(node):
+        roll = dice.a_roll(scene, node)
+        pause = "," if roll.level is Level.LOOSE else ""
+        return say(at_most(Level.LOOSE, roll), pause, " scores " if holds else " does not score ")
+    subject = at_most(Level.LOOSE, scene.noun(node))
+    verb = "are" if scene.is_plural(node) and bare(node).type is not t.POOL else "is"
+    return say(
+        subject, "," if subject.level is Level.LOOSE else "", f" {verb} " if holds else f" {verb} not "
+    )
+
+
+def _comparison(scene: Scene, operator: str, left: e.Expression, right: e.Expression) -> Phrase:
+    if operator in ("==", "!="):
+        for one, other in ((left, right), (right, left)):
+            if is_none(other) or (isinstance(empty := bare(other), e.List) and not empty.items):
+                return _absence(scene, one, operator == "==", is_none(other))
+            if one.type is t.FLAG and (value := flag_value(other)) is not None:
+                return scene.clause(one, value == (operator == "=="))
+    if found := _dice_count(scene, operator, left, right):
+        return found
+    subject = _measured(scene, left, operator != "!=")
+    other_side = at_most(Level.LOOSE, scene.noun(right, left.type if operator in ("==", "!=") else None))
+    text = figure(right) if isinstance(bare(right), e.Constant) else None
+    relation: tuple[Part, ...]
+    if operator == ">=" and text is not None and dice.is_fresh(left) and whole_number(right) is not None:
+        relation = (Figure(f"{whole_number(right)}+"),)
+    elif operator in (">=", "<=") and text is not None:
+        number = text.removesuffix("+")
+        relation = Figure(number), " or more" if operator == ">=" else " or less"
+    elif operator in _RELATIONS:
+        relation = _RELATIONS[operator], say(Figure(text.removesuffix("+"))) if text else other_side
+    else:
+        literal = isinstance(bare(right), e.Constant | e.Member | e.Never | e.RowRef | e.Text | e.Negate)
+        relation = "" if literal else "the same as ", other_side
+    loose = max(other_side.level, *(part.level for part in subject.parts if isinstance(part, Phrase)))
+    return say(subject, *relation, level=Level.TERM if loose <= Level.SUM else loose)
+
+
+def _dice_count(scene: Scene, operator: str, left: e.Expression, right: e.Expression) -> Phrase | None:
+    """`count(thrown showing 6) >= 2`."""
+    number = whole_number(right)
+    match bare(left):
+        case e.BuiltIn("count", (e.Sift(action="showing") as sift,)) if number and operator in _HOW_MANY:
+            pool = scene.term(sift.pool)
+            die = "die" if number == 1 else "dice"
+            among = " of " if scene.is_plural(sift.pool) else f" {die} in "
+            how_many = f"{_HOW_MANY[operator]} {naming.count_word(number)}"
+            verb = " scores " if number == 1 else " score "
+            return say(how_many, among, pool, verb, dice.score(scene, sift), level=Level.TERM)
+        case _:
+            return None
+
+
+def _absence(scene: Scene, node: e.Expression, absent: bool, optional: bool) -> Phrase:
+    """`== none` and `== []`. What may be none and may be empty is told apart by "is empty"."""
+    inner = bare(node)
+    could_be_either = isinstance(inner.type, t.OptionalType) and isinstance(inner.type.inner, t.ListType)
+    if isinstance(inner, e.Field | e.Local) and (optional or not could_be_either):
+        if isinstance(inner, e.Field):
+            text = field_words(inner.name, inner.type)
+            record = present(inner.subject.type)
+            name = Reference(text, record.name, inner.name) if isinstance(record, t.RecordType) else text
+            some = "some" if naming.is_plural(text) else naming.article_for(text)
+            return say(scene.term(inner.subject), f" has {'no' if absent else some} ", name, level=Level.TERM)
+        noun = naming.noun_for(inner.variable.name, inner.type)
+        if noun.takes_article and inner.variable.role != "item":
+            some = "some" if noun.plural else naming.article_for(noun.text)
+            there = f"there {'are' if noun.plural else 'is'} {'no' if absent else some} "
+            return say(there, scene.local(inner.variable, inner.type).parts[-1], level=Level.TERM)
+    return say(_measured(scene, node, absent), "missing" if optional else "empty", level=Level.OPEN)
+
+
+def _contains(scene: Scene, node: e.Contains, holds: bool) -> Phrase:
+    items = bare(node.items)
+    if isinstance(items, e.List) and items.items:
+        choices = series([scene.term(item) for item in items.items], "or")
+        return say(_measured(scene, node.value, holds), choices, level=Level.OPEN)
+    among = at_most(Level.OPEN, scene.noun(node.items))
+    return say(_measured(scene, node.value, holds), "among ", among, level=Level.OPEN)

@@ -1,0 +1,209 @@
+"""The logic of each sort of declaration but rules, whose steps are in `statements`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import assert_never
+
+from attrs import evolve
+
+from rulewright.checking import book as b
+from rulewright.checking import expressions as e
+from rulewright.checking import types as t
+from rulewright.checking import walk
+from rulewright.english import calls, cells, conditions, naming, statements
+from rulewright.english.figures import bare, is_none
+from rulewright.english.folding import patched
+from rulewright.english.layout import sentence
+from rulewright.english.phrases import Level, Part, Phrase, inline, say, separated, series
+from rulewright.english.scene import Scene, Subject
+from rulewright.english.text import Figure, Line, Lines, Reference, Term
+from rulewright.linking.model import PatchRef
+
+_PLAIN_TYPES = {
+    t.FLAG: "yes or no",
+    t.TEXT: "some words",
+    t.POOL: "dice that have been rolled",
+    t.AMOUNT: "a number, or dice to roll",
+    t.EFFECT: "an effect",
+    t.SPECIAL: "a special rule",
+    t.NONE: "none",
+}
+_UNITS = {
+    "number": "a whole number",
+    "inches": "a distance in inches",
+    "points": "a number of points",
+    "target": "a score to roll",
+}
+
+
+def logic(scene: Scene, declaration: b.Declaration) -> Lines:
+    match declaration:
+        case b.Rule():
+            return statements.of_rule(scene, declaration)
+        case b.Special():
+            return tuple(_special(scene, declaration))
+        case b.Table():
+            return tuple(_table(scene, declaration))
+        case b.Catalogue():
+            return tuple(
+                Line(
+                    (Reference(row.title, declaration.name, row.name),),
+                    _fields(scene, row.value),
+                    row.patches,
+                )
+                for row in declaration.rows
+            )
+        case b.Value(value=value):
+            verb = " are " if naming.is_plural(declaration.title) else " is "
+            line = sentence(scene.reference(declaration.name), verb, scene.noun(value, value.type))
+            return (evolve(line, patches=_patches_in(value)),)
+        case b.Kind():
+            members = [Reference(each.title, declaration.name, each.name) for each in declaration.members]
+            return (sentence("one of these: ", series(members, "or")),)
+        case b.Record(carries=carries):
+            bearers = series([_own(scene, bearer) for bearer in carries])
+            return (sentence("it also has the special rules of ", bearers),) if carries else ()
+        case b.Effect():
+            return (sentence(calls.filling(scene, declaration.sentence)),)
+        case _:
+            assert_never(declaration)
+
+
+def _own(scene: Scene, bearer: e.Expression) -> Phrase:
+    inner = bare(bearer)
+    if isinstance(inner, e.Local):
+        return say("its ", Term(naming.noun_for(inner.variable.name, inner.type).text, inner.variable.name))
+    return scene.term(bearer)
+
+
+def _patches_in(node: e.Expression | None) -> tuple[PatchRef, ...]:
+    return tuple(dict.fromkeys(layer.patch for layer in walk.layers(node)[1] if layer.patch))
+
+
+def type_words(scene: Scene, type: t.Type) -> Phrase:
+    match type:
+        case t.Whole(unit, low, high):
+            if low is None:
+                return say(_UNITS[unit])
+            if high is None:
+                return say(_UNITS[unit], ", ", Figure(str(low)), " or more")
+            return say(_UNITS[unit], " from ", Figure(str(low)), " to ", Figure(str(high)))
+        case t.Fractional():
+            return say("a fraction")
+        case t.Plain():
+            return say(_PLAIN_TYPES.get(type, "anything"))
+        case t.KindType(name) | t.RecordType(name):
+            title = scene.title(name)
+            return say(
+                "" if naming.is_plural(title) else f"{naming.article_for(title)} ", scene.reference(name)
+            )
+        case t.ListType(t.KindType(name) | t.RecordType(name)):
+            return say("any number of ", Reference(naming.pluralised(scene.title(name)), name))
+        case t.ListType(t.Plain.EFFECT | t.Plain.SPECIAL as item):
+            return say("any number of ", "effects" if item is t.EFFECT else "special rules")
+        case t.ListType(item):
+            return say("a list, each entry ", type_words(scene, item))
+        case t.OptionalType(t.ListType() as inner):
+            return say("either none or ", type_words(scene, inner))
+        case t.OptionalType(inner):
+            return say(type_words(scene, inner), ", or none")
+        case _:
+            assert_never(type)
+
+
+def inputs(scene: Scene, declaration: b.Declaration) -> Lines:
+    lines = []
+    for input in walk.inputs_of(declaration):
+        name = Term(naming.label(input.name), input.name)
+        parts: list[Part] = [name, ": ", type_words(scene, input.type)]
+        if isinstance(declaration, b.Special):
+            parts[0] = scene.letter(declaration.name, input.name)
+        if input.default is not None:
+            default = patched(input.default)
+            is_empty = isinstance(listed := bare(default), e.List) and not listed.items
+            optional = isinstance(input.type, t.OptionalType)
+            words = say("none") if is_empty and not optional else scene.noun(default, input.type)
+            parts += ["; ", words, " unless stated"]
+        patches = (*([input.patch] if input.patch else []), *_patches_in(input.default))
+        lines.append(evolve(sentence(*parts), patches=tuple(dict.fromkeys(patches)), step=input.name))
+    return tuple(lines)
+
+
+def _fields(scene: Scene, node: e.Expression) -> Lines:
+    return tuple(
+        Line(
+            inline(
+                say(Term(naming.label(field.name), field.name), ": ", cells.cell(scene, value, field.type))
+            ),
+            patches=_patches_in(value),
+        )
+        for field, value, given in cells.fields(scene, node)
+        if given and not (is_none(value) and field.default is not None and is_none(field.default))
+    )
+
+
+def _table(scene: Scene, table: b.Table) -> Iterator[Line]:
+    if table.formula is not None:
+        result = calls.result_of(scene, table)
+        noun = say("the score needed" if table.result_type == t.TARGET else "the result")
+        yield statements.defined(scene, evolve(result, noun=noun), table.formula, table.result_type)
+    for cell in table.cells:
+        keys = [
+            say(Term(naming.headline(key.name), key.name), " ", cells.keys(scene, key, each))
+            for key, each in zip(table.keys, cell.keys, strict=True)
+        ]
+        heading = say("Except for " if table.formula is not None else "", separated(keys, " and "), ":")
+        if table.columns:
+            yield Line(inline(heading), _fields(scene, cell.value), cell.patches)
+        else:
+            value = cells.cell(scene, cell.value, table.result_type)
+            yield Line(inline(say(heading, " ", value)), patches=cell.patches)
+    if table.prints:
+        yield sentence("each result is printed as ", scene.reference(table.prints), " says")
+
+
+def _special(scene: Scene, special: b.Special) -> Iterator[Line]:
+    for rule, step, layer in walk.amendments_of(special, scene.book.declarations):
+        subject = statements.subject_for(scene, rule, step)
+        place = Reference(rule.title, rule.name, None if step == "result" else step)
+        line = sentence(place, ": ", _amendment(scene, subject, layer, say("this rule")))
+        yield evolve(line, patches=(layer.patch,) if layer.patch else ())
+    if special.grants:
+        yield sentence(
+            "whoever has this rule also has ", series([scene.noun(each) for each in special.grants])
+        )
+    if special.inputs:
+        yield sentence("with this rule from several sources, ", _stacking(scene, special))
+    if special.stacks_into:
+        granted = series([scene.noun(each) for each in special.stacks_into])
+        yield sentence("whoever has this rule from two or more sources also has ", granted)
+    if special.after:
+        yield sentence("apply this rule after ", series([scene.reference(name) for name in special.after]))
+
+
+def _stacking(scene: Scene, special: b.Special) -> Phrase:
+    first = special.inputs[0]
+    letter = scene.letter(special.name, first.name)
+    if isinstance(first.type, t.KindType):
+        return say("it applies once for each different ", letter)
+    if special.stacks == "sum":
+        return say("add together every ", letter)
+    return say(f"only the {special.stacks} ", letter, " counts")
+
+
+def _amendment(scene: Scene, subject: Subject, layer: e.Amended, special: Phrase) -> Phrase:
+    bearing = conditions.has(scene, layer.bearer, special) if layer.bearer else None
+    return statements.amendment(scene, subject, layer, bearing and evolve(bearing, is_clause=True))
+
+
+def changed_by(scene: Scene, rule: b.Rule) -> Iterator[Line]:
+    steps = [each.variable.name for each in walk.statements(rule.body) if isinstance(each, b.Step)]
+    for step in dict.fromkeys([*steps, "result"]):
+        for layer in walk.layers(walk.definition_of(rule, step))[1]:
+            if layer.special is not None:
+                letters = [scene.letter(layer.special, each.name) for each in scene.inputs(layer.special)]
+                shown: tuple[Part, ...] = (" (", separated(letters, ", "), ")") if letters else ()
+                special = say(scene.reference(layer.special), *shown, level=Level.ATOM)
+                line = sentence(_amendment(scene, statements.subject_for(scene, rule, step), layer, special))
+                yield evolve(line, patches=(layer.patch,) if layer.patch else (), step=step)

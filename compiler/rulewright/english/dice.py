@@ -1,0 +1,125 @@
+"""Pools of dice, as things ("the highest two of 3D6") and as orders ("roll 3D6 and keep the highest two")."""
+
+from __future__ import annotations
+
+from rulewright.checking import expressions as e
+from rulewright.checking import types as t
+from rulewright.english.figures import bare, figure, whole_number
+from rulewright.english.naming import count_word
+from rulewright.english.phrases import Level, Phrase, at_most, prefixed, qualified, say
+from rulewright.english.scene import Scene
+from rulewright.english.text import Figure
+
+
+def rolled(scene: Scene, node: e.Dice) -> Phrase:
+    if (text := figure(node)) is not None:
+        return say(Figure(text))
+    die = Figure(f"D{node.sides}")
+    if scene.is_plural(node.count):
+        return prefixed("one ", die, " for each of ", to=scene.noun(node.count))
+    count = scene.noun(node.count)
+    if count.length == 1:
+        return say(count, " ", die, level=Level.TERM)
+    return prefixed("as many ", die, " as ", to=count)
+
+
+def kept(scene: Scene, node: e.Keep) -> Phrase:
+    pool = scene.noun(node.pool)
+    if node.action == "keep" and pool.level <= Level.TERM and whole_number(node.count) is not None:
+        return prefixed(_which(scene, node), " of ", to=pool)
+    return qualified(pool, "keeping " if node.action == "keep" else "dropping ", _which(scene, node))
+
+
+def _which(scene: Scene, node: e.Keep) -> Phrase:
+    number = whole_number(node.count)
+    if number is None:
+        return say(f"as many of the {node.end} dice as ", scene.term(node.count))
+    return say(f"the {node.end}" if number == 1 else f"the {node.end} {count_word(number)}")
+
+
+def sifted(scene: Scene, node: e.Sift) -> Phrase:
+    if node.action == "reroll":
+        return qualified(scene.noun(node.pool), "re-rolling ", _rerolled(scene, node))
+    return qualified(scene.noun(node.pool), "keeping only the dice that score ", score(scene, node))
+
+
+def _rerolled(scene: Scene, node: e.Sift) -> Phrase:
+    if node.form == "exactly" and (number := whole_number(node.first)) is not None:
+        return say("any ", Figure(f"{number}s"))
+    return say("any that score ", score(scene, node))
+
+
+def score(scene: Scene, node: e.Sift) -> Phrase:
+    """What follows "score": 6, 5+, 1 or 2, less than the score needed."""
+    number = whole_number(node.first)
+    first = scene.term(node.first) if number is None else say(Figure(str(number)))
+    if node.last is not None:
+        if number is not None and whole_number(node.last) == number + 1:
+            return say(first, " or ", Figure(str(number + 1)))
+        return say("from ", first, " to ", scene.term(node.last))
+    if node.form == "at least":
+        return say("at least ", first) if number is None else say(Figure(f"{number}+"))
+    if node.form == "below":
+        return say("less than ", first)
+    return say("exactly ", first) if number is None else first
+
+
+def counted(scene: Scene, pool: e.Expression) -> Phrase:
+    """`count` of a pool."""
+    match bare(pool):
+        case e.Sift(action="showing") as sift:
+            dice = scene.noun(sift.pool)
+            if sift.form == "exactly" and (number := whole_number(sift.first)) is not None:
+                return prefixed("the number of ", Figure(f"{number}s"), " in ", to=dice)
+            return prefixed("the number of dice that score ", score(scene, sift), " in ", to=dice)
+        case _:
+            return prefixed("the number of dice in ", to=scene.noun(pool))
+
+
+def is_fresh(node: e.Expression) -> bool:
+    """Whether it is a pool that is rolled on the spot."""
+    node = bare(node)
+    while isinstance(node, e.Keep | e.Sift):
+        node = bare(node.pool)
+    return isinstance(node, e.Dice) and node.type is t.POOL
+
+
+def a_roll(scene: Scene, node: e.Expression) -> Phrase:
+    """'a D6', but '2D6'."""
+    dice = bare(node)
+    single = isinstance(dice, e.Dice) and whole_number(dice.count) == 1
+    return say("a ", scene.noun(dice)) if single else scene.noun(dice)
+
+
+def orders(scene: Scene, node: e.Expression) -> list[Phrase] | None:
+    """What a player does to get it, if that is to roll some dice and then work on them."""
+    match bare(node):
+        case e.Dice() as dice if dice.type is t.POOL:
+            return [say("roll ", a_roll(scene, dice))]
+        case e.Usual(again=False) as usual if usual.type is t.POOL:
+            return [say("roll as usual")]
+        case e.Keep() as keep if before := orders(scene, keep.pool):
+            return [*before, say(f"{keep.action} ", _which(scene, keep))]
+        case e.Sift(action="reroll") as sift if before := orders(scene, sift.pool):
+            return [*before, say("re-roll ", _rerolled(scene, sift))]
+        case e.Sift() as sift if before := orders(scene, sift.pool):
+            return [*before, say("keep only those that score ", score(scene, sift))]
+        case e.BuiltIn("count", (e.Sift(action="showing") as sift,)) if before := orders(scene, sift.pool):
+            return [*before, say("count those that score ", score(scene, sift))]
+        case e.BuiltIn("min" | "max" as name, (pool,)) if before := orders(scene, pool):
+            return [*before, say(f"take the {'highest' if name == 'max' else 'lowest'} die")]
+        case e.Lookup(table, (key,)) if before := orders(scene, key):
+            return [*before, say("look it up on the ", scene.reference(table), table_word(scene, table))]
+        case e.Arithmetic("+" | "-" as sign, left, right) if figure(right) is None or figure(left) is None:
+            before, other = orders(scene, left), right
+            if before is None and sign == "+" and not is_fresh(left):
+                before, other = orders(scene, right), left
+            if before and len(before) < 4 and (added := scene.noun(other)).level <= Level.TERM:
+                return [*before, say("add " if sign == "+" else "subtract ", added)]
+        case e.Arithmetic("+" | "-") as total if is_fresh(total.left) or is_fresh(total.right):
+            return [say("roll ", at_most(Level.SUM, scene.noun(total)))]
+    return None
+
+
+def table_word(scene: Scene, table: str) -> str:
+    return "" if scene.title(table).lower().endswith(("table", "chart")) else " table"

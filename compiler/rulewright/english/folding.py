@@ -1,0 +1,130 @@
+"""Rewrites that put an expression in the form in which it is printed."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Mapping
+from typing import Any, cast
+
+import attrs
+
+from rulewright.checking import expressions as e
+from rulewright.checking import types as t
+from rulewright.checking.walk import children, descendants
+from rulewright.english.figures import bare, flag_value, whole_number
+
+_OPERATORS: dict[str, Callable[[int, int], int]] = {"+": operator.add, "-": operator.sub, "*": operator.mul}
+
+
+def with_children(node: e.Expression, change: Callable[[e.Expression], e.Expression]) -> e.Expression:
+    """A copy in which each expression directly inside has been changed."""
+
+    def changed(value: Any) -> Any:
+        if isinstance(value, e.Typed):
+            return change(cast("e.Expression", value))
+        if isinstance(value, e.Branch | e.Loop | e.Argument):
+            return copied(value)
+        return tuple(map(changed, value)) if type(value) is tuple else value
+
+    def copied(part: Any) -> Any:
+        names = [field.name for field in attrs.fields(type(part))]
+        return attrs.evolve(part, **{name: changed(getattr(part, name)) for name in names})
+
+    return cast("e.Expression", copied(node)) if children(node) else node
+
+
+def filled_in(node: e.Expression, known: Mapping[str, e.Expression]) -> e.Expression:
+    """With the known inputs in place of their names, and what that settles worked out."""
+    if isinstance(node, e.Local) and node.variable.role == "input":
+        return known.get(node.variable.name, node)
+    if not any(isinstance(inner, e.Local) for inner in descendants(node)):
+        return node
+    return _folded(with_children(node, lambda inner: filled_in(inner, known)))
+
+
+def uses_of_usual(node: e.Expression) -> list[e.Usual]:
+    """Those that belong to the amendment whose value or condition this is."""
+    if isinstance(node, e.Usual):
+        return [node]
+    if isinstance(node, e.Amended):
+        return uses_of_usual(node.usual) if node.usual else []
+    return [use for inner in children(node) for use in uses_of_usual(inner)]
+
+
+def patched(node: e.Expression) -> e.Expression:
+    """Without the specials' amendments, and with each outright patch worked in: 15 for `usual + 5` on 10."""
+    if not isinstance(node, e.Amended):
+        return node
+    usual = node.usual and patched(node.usual)
+    if node.special and usual:
+        return usual
+    if node.condition is None and usual is None:
+        return patched(node.value)
+    uses = uses_of_usual(node.value)
+    # Written out twice, one roll would read as two.
+    once = len(uses) <= 1 or not any(
+        isinstance(inner, e.Dice | e.Call) for inner in descendants(usual or node)
+    )
+    if node.condition is None and usual and once:
+        return _with_usual(node.value, usual)
+    return attrs.evolve(node, usual=usual)
+
+
+def _with_usual(node: e.Expression, usual: e.Expression) -> e.Expression:
+    if isinstance(node, e.Usual):
+        return usual
+    if not uses_of_usual(node):
+        return node
+    return _folded(with_children(node, lambda inner: _with_usual(inner, usual)))
+
+
+def _folded(node: e.Expression) -> e.Expression:
+    """The node itself, unless all that it needs are literals."""
+
+    def constant(value: int) -> e.Expression:
+        return e.Constant(value, type=node.type, span=node.span)
+
+    match node:
+        case e.Arithmetic(symbol, left, right) if symbol in _OPERATORS and isinstance(node.type, t.Whole):
+            first, second = whole_number(left), whole_number(right)
+            if first is not None and second is not None:
+                return constant(_OPERATORS[symbol](first, second))
+        case e.BuiltIn("min" | "max" as name, arguments) if len(arguments) > 1:
+            numbers = [number for argument in arguments if (number := whole_number(argument)) is not None]
+            if len(numbers) == len(arguments):
+                return constant(min(numbers) if name == "min" else max(numbers))
+        case e.Choice((e.Branch(condition, value),), otherwise) if otherwise:
+            if (holds := flag_value(condition)) is not None:
+                return value if holds else otherwise
+        case e.ListOperation(symbol, left, right):
+            ours, theirs = bare(left), bare(right)
+            if isinstance(ours, e.List) and isinstance(theirs, e.List):
+                return _folded_lists(node, ours.items, theirs.items)
+        case e.With(e.Make() as made, arguments):
+            given = {argument.name: argument for argument in (*made.arguments, *arguments)}
+            return attrs.evolve(made, arguments=tuple(given.values()))
+    return node
+
+
+def _folded_lists(
+    node: e.ListOperation, left: tuple[e.Expression, ...], right: tuple[e.Expression, ...]
+) -> e.Expression:
+    if node.operator == "+":
+        return e.List(left + right, type=node.type, span=node.span)
+    names = [_identity(item) for item in right]
+    if None in names or any(_identity(item) is None for item in left):
+        return node
+    return e.List(
+        tuple(item for item in left if _identity(item) not in names), type=node.type, span=node.span
+    )
+
+
+def _identity(item: e.Expression) -> str | int | None:
+    """What an item is known by when it is taken out of a list, if that can be told from the page."""
+    match item:
+        case e.Make(name) | e.SpecialName(name) if item.type is t.SPECIAL:
+            return name
+        case e.Member(name=name):
+            return name
+        case _:
+            return whole_number(item)

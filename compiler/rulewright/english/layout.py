@@ -1,0 +1,98 @@
+"""Phrase -> line. What is too long for one sentence, or would need brackets in brackets, is a sub-list."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from itertools import count
+from string import ascii_lowercase
+
+from attrs import evolve
+
+from rulewright.english.naming import capitalised
+from rulewright.english.phrases import Part, Phrase, inline, merged, say
+from rulewright.english.text import Line, Words
+
+LONGEST_LINE = 150
+_WORTH_LIFTING = 40
+
+
+def fits(phrase: Phrase) -> bool:
+    return phrase.length <= LONGEST_LINE and phrase.depth < 2 and not phrase.wants_list
+
+
+def sentence(*parts: Part) -> Line:
+    """With a capital, and a full stop or the colon that leads to its sub-list."""
+    line = _laid_out(say(*parts), _letters())
+    return evolve(line, words=opened(line.words) if line.children else closed(opened(line.words)))
+
+
+def opened(words: Words) -> Words:
+    if not words:
+        return words
+    first = words[0]
+    first = capitalised(first) if isinstance(first, str) else evolve(first, text=capitalised(first.text))
+    return (first, *words[1:])
+
+
+def closed(words: Words) -> Words:
+    last = words[-1] if words else "."
+    ended = (last if isinstance(last, str) else last.text).removesuffix("”").endswith((".", "!", "?"))
+    return words if ended else merged((*words, "."))
+
+
+def _letters() -> Iterator[str]:
+    return (f"({letter * times})" for times in count(1) for letter in ascii_lowercase)
+
+
+def _laid_out(phrase: Phrase, letters: Iterator[str]) -> Line:
+    lifted = [] if fits(phrase) else _to_lift(phrase)
+    if not lifted:
+        return Line(inline(phrase))
+    if len(lifted) == 1:
+        inner = _unbracketed(lifted[0])
+        if inner.outline:
+            lead, items = inner.outline.lead, inner.outline.items
+        else:
+            lead, items = say("the following holds" if inner.is_clause else "the following"), (inner,)
+        words = inline(say(_replaced(phrase, {lifted[0]: lead}), ":"))
+        return Line(words, tuple(_laid_out(item, letters) for item in items))
+    stand_ins, definitions = {}, []
+    for piece in lifted:
+        letter, inner = next(letters), _unbracketed(piece)
+        stand_ins[piece] = say(f"{letter} holds" if inner.is_clause else letter)
+        definitions.append(say(stand_ins[piece], " if " if inner.is_clause else " is ", inner))
+    words = inline(say(_replaced(phrase, stand_ins), ", where:"))
+    return Line(words, tuple(_laid_out(definition, letters) for definition in definitions))
+
+
+def _to_lift(phrase: Phrase) -> list[Phrase]:
+    pieces = list(dict.fromkeys(_pieces(phrase)))
+    lifted = {piece for piece in pieces if piece.wants_list or piece.depth >= 2}
+    length = phrase.length - sum(piece.length for piece in lifted)
+    for piece in sorted(pieces, key=lambda piece: -piece.length):
+        if length > LONGEST_LINE and piece.length >= _WORTH_LIFTING and piece not in lifted:
+            lifted.add(piece)
+            length -= piece.length
+    return [piece for piece in pieces if piece in lifted]
+
+
+def _pieces(phrase: Phrase) -> Iterator[Phrase]:
+    """The outermost parts that can be taken out of the sentence."""
+    if phrase.outline or phrase.bracketed:
+        yield phrase
+        return
+    for part in phrase.parts:
+        if isinstance(part, Phrase):
+            yield from _pieces(part)
+
+
+def _unbracketed(phrase: Phrase) -> Phrase:
+    inner = phrase.parts[0]
+    return inner if phrase.bracketed and isinstance(inner, Phrase) else phrase
+
+
+def _replaced(phrase: Phrase, stand_ins: Mapping[Phrase, Phrase]) -> Phrase:
+    if phrase in stand_ins:
+        return stand_ins[phrase]
+    parts = tuple(_replaced(part, stand_ins) if isinstance(part, Phrase) else part for part in phrase.parts)
+    return evolve(phrase, parts=parts)

@@ -1,0 +1,283 @@
+"""Names -> words: `enemy_ws` is "the enemy WS", `can_march` is "it can march" or "it cannot march"."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+from attrs import frozen
+
+from rulewright.checking import types as t
+from rulewright.english import vocabulary as v
+
+_SINGULARS = {plural: singular for singular, plural in v.IRREGULAR_PLURALS.items()}
+
+
+@lru_cache(maxsize=4096)
+def words_of(name: str) -> tuple[str, ...]:
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).replace("_", " ").split() or [name]
+    return tuple(_spelled(word, 0 < index < len(words) - 1) for index, word in enumerate(words))
+
+
+def _spelled(word: str, inside: bool) -> str:
+    if word == "a" and inside:
+        return word
+    unpronounceable = len(word) <= 2 or not re.search("[aeiouy]", word.lower())
+    if word.isupper() or (word.isascii() and unpronounceable and word.lower() not in v.SHORT_WORDS):
+        return word.upper()
+    return re.sub("^reroll", "re-roll", word.lower())
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def label(name: str) -> str:
+    """`save_needed` -> 'Save needed'."""
+    return capitalised(" ".join(words_of(name)))
+
+
+def headline(name: str) -> str:
+    """`weapon_skill` -> 'Weapon Skill', as rulebooks print a characteristic."""
+    small = v.PREPOSITIONS | {"a", "an", "and", "or", "the"}
+    words = words_of(name)
+    return " ".join(
+        word if index and word in small else capitalised(word) for index, word in enumerate(words)
+    )
+
+
+def lowered(title: str) -> str:
+    """A title as a common noun: 'Magic Item' -> 'magic item'. Initials stay."""
+    return " ".join(word if word.isupper() else word.lower() for word in title.split(" "))
+
+
+def article_for(text: str) -> str:
+    first = text.split(" ")[0]
+    if first[:1].isalpha() and (first.isupper() or first[1:].isdigit()):
+        return "an" if first[0] in "AEFHILMNORSX" else "a"
+    vowel = re.match("(?!uni[^mnd]|us[aeu]|eu|one|once)[aeiou]|hono|hour|heir", text.lower())
+    return "an" if vowel else "a"
+
+
+def count_word(number: int) -> str:
+    return v.NUMBERS[number] if 0 < number < len(v.NUMBERS) else str(number)
+
+
+def _head(words: Sequence[str]) -> int:
+    """Where the word stands that the others describe: *models* in contact, *wounds* caused."""
+    end = next((at for at, word in enumerate(words) if at and word.lower() in v.PREPOSITIONS), len(words))
+    return end - 2 if end > 1 and _is_participle(words[end - 1].lower()) else end - 1
+
+
+def is_plural(text: str) -> bool:
+    words = text.split(" ")
+    word = words[_head(words)]
+    if word.isupper() or word in v.PRONOUNS:
+        return False
+    return word.lower() in _SINGULARS or (word.endswith("s") and not word.endswith(("ss", "us", "is", "os")))
+
+
+def pluralised(text: str) -> str:
+    words = text.split(" ")
+    at = _head(words)
+    word = words[at]
+    if is_plural(text) or word.lower() in v.UNCOUNTED:
+        return text
+    if word in v.IRREGULAR_PLURALS:
+        words[at] = v.IRREGULAR_PLURALS[word]
+    else:
+        words[at] = word + "es" if word.endswith("hero") else _with_s(word)
+    return " ".join(words)
+
+
+def singular(text: str) -> str:
+    if not is_plural(text):
+        return text
+    words = text.split(" ")
+    at = _head(words)
+    irregular = _SINGULARS.get(words[at].lower())
+    if irregular:
+        words[at] = capitalised(irregular) if words[at][0].isupper() else irregular
+    else:
+        words[at] = _without_s(words[at])
+    return " ".join(words)
+
+
+def _with_s(word: str) -> str:
+    if re.search("[^aeiou]y$", word):
+        return word[:-1] + "ies"
+    return word + ("es" if word.endswith(("s", "x", "ch", "sh", "go")) else "s")
+
+
+def _without_s(word: str) -> str:
+    if len(word) > 4 and word.endswith("ies"):
+        return word[:-3] + "y"
+    return word[:-2] if word.endswith(("sses", "xes", "ches", "shes", "goes", "roes")) else word[:-1]
+
+
+def _is_participle(word: str) -> bool:
+    return word in v.PARTICIPLES or (word.endswith("ed") and word not in v.NOT_PARTICIPLES)
+
+
+def _is_description(word: str) -> bool:
+    """Whether it can follow "is"."""
+    return (
+        _is_participle(word)
+        or word in v.ADJECTIVES
+        or word in v.PREPOSITIONS
+        or (word.endswith("ing") and word not in v.NOT_GERUNDS)
+        or (word.endswith(v.ADJECTIVE_ENDINGS) and word not in v.NOT_ADJECTIVES)
+    )
+
+
+def _is_third_person(word: str) -> bool:
+    return word.endswith("s") and _without_s(word) in v.VERBS
+
+
+@frozen
+class Noun:
+    text: str
+    takes_article: bool = True
+
+    @property
+    def plural(self) -> bool:
+        return is_plural(self.text)
+
+
+def noun_for(name: str, type: t.Type) -> Noun:
+    """A name that holds no noun is given one by its type: `slain` is "the number slain"."""
+    words = words_of(name)
+    text = " ".join(words)
+    if len(text) == 1 or words[0] in v.OWNERS or text in v.PRONOUNS:
+        return Noun(text, takes_article=False)
+    if type == t.TARGET and len(words) > 1 and words[-1] == "needed" and words[-2] not in ("score", "roll"):
+        return Noun(" ".join([*words[:-1], "score needed"]))
+    alone = len(words) == 1 or words[1] in v.PREPOSITIONS
+    describes = _is_participle(words[0]) and alone and words[0] not in ("shot", "cast", "hit", "miscast")
+    if describes or words[0] in v.PREPOSITIONS or text == "each":
+        return Noun(f"{_thing(type)} {text}")
+    return Noun(text)
+
+
+def _thing(type: t.Type) -> str:
+    match type:
+        case t.Whole(unit):
+            return {"inches": "distance", "target": "score"}.get(unit, unit)
+        case t.Plain.POOL:
+            return "dice"
+        case t.Plain.AMOUNT | t.Fractional():
+            return "amount"
+        case t.Plain.EFFECT:
+            return "effect"
+        case t.Plain.TEXT:
+            return "words"
+        case t.Plain.SPECIAL:
+            return "special rule"
+        case t.RecordType(name) | t.KindType(name):
+            return " ".join(words_of(name))
+        case t.ListType(item):
+            return pluralised(_thing(item))
+        case t.OptionalType(inner):
+            return _thing(inner)
+        case _:
+            return "item"
+
+
+@frozen
+class Saying:
+    """One way round of a flag's name: `verb` is "is not", and `rest` is "in cover"."""
+
+    verb: str
+    rest: str
+
+
+@frozen
+class Predicate:
+    """`subject` is the one that the name itself holds, as `enemy_is_fleeing` does."""
+
+    yes: Saying
+    no: Saying
+    subject: str | None = None
+
+    def saying(self, holds: bool) -> Saying:
+        return self.yes if holds else self.no
+
+
+@lru_cache(maxsize=4096)
+def predicate_for(name: str) -> Predicate | None:
+    """What a flag's name says of something, or None if it is a bare noun such as `long_range`."""
+    words = words_of(name)
+    if words[0] == "not" and len(words) > 1:
+        denied = predicate_for("_".join(words[1:]))
+        return denied and Predicate(denied.no, denied.yes, denied.subject)
+    # A verb that is sure to be one outranks a guess further left: `charging_unit_is_fleeing`.
+    sure = [at for at, word in enumerate(words[:-1]) if word in v.AUXILIARIES or word in ("has", "have")]
+    for at in sure or range(len(words)):
+        found = _predicate(words[at:], " ".join(words[:at]))
+        if found:
+            return Predicate(found.yes, found.no, " ".join(words[:at]) or None)
+    return None
+
+
+def is_order(name: str) -> bool:
+    """Whether a flag's name tells the player to do something: `reroll_misses`."""
+    return words_of(name)[0] in v.ORDERS
+
+
+def _predicate(words: Sequence[str], subject: str) -> Predicate | None:
+    first, rest, whole = words[0], " ".join(words[1:]), " ".join(words)
+    many = bool(subject) and is_plural(subject)
+    be, have = ("are", "have") if many else ("is", "has")
+    if first in v.AUXILIARIES and rest:
+        if first in ("is", "was"):
+            rest = _complement(words[1:])
+        return Predicate(Saying(first, rest), Saying(v.AUXILIARIES[first], rest))
+    if first in ("has", "have") and rest:
+        return _having(first, words[1:])
+    if first == "no" and rest:
+        return Predicate(Saying(have, whole), Saying(have, _some(rest)))
+    if first in v.ADVERBS and rest and (inner := _predicate(words[1:], subject)):
+        yes, no = (Saying(way.verb, f"{first} {way.rest}") for way in (inner.yes, inner.no))
+        return Predicate(yes, no)
+    if _is_third_person(first) and not (rest and _is_participle(words[1])):
+        return Predicate(Saying("", whole), Saying("does not", f"{_without_s(first)} {rest}".strip()))
+    if first in v.ORDERS and not subject:
+        return Predicate(Saying("", f"{_with_s(first)} {rest}".strip()), Saying("does not", whole))
+    if first in v.DEEDS:
+        return Predicate(Saying(have, whole), Saying(f"{have} not", whole))
+    stands_alone = not rest or first in v.PREPOSITIONS or words[1] in v.PREPOSITIONS | v.ORDINALS | v.OWNERS
+    if (_is_description(first) and stands_alone) or (first in v.ORDINALS and rest and not subject):
+        return _being(be, _complement(words))
+    if not subject and first in ("cold", "well", "ill", "half", "two", "one") and _is_description(words[-1]):
+        return _being(be, "-".join(words))
+    return None
+
+
+def _being(verb: str, rest: str) -> Predicate:
+    return Predicate(Saying(verb, rest), Saying(f"{verb} not", rest))
+
+
+def _complement(words: Sequence[str]) -> str:
+    """What follows "is", with the article that a name leaves out: "a character", "the first round"."""
+    text = " ".join(words)
+    if words[0] in v.ORDINALS and len(words) > 1:
+        return f"the {text}"
+    bare = words[0] in v.PREPOSITIONS | v.OWNERS | v.ADVERBS | {"a", "an", "the", "not", "too"}
+    return text if bare or _is_description(words[_head(words)]) or _is_description(words[-1]) else _some(text)
+
+
+def _some(text: str) -> str:
+    first, last = text.split(" ")[0], text.split(" ")[-1]
+    bare = is_plural(text) or last in v.UNCOUNTED or last.endswith("ing") or " of " in text
+    return text if bare or first in ("a", "an", "the", "enough", "more") else f"{article_for(text)} {text}"
+
+
+def _having(verb: str, words: Sequence[str]) -> Predicate:
+    text = " ".join(words)
+    if words[0] == "no" and len(words) > 1:
+        return Predicate(Saying(verb, text), Saying(verb, _some(" ".join(words[1:]))))
+    if _is_participle(words[0]) or words[0] == "been":
+        return _being(verb, text)
+    deny = "does not have" if verb == "has" else "do not have"
+    return Predicate(Saying(verb, _some(text)), Saying(deny, _some(text)))

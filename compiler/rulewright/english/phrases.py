@@ -1,0 +1,119 @@
+"""Phrases that know how tightly they hold together, so that their grouping is never in doubt.
+
+A phrase that is looser than its place allows is bracketed. A comma closes everything that is open before
+it: "twice A, plus B" is `2 * a + b`, and `2 * (a + b)` is "twice (A plus B)".
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from enum import IntEnum
+
+from attrs import evolve, frozen
+
+from rulewright.english.text import Run, Words
+
+
+class Level(IntEnum):
+    ATOM = 0  # the unit's Movement
+    TERM = 1  # twice the width; the hit roll is 6
+    SUM = 2  # A plus B
+    OPEN = 3  # ends in a list that could go on: the higher of A and B
+    LOOSE = 4  # holds a comma: A, to a maximum of 3
+    JOINED = 5  # A if B, otherwise C; this and that
+
+
+@frozen
+class Outline:
+    """The same meaning as a sub-list. `lead` stands in the sentence: "the total of these"."""
+
+    lead: Phrase
+    items: tuple[Phrase, ...]
+    preferred: bool = False
+
+
+@frozen(eq=False)
+class Phrase:
+    parts: tuple[Part, ...]
+    level: Level
+    length: int
+    depth: int  # of brackets
+    wants_list: bool
+    outline: Outline | None = None
+    bracketed: bool = False  # then its one part is the phrase inside
+    is_clause: bool = False
+
+
+Part = Run | Phrase
+
+
+def say(*parts: Part, level: Level = Level.ATOM, outline: Outline | None = None) -> Phrase:
+    length, depth, wants_list = 0, 0, outline is not None and outline.preferred
+    for part in parts:
+        if isinstance(part, Phrase):
+            length += part.length
+            depth = max(depth, part.depth)
+            wants_list = wants_list or part.wants_list
+        else:
+            length += len(part if isinstance(part, str) else part.text)
+    return Phrase(parts, level, length, depth, wants_list, outline)
+
+
+def at_most(level: Level, phrase: Phrase) -> Phrase:
+    """The phrase, bracketed if it is looser than `level`."""
+    if phrase.level <= level:
+        return phrase
+    inner = say(phrase)
+    return evolve(inner, length=inner.length + 2, depth=inner.depth + 1, bracketed=True)
+
+
+def prefixed(*lead: Part, to: Phrase) -> Phrase:
+    """Words that govern one phrase: "twice ...", "the number of dice in ..."."""
+    inner = at_most(Level.OPEN if to.level is Level.OPEN else Level.TERM, to)
+    return say(*lead, inner, level=max(Level.TERM, inner.level))
+
+
+def qualified(phrase: Phrase, *words: Part) -> Phrase:
+    """Words after a comma, which bear on all that goes before: "..., rounding up"."""
+    return say(at_most(Level.LOOSE, phrase), ", ", *words, level=Level.LOOSE)
+
+
+def series(items: Sequence[Part], conjunction: str = "and", comma: bool = False) -> Phrase:
+    """'A, B and C'."""
+    parts: list[Part] = []
+    for index, item in enumerate(items):
+        if index:
+            parts.append(", " if index < len(items) - 1 else f"{',' if comma else ''} {conjunction} ")
+        parts.append(item)
+    return say(*parts, level=Level.OPEN)
+
+
+def separated(items: Sequence[Part], separator: str) -> Phrase:
+    return say(*[part for item in items for part in (separator, item)][1:], level=Level.LOOSE)
+
+
+def inline(phrase: Phrase) -> Words:
+    """On one line, with as many brackets as it takes."""
+    return merged(_runs(phrase))
+
+
+def _runs(phrase: Phrase) -> Iterator[Run]:
+    if phrase.bracketed:
+        yield "("
+    for part in phrase.parts:
+        if isinstance(part, Phrase):
+            yield from _runs(part)
+        else:
+            yield part
+    if phrase.bracketed:
+        yield ")"
+
+
+def merged(runs: Iterator[Run] | Words) -> Words:
+    words: list[Run] = []
+    for run in runs:
+        if isinstance(run, str) and words and isinstance(words[-1], str):
+            words[-1] += run
+        elif run != "":
+            words.append(run)
+    return tuple(words)

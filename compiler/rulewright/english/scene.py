@@ -1,0 +1,148 @@
+"""What a phrase needs to know of its surroundings, and the words for names."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import Self
+
+from attrs import Factory, evolve, frozen
+
+from rulewright.checking import book as b
+from rulewright.checking import expressions as e
+from rulewright.checking import types as t
+from rulewright.checking.walk import inputs_of
+from rulewright.english import naming
+from rulewright.english.figures import bare, present
+from rulewright.english.phrases import Level, Part, Phrase, at_most, say
+from rulewright.english.text import Reference, Run, Term
+from rulewright.names import default_title
+
+_LETTERS = "XYZ"
+
+
+@frozen
+class Subject:
+    """A step or result that is being defined or amended. `yes` and `no` say a flag each way round."""
+
+    noun: Phrase
+    plural: bool
+    yes: Phrase
+    no: Phrase
+
+
+@frozen
+class Scene(ABC):
+    """The modules for each family of expressions call one another through `noun` and `clause`."""
+
+    book: b.Book
+    items: Mapping[str, str] = Factory(dict)  # what each loop's item is called, by its variable's key
+    usual: Phrase | None = None
+    in_caption: bool = False
+
+    @abstractmethod
+    def noun(self, node: e.Expression, wanted: t.Type | None = None) -> Phrase:
+        """The expression as a thing: "the unit's Movement"."""
+
+    @abstractmethod
+    def clause(self, node: e.Expression, holds: bool = True) -> Phrase:
+        """A flag as a statement, or its denial: "the unit has not charged"."""
+
+    def term(self, node: e.Expression) -> Phrase:
+        return at_most(Level.TERM, self.noun(node))
+
+    def title(self, name: str) -> str:
+        declaration = self.book.declarations.get(name)
+        return declaration.title if declaration else default_title(name)
+
+    def reference(self, name: str) -> Reference:
+        return Reference(self.title(name), name)
+
+    def inputs(self, name: str) -> tuple[b.Input, ...]:
+        declaration = self.book.declarations.get(name)
+        return inputs_of(declaration) if declaration else ()
+
+    def part(self, name: str, part: str) -> Reference:
+        """A kind's member or a catalogue's row."""
+        declaration = self.book.declarations.get(name)
+        parts: tuple[b.KindMember | b.Row, ...] = ()
+        if isinstance(declaration, b.Kind | b.Catalogue):
+            parts = declaration.members if isinstance(declaration, b.Kind) else declaration.rows
+        title = next((each.title for each in parts if each.name == part), default_title(part))
+        return Reference(title, name, part)
+
+    def letter(self, special: str, name: str) -> Term:
+        """A special's inputs are X, Y and Z, as in "Ward (X)"."""
+        names = [input.name for input in self.inputs(special)][: len(_LETTERS)]
+        return Term(_LETTERS[names.index(name)] if name in names else naming.headline(name), name)
+
+    def visiting(self, loop: e.Loop) -> Self:
+        """Inside a loop. An item with a letter for a name is called after its type: "each weapon"."""
+        items = present(loop.items.type)
+        type = present(items.item) if isinstance(items, t.ListType) else items
+        called = naming.noun_for(loop.variable.name, type).text
+        if len(loop.variable.name) == 1:
+            by_type = (
+                naming.lowered(self.title(type.name)) if isinstance(type, t.RecordType | t.KindType) else ""
+            )
+            by_type = "die" if bare(loop.items).type is t.POOL else by_type
+            called = by_type if by_type and by_type not in self.items.values() else called
+        return evolve(self, items={**self.items, loop.variable.key: called})
+
+    def local(self, variable: e.Variable, type: t.Type) -> Phrase:
+        if variable.key in self.items and variable.role == "item":
+            text = self.items[variable.key]
+            return say("that " if len(text) > 1 else "", Term(text, variable.name))
+        noun = naming.noun_for(variable.name, type)
+        return say("the " if noun.takes_article else "", Term(noun.text, variable.name))
+
+    def is_plural(self, node: e.Expression) -> bool:
+        match bare(node):
+            case e.Local(variable, type=type):
+                return variable.role != "item" and naming.noun_for(variable.name, type).plural
+            case e.Field(name=name, type=type):
+                return naming.is_plural(field_words(name, type))
+            case _:
+                return False
+
+
+def field_words(name: str, type: t.Type) -> str:
+    """Numbers and kinds on a profile take capitals, as characteristics do: Movement, but mount."""
+    noun = naming.noun_for(name, type).text
+    is_characteristic = isinstance(present(type), t.Whole) or present(type) is t.AMOUNT
+    return naming.headline(name) if is_characteristic and noun == " ".join(naming.words_of(name)) else noun
+
+
+def flag_clause(name: str, holds: bool, owner: Phrase | None = None, record: str | None = None) -> Phrase:
+    """What the name of a flag says, of `owner` if it is a field."""
+
+    def named(text: str) -> Run:
+        return Reference(text, record, name) if record else Term(text, name)
+
+    words = " ".join(naming.words_of(name))
+    predicate = naming.predicate_for(name)
+    if predicate is None:
+        whose: tuple[Part, ...] = (" to ", owner) if owner else ()
+        verb = "” applies" if holds else "” does not apply"
+        return say("“", named(words), verb, *whose, level=Level.TERM)
+    if owner is None and naming.is_order(name):
+        return say("you " if holds else "you do not ", named(words), level=Level.TERM)
+    saying = predicate.saying(holds)
+    subject = subject_of(predicate, owner)
+    return say(subject, f" {saying.verb} " if saying.verb else " ", named(saying.rest), level=Level.TERM)
+
+
+def subject_of(predicate: naming.Predicate, owner: Phrase | None) -> Phrase:
+    if predicate.subject is None:
+        return owner or say("it")
+    if owner:
+        return say(owner, f"'s {predicate.subject}")
+    noun = naming.noun_for(predicate.subject, t.NUMBER)
+    bare_subject = not noun.takes_article or predicate.subject.split()[0] in (
+        "we",
+        "they",
+        "any",
+        "all",
+        "both",
+    )
+    return say(predicate.subject if bare_subject else f"the {predicate.subject}")

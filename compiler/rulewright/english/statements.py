@@ -1,0 +1,267 @@
+"""A rule's steps, requirements, repeats and result as sentences, and the changes made to a step."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import assert_never
+
+from attrs import evolve
+
+from rulewright.checking import book as b
+from rulewright.checking import expressions as e
+from rulewright.checking import types as t
+from rulewright.checking import walk
+from rulewright.english import calls, conditions, dice, lists, naming
+from rulewright.english.figures import bare, figure, flag_value
+from rulewright.english.folding import uses_of_usual
+from rulewright.english.layout import fits, sentence
+from rulewright.english.nouns import branches_of
+from rulewright.english.phrases import Level, Outline, Part, Phrase, at_most, say, separated, series
+from rulewright.english.scene import Scene, Subject, flag_clause
+from rulewright.english.text import Line, Lines
+from rulewright.linking.model import PatchRef
+
+
+def subject_for(scene: Scene, rule: b.Rule, step: str) -> Subject:
+    if step == "result":
+        return calls.result_of(scene, rule)
+    definition = walk.definition_of(rule, step)
+    return _named(
+        scene, e.Variable(step, step, "step", rule.span), definition.type if definition else t.NUMBER
+    )
+
+
+def _named(scene: Scene, variable: e.Variable, type: t.Type) -> Subject:
+    plural = naming.noun_for(variable.name, type).plural
+    yes, no = flag_clause(variable.name, True), flag_clause(variable.name, False)
+    return Subject(scene.local(variable, type), plural, yes, no)
+
+
+def of_rule(scene: Scene, rule: b.Rule) -> Lines:
+    rebound = {
+        line.variable.key for line in walk.statements(rule.body) if isinstance(line, b.Step) and line.rebinds
+    }
+    lines = list(_block(scene, rule.body, rebound))
+    if rule.result is not None:
+        line = defined(scene, calls.result_of(scene, rule), rule.result, rule.result_type)
+        lines.append(evolve(line, step="result"))
+        if isinstance(banded := rule.result_type, t.Whole) and banded.low is not None:
+            limits = f"{banded.low} or more" if banded.high is None else f"from {banded.low} to {banded.high}"
+            lines.append(sentence(f"the result must be {limits}"))
+    return tuple(lines)
+
+
+def _block(scene: Scene, body: Sequence[b.Statement], rebound: set[str]) -> Iterator[Line]:
+    for statement in body:
+        match statement:
+            case b.Step():
+                line = _step(scene, statement, statement.variable.key in rebound)
+            case b.Require(condition, message):
+                line = sentence("this is allowed only if ", scene.clause(condition))
+                if message is not None:
+                    refusal = sentence("if not: ", scene.noun(message))
+                    line = evolve(line, children=(*line.children, refusal))
+            case b.Repeat():
+                line = _repeat(scene, statement, rebound)
+            case _:
+                assert_never(statement)
+        yield evolve(line, patches=_once(statement.patch, *line.patches))
+
+
+def _once(*patches: PatchRef | None) -> tuple[PatchRef, ...]:
+    return tuple(dict.fromkeys(patch for patch in patches if patch))
+
+
+def _repeat(scene: Scene, repeat: b.Repeat, rebound: set[str]) -> Line:
+    if isinstance(repeat.over, e.Loop):
+        scene, visits = lists.visits(scene, [repeat.over], "each ")
+        head = sentence("take these steps for ", visits, " in turn")
+    else:
+        head = sentence("take these steps ", lists.how_often(scene, repeat.over))
+    body = list(_block(scene, repeat.body, rebound))
+    if repeat.until is not None:
+        body.insert(0, sentence("stop repeating if ", scene.clause(repeat.until)))
+    if head.children:
+        # The count has a sub-list of its own, which must not be taken for the steps.
+        return evolve(head, children=(*head.children, Line(("The steps:",), tuple(body))))
+    *words, last = head.words
+    return Line((*words, f"{str(last).removesuffix('.')}:"), tuple(body))
+
+
+def _step(scene: Scene, step: b.Step, rebound: bool) -> Line:
+    subject = _named(scene, step.variable, step.type)
+    if step.rebinds:
+        line = sentence(_rebinding(scene, subject, step))
+    else:
+        line = defined(scene, subject, step.value, step.type, starts=rebound)
+    return evolve(line, step=step.variable.name)
+
+
+def _rebinding(scene: Scene, subject: Subject, step: b.Step) -> Phrase:
+    def is_itself(node: e.Expression) -> bool:
+        return isinstance(inner := bare(node), e.Local) and inner.variable == step.variable
+
+    value = bare(step.value)
+    if isinstance(value, e.Arithmetic | e.ListOperation) and value.operator in "+-" and is_itself(value.left):
+        return _adjustment(scene, subject, value.operator, value.right)
+    if value.type is t.FLAG:
+        if isinstance(value, e.Logical) and value.operator == "or" and is_itself(value.left):
+            return say("if ", scene.clause(value.right), ", then from now on ", subject.yes)
+        return say("from now on, ", _flag(scene, subject, value))
+    if instruction := _instruction(scene, value):
+        return _rolled_for(subject, instruction, " now")
+    return say(subject.noun, " become " if subject.plural else " becomes ", scene.noun(step.value))
+
+
+def defined(scene: Scene, subject: Subject, value: e.Expression, type: t.Type, starts: bool = False) -> Line:
+    """A step as the patches leave it: what it is, and below that each change that builds on it."""
+    written, layers = walk.layers(value)
+    patches = [layer for layer in layers if layer.special is None]
+    first: e.Amended | None = None
+    if written is None and patches:
+        first, *patches = patches
+        written = first.value
+    line = sentence(_definition(scene, subject, written or value, type, starts))
+    if first and first.final:
+        line = evolve(line, children=(*line.children, sentence("no special rule changes this")))
+    changes = [_patch_line(scene, subject, layer) for layer in patches]
+    if line.children and changes:
+        # Its own sub-list is a list of cases or terms, which the changes must not be taken for.
+        line = Line(sentence("work out ", subject.noun, " in this order").words, (line,))
+    return evolve(line, children=(*line.children, *changes), patches=_once(first.patch if first else None))
+
+
+def _patch_line(scene: Scene, subject: Subject, layer: e.Amended) -> Line:
+    lead = "last of all, after any special rules: " if layer.final else ""
+    return evolve(sentence(lead, amendment(scene, subject, layer)), patches=_once(layer.patch))
+
+
+def _definition(scene: Scene, subject: Subject, value: e.Expression, type: t.Type, starts: bool) -> Phrase:
+    if type is t.FLAG:
+        constant = flag_value(value) is not None
+        return say("at first, " if starts else "normally, " if constant else "", _flag(scene, subject, value))
+    if instruction := _instruction(scene, value):
+        return _rolled_for(subject, instruction, " at first" if starts else "")
+    if starts:
+        verb = " start" if subject.plural else " starts"
+        verb += " at " if isinstance(type, t.Whole) and figure(value) else " as "
+    else:
+        verb = " are " if subject.plural else " is "
+    return say(subject.noun, verb, scene.noun(value, type))
+
+
+def _flag(scene: Scene, subject: Subject, value: e.Expression) -> Phrase:
+    if (holds := flag_value(value)) is not None:
+        return subject.yes if holds else subject.no
+    if not isinstance(choice := bare(value), e.Choice):
+        return say(subject.yes, " if ", scene.clause(value))
+    branches, otherwise = branches_of(choice)
+    items = [
+        say("if ", scene.clause(each.condition), ", then ", _flag(scene, subject, each.value))
+        for each in branches
+    ]
+    if otherwise is not None:
+        items.append(say("otherwise ", _flag(scene, subject, otherwise)))
+    return _cases(items)
+
+
+def _cases(items: Sequence[Phrase], preferred: bool = True) -> Phrase:
+    outline = Outline(say("use the first of these that applies"), tuple(items), preferred)
+    return say(separated(items, "; "), level=Level.JOINED, outline=outline)
+
+
+def _instruction(scene: Scene, value: e.Expression) -> Phrase | None:
+    """'roll 3D6 and keep the highest two', if that is all there is to it in every case."""
+    if not isinstance(choice := bare(value), e.Choice):
+        orders = dice.orders(scene, value)
+        return series(orders) if orders else None
+    branches, otherwise = branches_of(choice)
+    items = []
+    for condition, result in [*((each.condition, each.value) for each in branches), (None, otherwise)]:
+        orders = dice.orders(scene, result) if result else None
+        if not orders:
+            return None
+        lead = say("if ", scene.clause(condition), ", ") if condition else say("otherwise ")
+        items.append(say(lead, series(orders)))
+    return _cases(items, preferred=len(items) > 2)
+
+
+def _rolled_for(subject: Subject, instruction: Phrase, when: str) -> Phrase:
+    verb = "These are" if subject.plural else "This is"
+    named = say(instruction, f". {verb}{when} " if when == " now" else f". {verb} ", subject.noun)
+    named = say(named, when) if when != " now" else named
+    return named if fits(named) else say("for ", subject.noun, f"{when}, ", instruction)
+
+
+def _adjustment(scene: Scene, subject: Subject, sign: str, amount: e.Expression) -> Phrase:
+    """'add 1 to the Strength'."""
+    is_list = isinstance(amount.type, t.ListType)
+    verb, link = ("add ", " to ") if sign == "+" else ("remove " if is_list else "subtract ", " from ")
+    match bare(amount):
+        case e.Choice((e.Branch(condition, value),), otherwise) if otherwise and _is_nothing(otherwise):
+            return say(_adjustment(scene, subject, sign, value), " if ", scene.clause(condition))
+        case e.BuiltIn("count", (e.List((flag,)),)) if flag.type is t.FLAG:
+            return say(verb, "1", link, subject.noun, " if ", scene.clause(flag))
+    phrase = scene.noun(amount)
+    if phrase.level > Level.OPEN:
+        return say(link.lstrip(), subject.noun, f", {verb}", phrase)
+    return say(verb, phrase, link, subject.noun)
+
+
+def _is_nothing(node: e.Expression) -> bool:
+    inner = bare(node)
+    return figure(inner) == "0" or (isinstance(inner, e.List) and not inner.items)
+
+
+def amendment(scene: Scene, subject: Subject, layer: e.Amended, bearing: Phrase | None = None) -> Phrase:
+    """One `amend` line. `bearing` is the clause that says who has the special."""
+    scene = evolve(scene, usual=say("the usual value"))
+    clauses = [bearing] if bearing else []
+    if layer.condition is not None:
+        clauses += [scene.clause(operand) for operand in conditions.operands(layer.condition, "and")]
+    change = _change(scene, subject, layer.value)
+    if not clauses:
+        return change
+    condition = clauses[0] if len(clauses) == 1 else evolve(conditions.joined(clauses, "and"), is_clause=True)
+    return say("if ", condition, ", then " if condition.level > Level.TERM else ", ", change)
+
+
+def _is_usual(node: e.Expression, again: bool = False) -> bool:
+    return isinstance(inner := bare(node), e.Usual) and inner.again == again
+
+
+def _change(scene: Scene, subject: Subject, value: e.Expression) -> Phrase:
+    be = "are" if subject.plural else "is"
+    match bare(value):
+        case e.Arithmetic("+" | "-" as sign, left, right) | e.ListOperation(sign, left, right) if _is_usual(
+            left
+        ):
+            return _adjustment(scene, subject, sign, right)
+        case e.Arithmetic("*", left, right) if _is_usual(left) and figure(right) == "2":
+            return say("double ", subject.noun)
+        case e.BuiltIn("min" | "max" as name, (left, right)) if _is_usual(left) != _is_usual(right):
+            limit = at_most(Level.LOOSE, scene.noun(right if _is_usual(left) else left))
+            words = ("worse", "better") if value.type == t.TARGET else ("more", "less")
+            return say(subject.noun, f" {be} no {words[name == 'max']} than ", limit)
+        case e.Logical(operator, left, right) if _is_usual(left) and _is_usual(right, again=True):
+            outcome = subject.no if operator == "or" else subject.yes
+            return say("roll again if ", outcome, "; the second result stands")
+        case e.Logical(operator, left, right) if _is_usual(left) != _is_usual(right):
+            other = scene.clause(right if _is_usual(left) else left)
+            if operator == "and":
+                return say(subject.yes, " only if, besides the usual test, ", other)
+            return say(subject.yes, " if ", other, ", as well as in the usual way")
+    if value.type is t.FLAG:
+        instead = "" if flag_value(value) is not None or uses_of_usual(value) else "instead, "
+        return say(instead, _flag(scene, subject, value))
+    instead = "" if uses_of_usual(value) else " instead"
+    if instruction := _instruction(scene, value):
+        return say(
+            "for ",
+            subject.noun,
+            f"{instead}, " if instruction.outline else ", ",
+            instruction,
+            "" if instruction.outline else instead,
+        )
+    parts: tuple[Part, ...] = (subject.noun, f" {be}{instead} ", scene.noun(value, value.type))
+    return say(*parts)

@@ -1,0 +1,137 @@
+"""Arithmetic: totals with their modifiers, multiples, halves and caps."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from rulewright.checking import expressions as e
+from rulewright.checking import types as t
+from rulewright.english.figures import bare, figure, whole_number
+from rulewright.english.naming import count_word
+from rulewright.english.phrases import Level, Outline, Part, Phrase, at_most, prefixed, qualified, say, series
+from rulewright.english.scene import Scene
+from rulewright.english.text import Figure
+
+_SIGNS = {"+": "plus", "-": "minus"}
+_SHARES = {2: "half of ", 3: "a third of ", 4: "a quarter of "}
+
+
+def arithmetic(scene: Scene, node: e.Arithmetic) -> Phrase:
+    if node.operator in _SIGNS:
+        return _total(scene, terms(node))
+    left, right = scene.noun(node.left), scene.noun(node.right)
+    if node.operator == "/":
+        if (share := _SHARES.get(whole_number(node.right) or 0)) is not None:
+            return prefixed(share, to=left)
+        return _product(left, " divided by ", right)
+    for factor, other in ((node.left, right), (node.right, left)):
+        text, number = figure(factor), whole_number(factor)
+        if text is not None and isinstance(bare(factor).type, t.Fractional):
+            return prefixed(Figure(text), " of ", to=other)
+        if number is not None and number > 1 and text == str(number):
+            return prefixed("twice " if number == 2 else f"{count_word(number)} times ", to=other)
+    return _product(left, " times ", right)
+
+
+def _product(left: Phrase, verb: str, right: Phrase) -> Phrase:
+    return say(at_most(Level.ATOM, left), verb, at_most(Level.TERM, right), level=Level.LOOSE)
+
+
+def terms(node: e.Expression) -> list[tuple[str, e.Expression]]:
+    """`a - b + c` as signs and terms, left to right."""
+    found: list[tuple[str, e.Expression]] = []
+    while isinstance(inner := bare(node), e.Arithmetic) and inner.operator in _SIGNS:
+        found.append((inner.operator, inner.right))
+        node = inner.left
+    return [("+", node), *reversed(found)]
+
+
+def modifier(scene: Scene, node: e.Expression) -> Phrase | None:
+    """`if charged then 1 else 0` as "1 if it has charged", for a term of a total."""
+    match bare(node):
+        case e.Choice((e.Branch(condition, value),), otherwise) if otherwise:
+            if whole_number(otherwise) == 0:
+                return provided(scene.noun(value), scene.clause(condition))
+            if whole_number(value) == 0:
+                return provided(scene.noun(otherwise), scene.clause(condition), "unless")
+    return None
+
+
+def provided(value: Phrase, condition: Phrase, word: str = "if") -> Phrase:
+    value = at_most(Level.LOOSE, value)
+    comma = "," if value.level >= Level.OPEN else ""
+    return say(value, f"{comma} {word} ", condition, level=Level.JOINED)
+
+
+def _total(scene: Scene, signed: Sequence[tuple[str, e.Expression]]) -> Phrase:
+    if all(figure(node) is not None and isinstance(bare(node), e.Dice | e.Constant) for _, node in signed):
+        text = " ".join(f"{sign} {figure(node)}" for sign, node in signed)
+        return say(Figure(text.removeprefix("+ ")), level=Level.SUM)
+    modifiers = [modifier(scene, node) for _, node in signed]
+    phrases = [found or scene.noun(node) for found, (_, node) in zip(modifiers, signed, strict=True)]
+    items = [phrases[0]]
+    parts: list[Part] = [last := at_most(Level.LOOSE, phrases[0])]
+    level = Level.SUM if last.level <= Level.TERM else Level.LOOSE
+    for index in range(1, len(signed)):
+        word, phrase = _SIGNS[signed[index][0]], phrases[index]
+        trailing = modifiers[index] is not None and index == len(signed) - 1
+        comma = last.level > Level.ATOM or trailing
+        last = phrase if trailing or phrase.level is Level.OPEN else at_most(Level.TERM, phrase)
+        parts += [f"{',' if comma else ''} {word} ", last]
+        level = max(level, last.level, Level.LOOSE if comma or last.level > Level.TERM else Level.SUM)
+        # In a list of its own a term needs no brackets, unless the sign could be read as part of it.
+        items.append(say(f"{word} ", phrase if modifiers[index] else _term_of_list(signed[index], phrase)))
+    conditional = sum(found is not None for found in modifiers)
+    preferred = len(signed) > 4 or conditional > 1 or (conditional == 1 and modifiers[-1] is None)
+    return say(*parts, level=level, outline=Outline(say("the total of these"), tuple(items), preferred))
+
+
+def _term_of_list(term: tuple[str, e.Expression], phrase: Phrase) -> Phrase:
+    sign, node = term
+    return at_most(Level.TERM, phrase) if sign == "-" and len(terms(node)) > 1 else phrase
+
+
+def extreme(scene: Scene, name: str, arguments: Sequence[e.Expression]) -> Phrase:
+    """`min` or `max` of several numbers."""
+    most = name == "max"
+    if len(arguments) == 2:
+        for limit, value in (arguments[::-1], arguments):
+            if most and whole_number(limit) == 0 and (excess := _excess(scene, value)):
+                return excess
+            if _is_limit(limit) and not _is_limit(value):
+                words = "to a minimum of " if most else "to a maximum of "
+                return qualified(scene.noun(value), words, scene.term(limit))
+    phrases = [scene.noun(argument) for argument in arguments]
+    word = f"the {'high' if most else 'low'}{'er' if len(phrases) == 2 else 'est'} of "
+    listed = series([at_most(Level.TERM, phrase) for phrase in phrases])
+    return say(word, listed, level=Level.OPEN, outline=Outline(say(word, "these"), tuple(phrases)))
+
+
+def _is_limit(node: e.Expression) -> bool:
+    return isinstance(bare(node), e.Constant | e.ValueRef) or whole_number(node) is not None
+
+
+def _excess(scene: Scene, node: e.Expression) -> Phrase | None:
+    """`max(0, strength - 3)`."""
+    match bare(node):
+        case e.Arithmetic("-", left, right) if whole_number(right) is not None:
+            over = scene.noun(left)
+            if over.level <= Level.TERM:
+                verb = " exceed " if scene.is_plural(left) else " exceeds "
+                return say("any amount by which ", over, verb, scene.noun(right), level=Level.TERM)
+    return None
+
+
+def clamped(scene: Scene, value: e.Expression, low: e.Expression, high: e.Expression) -> Phrase:
+    limits = "to a minimum of ", scene.term(low), " and a maximum of ", scene.term(high)
+    return qualified(scene.noun(value), *limits)
+
+
+def size(scene: Scene, node: e.Expression) -> Phrase:
+    """`abs`."""
+    match bare(node):
+        case e.Arithmetic("-", left, right):
+            both = series([scene.term(left), scene.term(right)])
+            return say("the difference between ", both, level=Level.OPEN)
+        case _:
+            return qualified(scene.noun(node), "ignoring any minus sign")
