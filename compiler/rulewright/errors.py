@@ -24,3 +24,16 @@ class Refusal(RulesError):
 
     def __init__(self, message: str, hint: str | None = None, code: str = "output") -> None:
         super().__init__([error(code, NOWHERE, message, hint)])
+
+
+def in_order(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
+    """Each diagnostic once, file by file as first met, and top to bottom within a file."""
+    files: dict[str, int] = {}
+    distinct: dict[tuple[int, int, int, str, str], Diagnostic] = {}
+    for diagnostic in diagnostics:
+        span = diagnostic.span
+        key = files.setdefault(span.source.path, len(files)), span.line, span.column
+        kept = distinct.setdefault((*key, diagnostic.code, diagnostic.message), diagnostic)
+        if kept.severity != "error":
+            distinct[*key, diagnostic.code, diagnostic.message] = diagnostic
+    return [distinct[key] for key in sorted(distinct, key=lambda key: key[:3])]

@@ -16,3 +16,7 @@ BLOCK_DEPTH = 10
 EXPRESSION_DEPTH = 60
 CASES = 100
 TEXT_DEPTH = 4  # quoted text inside the `{...}` of quoted text
+
+SHOW_POINTS = 2_500  # figures in one `show` line
+GRID_CELLS = 2_500  # a larger table is printed by its rows or its formula
+FIGURE_SECONDS = 60  # of processor time, for all the examples and figures of one book

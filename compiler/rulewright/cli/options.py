@@ -24,6 +24,12 @@ with_option = click.option(
     metavar="BOOK.PATCH",
     help="Apply this patch as well. May be given several times.",
 )
+config_option = click.option(
+    "--config",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    metavar="FILE",
+    help="The site's settings. By default the mkdocs.yml beside the rules, if there is one.",
+)
 json_option = click.option(
     "--json", "as_json", is_flag=True, help="Print one JSON document and nothing else."
 )
@@ -32,3 +38,7 @@ json_option = click.option(
 def examples(*lines: str) -> str:
     """The end of a command's `--help`."""
     return "\b\nExamples:\n" + "\n".join(f"  {line}" for line in lines)
+
+
+# A question may start with a minus sign, which must not be taken for short options.
+QUESTION = {"ignore_unknown_options": True, "help_option_names": ["--help"]}

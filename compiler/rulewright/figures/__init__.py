@@ -1,5 +1,6 @@
 """Runs a book's generated Python to work out its examples, `show` lines, tables and the `{...}` in its prose."""
 
+from rulewright.figures.answers import decimal, percent, ratio
 from rulewright.figures.model import (
     Answer,
     Axis,
@@ -25,5 +26,8 @@ __all__ = [
     "Shown",
     "Spread",
     "Worked",
+    "decimal",
     "passage_text",
+    "percent",
+    "ratio",
 ]

@@ -1,4 +1,4 @@
-"""What working out a book's figures gives. Nothing here holds generated classes, so two books' answers compare."""
+"""What working out a book's figures gives."""
 
 from __future__ import annotations
 
@@ -15,12 +15,13 @@ Json = int | bool | str | list["Json"] | dict[str, "Json"] | None
 
 @frozen(cache_hash=True)
 class Answer:
-    """One value. Two answers are equal when their values are, however they print."""
+    """One value. Two answers are equal when their values are, however they print and whichever book gave them."""
 
-    key: str  # `data` as canonical text
+    key: str  # the value as an author would write it
     words: Words = field(eq=False)  # as its type prints: 12", 4+, 58.3%, an effect's sentence
     data: Json = field(eq=False, repr=False)  # as `--json` gives it
     number: Fraction | None = field(eq=False, repr=False)  # exact, if it is a number or fraction
+    value: object = field(eq=False, repr=False)  # as the generated code gave it
 
     @property
     def text(self) -> str:
@@ -53,6 +54,9 @@ class Worked:
     problem: str | None
     expected: Answer | None  # what its author wrote
     holds: bool
+    correction: str = ""  # where it does not hold: the answer, as an author would write it
+    dice_misfit: bool = False  # the problem is that `rolling` gives too few dice, too many or the wrong ones
+    past_limit: bool = False
 
 
 @frozen
@@ -76,6 +80,7 @@ class Shown:
     points: Mapping[tuple[Answer, ...], Answer | Spread]
     random: bool
     problem: str | None = None
+    past_limit: bool = False
 
 
 @frozen
@@ -88,6 +93,7 @@ class Entry:
 
     words: Words
     answer: Answer | None
+    problem: str | None = None  # why looking it up fails
 
     @property
     def text(self) -> str:

@@ -1,0 +1,91 @@
+"""Writes what a set of books becomes: `generated/`, `site/` and plain pages."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from rulewright.addresses import book_folder
+from rulewright.diagnostics import has_errors
+from rulewright.errors import Refusal, RulesError
+from rulewright.loading import generated_files
+from rulewright.output import OutputFolder, replacing
+from rulewright.pipeline import Compiled, Compiler
+from rulewright.python.package import package_name
+from rulewright.writing import fill
+
+_CONFIG_NAMES = ("mkdocs.yml", "mkdocs.yaml")
+
+
+def config_for(rules: Path) -> Path | None:
+    """The `mkdocs.yml` of the project that the rules belong to: beside them, or beside their folder of books."""
+    place = rules.absolute()
+    folders = [place, place.parent, *(each.parent for each in place.parents[:2] if each.name == "rules")]
+    return next(
+        (folder / name for folder in folders for name in _CONFIG_NAMES if (folder / name).is_file()), None
+    )
+
+
+class Build:
+    """For books without errors. Unless they are the `complete` library, the output of its other books stays."""
+
+    def __init__(self, compiler: Compiler, books: Sequence[Compiled], out: Path, *, complete: bool) -> None:
+        self._compiler = compiler
+        self._books = books
+        self._out = out
+        self._complete = complete
+        self.generated = OutputFolder(out / "generated")
+
+    def differences(self) -> list[str]:
+        """How `generated/` differs from what would be written."""
+        return self.generated.differences(generated_files(self._books), complete=self._complete)
+
+    def write(
+        self, config: Path | None, progress: Callable[[str], None], *, site: bool, markdown: Path | None
+    ) -> dict[str, str]:
+        """Gives the folder that each kind of output went to."""
+        folders = {"generated": self.generated}
+        if site:
+            folders["site"] = OutputFolder(self._out / "site")
+        if markdown is not None:
+            folders["markdown"] = OutputFolder(markdown)
+        if self._out.exists() and not self._out.is_dir():
+            raise Refusal(
+                f"`{self._out}` is a file, so nothing can be written in it.", "Give --out a folder."
+            )
+        with replacing(*folders.values(), on_wait=progress):
+            progress("Writing the resolvers")
+            fill(self.generated.draft, generated_files(self._books))
+            self._keep_others(self.generated, self._books, package_name)
+            if site:
+                from rulewright.site.publish import build_site
+
+                books = self._published(folders["site"])
+                build_site(self._compiler, books, folders["site"].draft, config, progress)
+                self._keep_others(folders["site"], books, book_folder)
+            if markdown is not None:
+                from rulewright.site.publish import markdown_files
+
+                progress("Writing the pages")
+                books = self._published(folders["markdown"])
+                fill(folders["markdown"].draft, markdown_files(self._compiler, books, config))
+                self._keep_others(folders["markdown"], books, lambda name: f"docs/{book_folder(name)}")
+        return {kind: folder.shown for kind, folder in folders.items()}
+
+    def _published(self, folder: OutputFolder) -> list[Compiled]:
+        """The front page and the search cover every book, so a site's other books are built again too."""
+        books = {compiled.book.name: compiled for compiled in self._books}
+        for name in [] if self._complete else folder.held("books"):
+            try:
+                if name not in books and not has_errors(self._compiler.diagnose(self._compiler.book(name))):
+                    books[name] = self._compiler.book(name)
+            except RulesError:
+                continue
+        order = [name for name in self._compiler.library.names if name in books]
+        return [books[name] for name in dict.fromkeys([*order, *books])]
+
+    def _keep_others(
+        self, folder: OutputFolder, books: Sequence[Compiled], home: Callable[[str], str]
+    ) -> None:
+        built = [compiled.book.name for compiled in books]
+        others = [] if self._complete else [name for name in folder.held("books") if name not in built]
+        folder.keep(lambda path: path.startswith(tuple(f"{home(name)}/" for name in others)))
+        folder.books = [*built, *others]

@@ -1,0 +1,62 @@
+"""Finds the books that a command's options name."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from rulewright.cli.terminal import progress
+from rulewright.diagnostics import Diagnostic, has_errors, listed
+from rulewright.errors import RulesError, in_order
+from rulewright.pipeline import Compiled, Compiler
+from rulewright.reading import Library
+
+
+def open_rules(rules: Path) -> Compiler:
+    return Compiler(Library(rules))
+
+
+def book_name(compiler: Compiler, book: str | None) -> str:
+    """The book that was asked for, or else the only one."""
+    if book is not None:
+        return book
+    names = compiler.library.names
+    if not names:
+        raise RulesError(compiler.library.diagnostics)
+    if len(names) > 1:
+        raise click.UsageError(f"Say which book with --book: {listed(names, 'or')}.")
+    return names[0]
+
+
+def one_book(compiler: Compiler, book: str | None, patches: Sequence[str] = ()) -> Compiled:
+    """A book that has no errors. Its examples have not been run."""
+    compiled = compiler.book(book_name(compiler, book), patches)
+    if not compiled.ok:
+        raise RulesError(compiled.diagnostics)
+    return compiled
+
+
+def passing(compiler: Compiler, compiled: Compiled) -> list[Diagnostic]:
+    """Runs the book's examples and gives its warnings. Raises `RulesError` if anything is an error."""
+    with progress() as line:
+        diagnostics = compiler.diagnose(compiled, line)
+    if has_errors(diagnostics):
+        raise RulesError(diagnostics)
+    return diagnostics
+
+
+def surveyed(
+    compiler: Compiler, book: str | None, patches: Sequence[str]
+) -> tuple[list[Compiled], list[Diagnostic]]:
+    """The one book that the options name, or else all; and all that is wrong with them."""
+    with progress() as line:
+        if book is None and not patches:
+            return compiler.survey(progress=line)
+        compiled = compiler.book(book_name(compiler, book), patches)
+        # What it extends is published with it, so that has to hold too, unless it ships with Rulewright.
+        lineage, parent = [], compiled.parent
+        while parent is not None and parent.name in compiler.library.names:
+            lineage.append(parent)
+            parent = parent.parent
+        found = [each for one in (*reversed(lineage), compiled) for each in compiler.diagnose(one, line)]
+        return [compiled], in_order(found)

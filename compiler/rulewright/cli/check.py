@@ -1,0 +1,47 @@
+"""`rulewright check`"""
+
+from pathlib import Path
+
+import click
+
+from rulewright.cli.options import book_option, examples, json_option, rules_option, with_option
+from rulewright.cli.terminal import diagnostics_json, paint, print_json, report, say
+from rulewright.drawing import Style, counted
+
+
+@click.command(
+    short_help="Find every mistake in the rules, and run their examples.",
+    epilog=examples(
+        "rulewright check",
+        "rulewright check --strict --book runic",
+        "rulewright check --rules my-game.rule --json",
+    ),
+)
+@rules_option
+@book_option
+@with_option
+@click.option("--strict", is_flag=True, help="Fail on warnings as well.")
+@json_option
+def command(rules: Path, book: str | None, patches: tuple[str, ...], strict: bool, as_json: bool) -> int:
+    """Find every mistake in the rules, run their examples, and try each patch alone.
+
+    Without --book, all the books are checked.
+    """
+    from rulewright.cli.books import open_rules, surveyed
+
+    books, diagnostics = surveyed(open_rules(rules), book, patches)
+    errors = sum(diagnostic.severity == "error" for diagnostic in diagnostics)
+    warnings = len(diagnostics) - errors
+    failed = bool(errors or (strict and warnings))
+    if as_json:
+        print_json({"diagnostics": diagnostics_json(diagnostics)})
+        return int(failed)
+    report(diagnostics, err=False)
+    found = " and ".join(counted(n, noun) for n, noun in ((errors, "error"), (warnings, "warning")) if n)
+    checked = books[0].name if len(books) == 1 else counted(len(books), "book")
+    style: Style = "bad" if failed else "warn" if warnings else "good"
+    say(f"Checked {checked}: " if books else "", paint(f"{found or 'no problems'}.", style))
+    if diagnostics:
+        worst = min(diagnostics, key=lambda diagnostic: diagnostic.severity)
+        say(f"For more on one, run: rulewright explain {worst.code}", style="dim")
+    return int(failed)

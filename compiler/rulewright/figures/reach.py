@@ -1,0 +1,47 @@
+"""Finds the figures that a book leaves as they are in the book that it extends."""
+
+from collections.abc import Iterable
+
+from rulewright.checking import book as b
+from rulewright.checking import expressions as e
+from rulewright.checking import walk
+from rulewright.checking.types import KindType, RecordType
+
+
+def names_in(*roots: e.Expression) -> set[str]:
+    """The declarations that the expressions name, or have the types of."""
+    names = set()
+    for node in walk.descendants(*roots):
+        if (name := walk.named_by(node)) is not None:
+            names.add(name)
+        if isinstance(node.type, KindType | RecordType):
+            names.add(node.type.name)
+    return names
+
+
+class Reach:
+    def __init__(self, book: b.Book, base: b.Book) -> None:
+        self._now = book.declarations
+        self._before = base.declarations
+        self._unchanged: set[str] = set()
+        self._changed: set[str] = set()
+
+    def is_unchanged(self, names: Iterable[str]) -> bool:
+        """Whether these declarations, and all that they lead to, are the very ones of the extended book."""
+        led_from: dict[str, str | None] = {name: None for name in names if name not in self._unchanged}
+        pending = list(led_from)
+        while pending:
+            name = pending.pop()
+            declaration = self._now.get(name)
+            if name in self._changed or declaration is None or declaration is not self._before.get(name):
+                link: str | None = name
+                while link is not None:
+                    self._changed.add(link)
+                    link = led_from[link]
+                return False
+            for other in names_in(*walk.logic_of(declaration)):
+                if other not in led_from and other not in self._unchanged:
+                    led_from[other] = name
+                    pending.append(other)
+        self._unchanged.update(led_from)
+        return True

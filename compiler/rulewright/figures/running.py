@@ -1,0 +1,109 @@
+"""Puts typed expressions to a book's generated code, within the budget of one build."""
+
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from attrs import evolve
+
+from rulewright import limits
+from rulewright.checking import book as b
+from rulewright.checking import expressions as e
+from rulewright.checking import walk
+from rulewright.checking.types import ListType, RecordType
+from rulewright.english.text import Reference
+from rulewright.figures.answers import answer_of, spread_of
+from rulewright.figures.model import Answer, Spread
+from rulewright.python.program import Program
+from rulewright.runtime import LimitError, Rolls, RuleError
+
+Bindings = Mapping[e.Variable, Any]
+
+
+class Budget:
+    """The work that all the figures of one book may take. Each question has limits of its own besides."""
+
+    def __init__(self) -> None:
+        self._seconds = [0.0]
+
+    def share(self, other: "Budget") -> None:
+        """From now on, spends from the other's."""
+        self._seconds = other._seconds
+
+    @property
+    def is_spent(self) -> bool:
+        return self._seconds[0] > limits.FIGURE_SECONDS
+
+    @contextmanager
+    def spending(self) -> Iterator[None]:
+        if self.is_spent:
+            raise LimitError(
+                f"This book's examples and figures take more than {limits.FIGURE_SECONDS} seconds in all."
+            )
+        started = time.thread_time()
+        try:
+            yield
+        finally:
+            self._seconds[0] += time.thread_time() - started
+
+
+class Runner:
+    """Every method raises `RuleError` if the rules fail."""
+
+    def __init__(self, book: b.Book, program: Program, budget: Budget) -> None:
+        self.book = book
+        self.program = program
+        self._budget = budget
+        self._rows: dict[str, dict[str, Any]] = {}
+        self._row_labels: dict[e.Expression, dict[int, Answer]] = {}
+
+    def value(self, node: e.Expression, bindings: Bindings | None = None, rolls: Rolls | None = None) -> Any:
+        """Without `rolls` there are no dice to be had, so an answer never depends on luck."""
+        with self._budget.spending():
+            return self.program.roll(node, Rolls([]) if rolls is None else rolls, bindings or {})
+
+    def answer(self, node: e.Expression, bindings: Bindings | None = None) -> Answer:
+        return answer_of(self.value(node, bindings), node.type, self.book)
+
+    def spread(self, node: e.Expression, bindings: Bindings | None = None) -> Spread:
+        with self._budget.spending():
+            return spread_of(self.program.odds(node, bindings or {}), node.type, self.book)
+
+    def try_constant(self, name: str) -> RuleError | None:
+        try:
+            with self._budget.spending():
+                self.program.constant(name)
+        except RuleError as failure:
+            return failure.with_traceback(None)
+        return None
+
+    def rows(self, catalogue: b.Catalogue) -> Mapping[str, Any]:
+        if catalogue.name not in self._rows:
+            type = ListType(RecordType(catalogue.record))
+            values = self.value(e.AllRows(catalogue.name, type=type, span=catalogue.name_span))
+            self._rows[catalogue.name] = {
+                row.name: value for row, value in zip(catalogue.rows, values, strict=True)
+            }
+        return self._rows[catalogue.name]
+
+    def label(self, value: Any, items: e.Expression) -> Answer:
+        """One of a loop's items. A catalogue's row goes by its title, and stays that row when patched."""
+        if items not in self._row_labels:
+            self._row_labels[items] = dict(self._labelled_rows(items))
+        assert isinstance(items.type, ListType)
+        return self._row_labels[items].get(id(value)) or answer_of(value, items.type.item, self.book)
+
+    def _labelled_rows(self, items: e.Expression) -> Iterator[tuple[int, Answer]]:
+        named = [self.book.declarations.get(walk.named_by(node) or "") for node in walk.descendants(items)]
+        if any(isinstance(declaration, b.Value | b.Rule) for declaration in named):
+            named = list(self.book.declarations.values())
+        for catalogue in named:
+            if isinstance(catalogue, b.Catalogue) and items.type == ListType(RecordType(catalogue.record)):
+                for row, value in zip(catalogue.rows, self.rows(catalogue).values(), strict=True):
+                    key = ".".join((*one.former_names, one.name)[0] for one in (catalogue, row))
+                    answer = answer_of(value, row.value.type, self.book)
+                    yield (
+                        id(value),
+                        evolve(answer, key=key, words=(Reference(row.title, catalogue.name, row.name),)),
+                    )

@@ -1,0 +1,158 @@
+"""One book's figures, each worked out when it is first wanted and then remembered."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from typing import Any, TypeVar, assert_never
+
+from rulewright.checking import book as b
+from rulewright.checking import expressions as e
+from rulewright.checking.types import Type
+from rulewright.diagnostics import DiagnosticError, error
+from rulewright.english import English, Reference, Run
+from rulewright.figures.model import Answer, Entry, Grid, Markdown, Passage, PatchLink, Shown, Spread, Worked
+from rulewright.figures.questions import work_example, work_show
+from rulewright.figures.reach import Reach, names_in
+from rulewright.figures.running import Budget, Runner
+from rulewright.figures.tables import Tables
+from rulewright.names import default_title
+from rulewright.python.program import Program
+from rulewright.runtime import LimitError, RuleError
+
+T = TypeVar("T")
+_UNKNOWN = "?"  # stands for a figure that fails, which is an error, so only an editor ever shows it
+
+
+class Figures:
+    """`base` holds the figures of the extended book, and answers whatever this one leaves unchanged."""
+
+    def __init__(self, book: b.Book, program: Program, english: English, base: Figures | None = None) -> None:
+        self.book = book
+        self.budget = Budget()
+        self._english = english
+        self._runner = Runner(book, program, self.budget)
+        self._tables = Tables(self._runner, english)
+        self._base = base
+        self._reach = Reach(book, base.book) if base else None
+        self._known: dict[Hashable, Any] = {}
+
+    def example(self, example: b.Example) -> Worked:
+        return self._once(
+            (example, example.span),
+            lambda: names_in(example.question, example.expected),
+            lambda home: work_example(home._runner, example),
+        )
+
+    def show(self, show: b.Show) -> Shown:
+        parts = [part for loop in show.loops for part in (loop.items, loop.condition) if part is not None]
+        return self._once(
+            (show, show.span),
+            lambda: names_in(show.question, *parts),
+            lambda home: work_show(home._runner, show),
+        )
+
+    def ask(self, question: e.Expression) -> Answer | Spread:
+        """The answer, or the odds if it rolls dice. Raises `DiagnosticError` if the rules fail."""
+        outcome = self._once(
+            (question, question.span), lambda: names_in(question), lambda home: home._attempt(question)
+        )
+        if isinstance(outcome, RuleError):
+            code = "limit" if isinstance(outcome, LimitError) else "figure-failed"
+            raise DiagnosticError(error(code, question.span, f"This cannot be worked out. {outcome}"))
+        return outcome
+
+    def _attempt(self, question: e.Expression) -> Answer | Spread | RuleError:
+        runner = self._runner
+        try:
+            return runner.spread(question) if runner.program.rolls(question) else runner.answer(question)
+        except RuleError as failure:
+            return failure.with_traceback(None)
+
+    def grid(self, table: b.Table) -> Grid | None:
+        """Every cell; None if a key has no upper end, or there are too many to print."""
+        return self._once(("grid", table.name), lambda: _names(table), lambda home: home._tables.grid(table))
+
+    def cell(self, table: b.Table, cell: b.Cell) -> Entry:
+        return self._once(
+            ("cell", table.name, cell.keys),
+            lambda: _names(table),
+            lambda home: home._tables.cell(table, cell),
+        )
+
+    def fields(self, owner: b.Table | b.Catalogue, record: e.Expression) -> dict[str, Entry]:
+        """Each field of one of the owner's rows or cells."""
+        return self._once(
+            ("fields", owner.name, record, record.span),
+            lambda: [owner.name],
+            lambda home: home._tables.fields(owner, record),
+        )
+
+    def value(self, value: b.Value) -> Entry:
+        return self.entry(value.value, value)
+
+    def entry(
+        self, node: e.Expression, within: b.Declaration | None = None, type: Type | None = None
+    ) -> Entry:
+        return self._once(
+            ("entry", node, node.span, type),
+            lambda: names_in(node) | ({within.name} if within else set()),
+            lambda home: home._tables.entry(node, within, type),
+        )
+
+    def constant_problem(self, name: str) -> RuleError | None:
+        """Why a value, a catalogue or a default cannot be worked out, if it cannot."""
+        return self._once(("constant", name), lambda: [name], lambda home: home._runner.try_constant(name))
+
+    def prose(self, prose: b.Prose, within: b.Declaration | None = None) -> Passage:
+        return tuple(self._passage(prose, within))
+
+    def _passage(self, prose: b.Prose, within: b.Declaration | None) -> Iterator[Markdown | PatchLink | Run]:
+        for part in prose:
+            match part:
+                case str():
+                    yield Markdown(part)
+                case b.Link(to_patch=True):
+                    titles = (patch.ref.title for patch in self._patches() if patch.ref.name == part.name)
+                    yield PatchLink(part.words or next(titles, default_title(part.name)), part.name)
+                case b.Link():
+                    yield Reference(part.words or self._title(part), part.name, part.part)
+                case b.Figure(value):
+                    try:
+                        answer = self.ask(value)
+                    except DiagnosticError:
+                        yield _UNKNOWN
+                    else:
+                        yield from answer.words if isinstance(answer, Answer) else self._english.phrase(value)
+                case b.Phrase() | b.StepDefinition():
+                    yield from self._english.in_prose(part, within=within)
+                case _:
+                    assert_never(part)
+
+    def _patches(self) -> Iterator[b.Patch]:
+        yield from self.book.patches
+        if self._base:
+            yield from self._base._patches()
+
+    def _title(self, link: b.Link) -> str:
+        declaration = self.book.declarations.get(link.name)
+        if link.part is None:
+            return declaration.title if declaration else default_title(link.name)
+        parts: Iterable[b.Row | b.KindMember] = ()
+        if isinstance(declaration, b.Catalogue | b.Kind):
+            parts = declaration.rows if isinstance(declaration, b.Catalogue) else declaration.members
+        return next((part.title for part in parts if part.name == link.part), self._english.label(link.part))
+
+    def _once(self, key: Hashable, reads: Callable[[], Iterable[str]], work: Callable[[Figures], T]) -> T:
+        """Has the oldest book that would give the same answer do the work."""
+        if key not in self._known:
+            if self._base and self._reach and self._reach.is_unchanged(reads()):
+                self._known[key] = self._base._once(key, reads, work)
+            else:
+                self._known[key] = work(self)
+        answer: T = self._known[key]
+        return answer
+
+
+def _names(table: b.Table) -> list[str]:
+    kinds = [name for key in table.keys if (name := getattr(key.type, "name", None))]
+    return [table.name, *kinds, *([table.prints] if table.prints else [])]

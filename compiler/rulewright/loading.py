@@ -1,0 +1,58 @@
+"""A book's resolvers: as files for `generated/`, or as a module in memory."""
+
+import os
+from collections.abc import Iterable
+from types import ModuleType
+
+from rulewright.diagnostics import listed
+from rulewright.errors import Refusal, RulesError
+from rulewright.figures import passage_text
+from rulewright.figures.audit import audit_constants
+from rulewright.pipeline import Compiled, Compiler
+from rulewright.python.loading import load_module
+from rulewright.python.package import emit_package, package_name, shared_files
+from rulewright.reading import Library
+
+
+def load(
+    rules: str | os.PathLike[str] = "rules", book: str | None = None, patches: Iterable[str] = ()
+) -> ModuleType:
+    """Compiles a book, and gives the module that `rulewright build` would write. No file is written.
+
+    `rules` is a folder of books, one book's folder or one file. `book` may be a shipped book or a release
+    (`"runic@1.0"`), and is not needed if there is only one. `patches` are applied on top, each named
+    `"book.patch"`. Raises `RulesError` if the rules have errors. Examples are not run.
+    """
+    library = Library(rules)
+    if book is None:
+        if not library.names:
+            raise RulesError(library.diagnostics)
+        if len(library.names) > 1:
+            names = listed((f'"{name}"' for name in library.names), "or")
+            raise Refusal(f"`{library.path}` holds several books.", f"Say which, with book={names}.", "usage")
+        book = library.names[0]
+    compiled = Compiler(library).book(book, (patches,) if isinstance(patches, str) else tuple(patches))
+    if faults := list(audit_constants(compiled.figures, compiled.book.declarations.values())):
+        raise RulesError(faults)
+    return load_module(compiled.book, finished_prose(compiled))
+
+
+def finished_prose(compiled: Compiled) -> dict[str, str]:
+    """By declaration, with the book's own under the empty name."""
+    figures, book = compiled.figures, compiled.book
+    prose = {name: figures.prose(each.about.prose, each) for name, each in book.declarations.items()}
+    return {name: passage_text(text) for name, text in {"": figures.prose(book.about.prose), **prose}.items()}
+
+
+def generated_files(books: Iterable[Compiled]) -> dict[str, str]:
+    """The contents of `generated/`, by relative path."""
+    files = dict(shared_files())
+    folders: dict[str, str] = {}
+    for compiled in books:
+        name = compiled.book.name
+        other = folders.setdefault(package_name(name).casefold(), name)
+        if other != name:
+            message = f"The books `{other}` and `{name}` would be written into the same folder."
+            raise Refusal(message, "Give one another name in its `book` header.", "duplicate-name")
+        files |= emit_package(compiled.book, finished_prose(compiled))
+    return files

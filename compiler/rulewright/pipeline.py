@@ -1,0 +1,156 @@
+"""The whole compiler, in order: read, link, check; then English, Python and figures as they are wanted."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from attrs import evolve
+
+from rulewright.checking import Checked, check
+from rulewright.checking.book import Book
+from rulewright.checking.expressions import Expression
+from rulewright.diagnostics import Diagnostic, DiagnosticError, has_errors
+from rulewright.errors import RulesError, in_order
+from rulewright.linking import Linker
+from rulewright.linking.model import LinkedBook, Origin, PatchRef
+from rulewright.reading import Library
+from rulewright.source import Source
+from rulewright.syntax import parse_expression
+
+if TYPE_CHECKING:
+    from rulewright.english import English
+    from rulewright.figures.working import Figures
+    from rulewright.python.program import Program
+    from rulewright.verifying import CompiledPatch, OnProgress, Verifier
+
+NOBODY = Origin("")
+
+
+class Compiler:
+    """Compiles the books of one library, each once."""
+
+    def __init__(self, library: Library) -> None:
+        self.library = library
+        self.linker = Linker(library.find, library.known_names)
+        self._books: dict[tuple[str, tuple[str, ...]], Compiled] = {}
+
+    def book(self, name: str, extra: Sequence[str] = ()) -> Compiled:
+        """A book, with the `extra` patches on top. Raises `RulesError` only if there is no such book."""
+        key = name, tuple(extra)
+        if key not in self._books:
+            try:
+                linked, diagnostics = self.linker.book(name, extra)  # reads and parses what it needs
+            except DiagnosticError as failure:
+                raise RulesError([failure.diagnostic]) from None
+            release = name.partition("/")[0] + "/" if "@" in name else ""
+            parent = self.book(release + linked.parent.name) if linked.parent else None
+            # A patch given from outside may well change the answers of the book's own examples.
+            owner = NOBODY if extra else Origin(linked.name)
+            self._books[key] = Compiled(name, self.linker, linked, diagnostics, parent, owner)
+        return self._books[key]
+
+    def patch(self, compiled: Compiled, ref: PatchRef) -> CompiledPatch:
+        """One of a book's patches, taken alone."""
+        return compiled.verifier.patch(ref)
+
+    def diagnose(self, compiled: Compiled, progress: OnProgress | None = None) -> list[Diagnostic]:
+        """All that is wrong with a book: this also runs its examples, and tries each of its patches alone."""
+        return compiled.verifier.diagnostics(progress) if compiled.ok else compiled.diagnostics
+
+    def survey(
+        self, names: Iterable[str] | None = None, progress: OnProgress | None = None
+    ) -> tuple[list[Compiled], list[Diagnostic]]:
+        """The library's own books, or those named, and all that is wrong with them."""
+        books, found = [], [*self.library.diagnostics]
+        for name in self.library.names if names is None else names:
+            try:
+                books.append(self.book(name))
+                found += self.diagnose(books[-1], progress)
+            except RulesError as failure:
+                found += failure.diagnostics
+        return books, in_order(found)
+
+    def refreshed(self, library: Library) -> Compiler:
+        """A compiler for the files as they are now, which keeps each book whose sources are unchanged."""
+        fresh, digests = Compiler(library), self.library.digests()
+        for (name, extra), compiled in self._books.items():
+            if compiled.ok and not extra:
+                sources = [name.partition("/")[0]] if "@" in name else compiled.linker.drawn_on(name)
+                if all(each in digests for each in sources) and library.matches(
+                    {each: digests[each] for each in sources}
+                ):
+                    fresh._books[name, extra] = compiled
+        return fresh
+
+
+class Compiled:
+    """A checked book. The back ends are never given one that has errors."""
+
+    def __init__(
+        self,
+        name: str,
+        linker: Linker,
+        linked: LinkedBook,
+        diagnostics: Iterable[Diagnostic],
+        parent: Compiled | None,
+        owner: Origin,
+    ) -> None:
+        self.name = name
+        self.linker = linker
+        self.linked = linked
+        self.parent = parent
+        self.owner = owner  # whose examples must hold here
+        if not linked.complete:
+            # Without the book that it extends, nearly every name would be reported as unknown.
+            linked = evolve(
+                linked, header=None, entries={}, chapters=(), applied=(), offered=(), releases=(), parent=None
+            )
+            parent = None
+        self.checked: Checked = check(
+            linked, parent and parent.checked, owner=owner, stage=lambda count: linker.first(linked, count)[0]
+        )
+        self.book: Book = self.checked.book
+        inherited = [each for each in parent.diagnostics if each.severity == "error"] if parent else []
+        self.diagnostics = in_order([*inherited, *diagnostics, *self.checked.diagnostics])
+        self.ok = not has_errors(self.diagnostics)
+
+    @cached_property
+    def english(self) -> English:
+        from rulewright.english import English
+
+        return English(self._sound_book())
+
+    @cached_property
+    def program(self) -> Program:
+        from rulewright.python.program import Program
+
+        return Program(self._sound_book())
+
+    @cached_property
+    def figures(self) -> Figures:
+        from rulewright.figures.working import Figures
+
+        return Figures(self._sound_book(), self.program, self.english, self.parent and self.parent.figures)
+
+    @cached_property
+    def verifier(self) -> Verifier:
+        from rulewright.verifying import Verifier
+
+        return Verifier(self)
+
+    def question(self, text: str) -> Expression:
+        """Types an expression against this book. Raises `RulesError` if it is wrong."""
+        try:
+            expression, diagnostics = self.checked.question(parse_expression(Source("question", text)))
+        except DiagnosticError as failure:
+            raise RulesError([failure.diagnostic]) from None
+        if has_errors(diagnostics):
+            raise RulesError(diagnostics)
+        return expression
+
+    def _sound_book(self) -> Book:
+        if not self.ok:
+            raise RulesError(self.diagnostics)
+        return self.book
