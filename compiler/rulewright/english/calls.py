@@ -13,9 +13,20 @@ from rulewright.english import vocabulary as v
 from rulewright.english.dice import a_roll, is_fresh, table_word
 from rulewright.english.figures import bare, figure, flag_value, is_none, present, whole_number
 from rulewright.english.folding import filled_in, patched
-from rulewright.english.phrases import Level, Outline, Part, Phrase, at_most, say, separated, series
+from rulewright.english.phrases import (
+    Level,
+    Outline,
+    Part,
+    Phrase,
+    at_most,
+    inline,
+    prefixed,
+    say,
+    separated,
+    series,
+)
 from rulewright.english.scene import Scene, Subject, field_words, flag_clause, subject_of
-from rulewright.english.text import Figure, Reference, Term
+from rulewright.english.text import Figure, Reference, Term, plain
 
 _STAND_INS = "nmkjqpwv"
 
@@ -139,11 +150,43 @@ def _things(phrases: Sequence[Phrase], roomy: bool) -> Phrase:
 
 
 def call(scene: Scene, node: e.Call) -> Phrase:
-    rule, title = scene.book.declarations.get(node.rule), scene.reference(node.rule)
-    first = title.text.lower().split(" ")[0]
-    is_deed = (isinstance(rule, b.Rule) and rule.rolls) or first in v.ORDERS | v.PREPOSITIONS | {"the"}
-    lead = "" if scene.in_caption else "the result of " if is_deed else "the "
-    return applied(scene, say(lead, title, level=Level.ATOM), node.rule, node.arguments)
+    rule, called = scene.book.declarations.get(node.rule), scene.mention(node.rule)
+    words, title = naming.words_of(node.rule), scene.title(node.rule)
+    is_order = words[0] in v.ORDERS | {"roll"} and len(words) > 1
+    rolls = isinstance(rule, b.Rule) and rule.rolls
+    if is_order and title.split(" ")[0].endswith("ing"):
+        called = Reference(title[0].lower() + title[1:], node.rule)
+    if is_order or (rolls and node.type != t.INCHES and words[-1] != "roll") or not _is_thing(words):
+        return applied(scene, say("the result of ", called), node.rule, node.arguments)
+    if len(words) > 1 and words[-1] in v.PREPOSITIONS and node.arguments:
+        thing = Reference(called.text.rsplit(" ", 1)[0], node.rule)
+        word = words[-1]
+    else:
+        thing, word = called, "for"
+    if len(node.arguments) == 1 and isinstance(present(scene.inputs(node.rule)[0].type), t.RecordType):
+        owner = node.arguments[0]
+        if owner.name == scene.inputs(node.rule)[0].name and not isinstance(bare(owner.value), e.Make):
+            if word != "for":
+                return prefixed("the ", thing, f" {word} ", to=scene.noun(owner.value))
+            short = thing.text.removeprefix(f"{naming.headline(owner.name)} ")
+            return belonging(scene, Reference(short, node.rule), owner.value)
+    return applied(scene, say("the ", thing), node.rule, node.arguments, word)
+
+
+def _is_thing(words: Sequence[str]) -> bool:
+    """Whether "the" can go before a rule's name."""
+    is_verb = len(words) == 1 and (words[0] in v.ORDERS or words[0].endswith(("ing", "ed")))
+    return not (is_verb or words[0] in v.PREPOSITIONS or "the" in words)
+
+
+def belonging(scene: Scene, thing: Reference, owner: e.Expression) -> Phrase:
+    """ "the unit's Movement", "the Movement of the unit's mount"."""
+    subject, whose = bare(owner), scene.noun(owner)
+    if isinstance(subject, e.Local) and subject.variable.name not in v.PRONOUNS:
+        return say(whose, "' " if plain(inline(whose)).endswith("s") else "'s ", thing)
+    if whose.level is Level.ATOM:
+        return say("the ", thing, " of ", whose)
+    return prefixed("the ", thing, " of ", to=whose)
 
 
 def keyed(scene: Scene, node: e.Lookup) -> list[e.Argument]:
@@ -153,7 +196,7 @@ def keyed(scene: Scene, node: e.Lookup) -> list[e.Argument]:
 
 
 def lookup(scene: Scene, node: e.Lookup) -> Phrase:
-    title = scene.reference(node.table)
+    title = scene.mention(node.table)
     if len(node.keys) == 1 and is_fresh(node.keys[0]):
         roll = at_most(Level.TERM, a_roll(scene, node.keys[0]))
         return say("the result of ", roll, " on the ", title, table_word(scene, node.table), level=Level.TERM)
@@ -168,7 +211,7 @@ def lookup(scene: Scene, node: e.Lookup) -> Phrase:
 
 def verdict(scene: Scene, name: str, holds: bool, owner: Phrase | None = None) -> Phrase:
     """What it is for a rule or table that gives a flag to give yes, or no."""
-    rule, title = scene.book.declarations.get(name), scene.reference(name)
+    rule, title = scene.book.declarations.get(name), scene.mention(name)
     if is_test(scene, name):
         article = f"{naming.article_for(title.text)} "
         return say(article, title, " is passed" if holds else " is failed", level=Level.TERM)
@@ -183,7 +226,7 @@ def verdict(scene: Scene, name: str, holds: bool, owner: Phrase | None = None) -
 
 
 def is_test(scene: Scene, name: str) -> bool:
-    return scene.title(name).lower().split(" ")[-1] in v.TESTS and naming.predicate_for(name) is None
+    return scene.mention(name).text.lower().split(" ")[-1] in v.TESTS and not naming.has_auxiliary(name)
 
 
 def _doer(scene: Scene, name: str) -> b.Input | None:
@@ -191,6 +234,8 @@ def _doer(scene: Scene, name: str) -> b.Input | None:
     predicate, inputs = naming.predicate_for(name), scene.inputs(name)
     if predicate is None or predicate.subject or not inputs:
         return None
+    if len(inputs) > 1 and predicate.yes.verb == "is" and predicate.yes.rest.startswith(("a ", "an ")):
+        return None  # `is_legal_move(unit, legs)` does not call the unit a move
     return inputs[0] if isinstance(present(inputs[0].type), t.RecordType | t.KindType) else None
 
 
@@ -200,7 +245,7 @@ def asked(scene: Scene, name: str, arguments: Sequence[e.Argument], holds: bool)
     first = next((each for each in arguments if doer and each.name == doer.name), None)
     owner = scene.term(first.value) if first else None
     rest = [argument for argument in arguments if argument is not first]
-    word = "given" if naming.predicate_for(name) else "for"
+    word = "given" if naming.predicate_for(name) and not is_test(scene, name) else "for"
     return applied(scene, verdict(scene, name, holds, owner), name, rest, word)
 
 
@@ -208,7 +253,7 @@ def result_of(scene: Scene, rule: b.Rule | b.Table) -> Subject:
     doer = _doer(scene, rule.name)
     owner = scene.local(doer.variable, doer.type) if doer else None
     if is_test(scene, rule.name):
-        word = rule.title.lower().split(" ")[-1]
+        word = scene.mention(rule.name).text.lower().split(" ")[-1]
         yes, no = say(f"the {word} is passed"), say(f"the {word} is failed")
     else:
         yes, no = verdict(scene, rule.name, True, owner), verdict(scene, rule.name, False, owner)

@@ -40,7 +40,7 @@ def clause(scene: Scene, node: e.Expression, holds: bool) -> Phrase:
             owner = scene.term(subject)
             return flag_clause(name, holds, owner, record.name if isinstance(record, t.RecordType) else None)
         case e.ValueRef(name):
-            return say(scene.reference(name), " applies" if holds else " does not apply", level=Level.TERM)
+            return say(scene.mention(name), " applies" if holds else " does not apply", level=Level.TERM)
         case e.Call(rule, arguments):
             return calls.asked(scene, rule, arguments, holds)
         case e.Lookup(table):

@@ -109,7 +109,7 @@ def orders(scene: Scene, node: e.Expression) -> list[Phrase] | None:
         case e.BuiltIn("min" | "max" as name, (pool,)) if before := orders(scene, pool):
             return [*before, say(f"take the {'highest' if name == 'max' else 'lowest'} die")]
         case e.Lookup(table, (key,)) if before := orders(scene, key):
-            return [*before, say("look it up on the ", scene.reference(table), table_word(scene, table))]
+            return [*before, say("look it up on the ", scene.mention(table), table_word(scene, table))]
         case e.Arithmetic("+" | "-" as sign, left, right) if figure(right) is None or figure(left) is None:
             before, other = orders(scene, left), right
             if before is None and sign == "+" and not is_fresh(left):
@@ -122,4 +122,4 @@ def orders(scene: Scene, node: e.Expression) -> list[Phrase] | None:
 
 
 def table_word(scene: Scene, table: str) -> str:
-    return "" if scene.title(table).lower().endswith(("table", "chart")) else " table"
+    return "" if scene.mention(table).text.lower().endswith(("table", "chart")) else " table"

@@ -220,6 +220,10 @@ def predicate_for(name: str) -> Predicate | None:
     return None
 
 
+def has_auxiliary(name: str) -> bool:
+    return any(word in v.AUXILIARIES or word in ("has", "have") for word in words_of(name))
+
+
 def is_order(name: str) -> bool:
     """Whether a flag's name tells the player to do something: `reroll_misses`."""
     return words_of(name)[0] in v.ORDERS
@@ -261,6 +265,8 @@ def _being(verb: str, rest: str) -> Predicate:
 def _complement(words: Sequence[str]) -> str:
     """What follows "is", with the article that a name leaves out: "a character", "the first round"."""
     text = " ".join(words)
+    if words[0] == "own":
+        return f"its {text}"
     if words[0] in v.ORDINALS and len(words) > 1:
         return f"the {text}"
     bare = words[0] in v.PREPOSITIONS | v.OWNERS | v.ADVERBS | {"a", "an", "the", "not", "too"}

@@ -53,9 +53,7 @@ class Narrator(Scene):
             case e.ValueRef(name):
                 text = calls.value_figure(self, name)
                 shown: tuple[Part, ...] = (" (", Figure(text), ")") if text else ()
-                return say(
-                    "" if self.title(name).startswith("The ") else "the ", self.reference(name), *shown
-                )
+                return say("" if name.startswith("the_") else "the ", self.mention(name), *shown)
             case e.Member(name, part) | e.RowRef(name, part):
                 return say(self.part(name, part))
             case e.AllMembers(kind):
@@ -109,8 +107,9 @@ class Narrator(Scene):
             case e.With(subject, arguments):
                 head = say(self.term(subject), " but")
                 return calls.with_fields(self, head, _record_name(subject), arguments)
-            case e.Field():
-                return self._field(node)
+            case e.Field(subject, name):
+                field = Reference(field_words(name, node.type), _record_name(subject), name)
+                return calls.belonging(self, field, subject)
             case e.BuiltIn():
                 return self._built_in(node)
             case e.Amended():
@@ -126,16 +125,6 @@ class Narrator(Scene):
     def _whether(self, node: e.Expression) -> Phrase:
         clause = self.clause(node)
         return say("whether ", clause, level=clause.level)
-
-    def _field(self, node: e.Field) -> Phrase:
-        name = Reference(field_words(node.name, node.type), _record_name(node.subject), node.name)
-        subject, owner = bare(node.subject), self.noun(node.subject)
-        pronoun = isinstance(subject, e.Local) and subject.variable.name in ("ours", "theirs")
-        if isinstance(subject, e.Local) and not pronoun:
-            return say(owner, "' " if self.is_plural(subject) else "'s ", name)
-        if isinstance(subject, e.Field | e.Local | e.RowRef | e.ValueRef):
-            return say("the ", name, " of ", owner, level=owner.level)
-        return prefixed("the ", name, " of ", to=owner)
 
     def _choice(self, node: e.Choice, wanted: t.Type | None) -> Phrase:
         branches, otherwise = branches_of(node)

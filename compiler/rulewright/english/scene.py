@@ -16,7 +16,7 @@ from rulewright.english import naming
 from rulewright.english.figures import bare, present
 from rulewright.english.phrases import Level, Part, Phrase, at_most, say
 from rulewright.english.text import Reference, Run, Term
-from rulewright.names import default_title
+from rulewright.names import default_title, name_from
 
 _LETTERS = "XYZ"
 
@@ -57,6 +57,15 @@ class Scene(ABC):
 
     def reference(self, name: str) -> Reference:
         return Reference(self.title(name), name)
+
+    def mention(self, name: str) -> Reference:
+        """A rule, table or value in the middle of a sentence.
+
+        Its title may be a heading ("Who may shoot") that no sentence can hold. Then its name serves.
+        """
+        title, words = self.title(name), naming.words_of(name)
+        is_code = all(word.isupper() or any(map(str.isdigit, word)) for word in words)
+        return Reference(title if is_code or name_from(title) == name else naming.headline(name), name)
 
     def inputs(self, name: str) -> tuple[b.Input, ...]:
         declaration = self.book.declarations.get(name)

@@ -63,7 +63,7 @@ class English:
         scene = evolve(self._scene, in_caption=True)
         match bare(question):
             case e.Call(rule, arguments):
-                phrase = calls.applied(scene, say(scene.reference(rule)), rule, arguments)
+                phrase = calls.applied(scene, say(scene.mention(rule)), rule, arguments)
             case _:
                 phrase = scene.noun(question)
         return opened(inline(phrase))

@@ -147,6 +147,7 @@ def _definition(scene: Scene, subject: Subject, value: e.Expression, type: t.Typ
         verb += " at " if isinstance(type, t.Whole) and figure(value) else " as "
     else:
         verb = " are " if subject.plural else " is "
+        verb += "normally " if _is_nothing(value) or isinstance(bare(value), e.Never) else ""
     return say(subject.noun, verb, scene.noun(value, type))
 
 

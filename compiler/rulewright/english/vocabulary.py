@@ -43,7 +43,7 @@ VERBS = _words(
 )
 # Verbs that are hardly ever nouns, so that a name which opens with one is an order.
 ORDERS = _words(
-    "add allow apply choose halve ignore include keep lose make pick re-roll remove resolve skip take use"
+    "add allow apply choose divide halve ignore include keep lose make pick re-roll remove resolve skip take use"
 )
 
 # "The unit has charged", where any other participle gives "the unit is wounded".
@@ -70,6 +70,8 @@ NOT_ADJECTIVES = _words("table cable handful")
 ADVERBS = _words("already always also just still fully partly")
 
 IRREGULAR_PLURALS = {"die": "dice", "man": "men", "foot": "feet", "child": "children", "person": "people"}
-UNCOUNTED = _words("armour armor artillery cavalry equipment gear infantry")
+UNCOUNTED = _words(
+    "armour armor artillery cavalry cover equipment gear infantry priority range room space support time"
+)
 # The last word of the title of a rule that is passed or failed.
-TESTS = _words("test check save")
+TESTS = _words("test check save roll")
