@@ -16,7 +16,7 @@ _CONFIG_NAMES = ("mkdocs.yml", "mkdocs.yaml")
 
 
 def config_for(rules: Path) -> Path | None:
-    """The `mkdocs.yml` of the project that the rules belong to: beside them, or beside their folder of books."""
+    """The project's `mkdocs.yml`: beside the rules, or beside the folder of books that they are in."""
     place = rules.absolute()
     folders = [place, place.parent, *(each.parent for each in place.parents[:2] if each.name == "rules")]
     return next(
@@ -32,6 +32,7 @@ class Build:
         self._books = books
         self._out = out
         self._complete = complete
+        self.notices: list[str] = []  # MkDocs' warnings about the author's own pages
         self.generated = OutputFolder(out / "generated")
 
     def differences(self) -> list[str]:
@@ -59,7 +60,7 @@ class Build:
                 from rulewright.site.publish import build_site
 
                 books = self._published(folders["site"])
-                build_site(self._compiler, books, folders["site"].draft, config, progress)
+                self.notices = build_site(self._compiler, books, folders["site"].draft, config, progress)
                 self._keep_others(folders["site"], books, book_folder)
             if markdown is not None:
                 from rulewright.site.publish import markdown_files

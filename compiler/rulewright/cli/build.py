@@ -91,6 +91,8 @@ def command(
     else:
         with progress() as line, _stopping_cleanly():
             written = build.write(config or config_for(rules), line, site=not no_site, markdown=markdown)
+        for notice in build.notices:
+            say(paint("warning", "warn"), f": {notice}", err=True)
     if as_json:
         names = [each.name for each in books]
         print_json({"diagnostics": diagnostics_json(diagnostics), "books": names, "written": written})
