@@ -119,13 +119,14 @@ class Input:
 
 @frozen
 class Step:
-    """`value.type` is the same at every binding of the step."""
+    """`type` is the same at every binding of the step; `value` fits it."""
 
     variable: Variable
     value: Expression
     rebinds: bool
     patch: PatchRef | None
     span: Span = field(eq=False, repr=False)
+    type: Type = field(kw_only=True)
 
 
 @frozen

@@ -330,7 +330,7 @@ BuiltInName = Literal[
     "distinct",
     "chance",  # these two take the odds of their argument and roll nothing
     "mean",
-    "plural",
+    "plural",  # of a number, a fraction or an unrolled amount; allowed in logic too
 ]
 
 
@@ -344,7 +344,7 @@ class BuiltIn(Typed):
 class Amended(Typed):
     """One `amend` around what a step, result, value, cell, field or default would otherwise be.
 
-    They nest in order of precedence, and `usual`, `value` and the node have one type. It runs `bearer`,
+    They nest in order of precedence, and `usual` and `value` fit the node's type. It runs `bearer`,
     then `condition`, then `value`; where it does not apply it is `usual`. `usual` is None when a patch
     overwrites it outright, and `value` is then all that there is.
 

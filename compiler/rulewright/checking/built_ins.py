@@ -1,0 +1,137 @@
+"""Types the functions that every book has."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from rulewright.checking import expressions as e
+from rulewright.checking import types as t
+from rulewright.checking.bearers import check_bearer
+from rulewright.checking.coercion import present
+from rulewright.checking.scope import Scope, invalid
+from rulewright.syntax import nodes
+
+_Typing = tuple[Sequence[e.Expression], t.Type]
+_Arguments = Sequence[nodes.Expression]
+
+
+def _numbers(scope: Scope, name: str, value: e.Expression) -> tuple[e.Expression, t.Type]:
+    """A list whose items are whole numbers or fractions."""
+    items, item = scope.items(value, f"`{name}`")
+    if present(item) is t.FLAG:
+        hint = "`count(...)` gives the number that are true."
+        return scope.fail("type-mismatch", value.span, f"`{name}` needs numbers, not flags.", hint), t.INVALID
+    item = present(item) if isinstance(present(item), t.Whole | t.Fractional) else t.NUMBER
+    return scope.fit(items, t.ListType(item), f"What `{name}` is given"), item
+
+
+def _sum(scope: Scope, name: str, given: _Arguments) -> _Typing:
+    items, item = _numbers(scope, name, scope.infer(given[0]))
+    return [items], item
+
+
+def _count(scope: Scope, name: str, given: _Arguments) -> _Typing:
+    value = scope.unwrapped(scope.infer(given[0]))
+    return [value if value.type is t.POOL else scope.items(value, "`count`")[0]], t.NUMBER
+
+
+def _any_or_all(scope: Scope, name: str, given: _Arguments) -> _Typing:
+    return [scope.check(given[0], t.ListType(t.FLAG), f"What `{name}` is given")], t.FLAG
+
+
+def _extreme(scope: Scope, name: str, given: _Arguments) -> _Typing:
+    if len(given) > 1:
+        return _several(scope, name, given)
+    value = scope.unwrapped(scope.infer(given[0]))
+    if value.type is t.POOL:
+        return [value], t.NUMBER
+    items, item = _numbers(scope, name, value)
+    return [items], item
+
+
+def _several(scope: Scope, name: str, given: _Arguments) -> _Typing:
+    values = [scope.numeric(scope.infer(node), f"What `{name}` is given") for node in given]
+    return scope.unify(values, f"What `{name}` is given")
+
+
+def _abs(scope: Scope, name: str, given: _Arguments) -> _Typing:
+    value = scope.finite(scope.numeric(scope.infer(given[0]), "What `abs` is given"))
+    return [value], value.type
+
+
+def _round(scope: Scope, name: str, given: _Arguments) -> _Typing:
+    return [scope.check(given[0], t.FRACTION, f"What `{name}` is given")], t.NUMBER
+
+
+def _distinct(scope: Scope, name: str, given: _Arguments) -> _Typing:
+    items = scope.totals(scope.items(scope.infer(given[0]), "`distinct`")[0])
+    return [items], items.type
+
+
+def _chance(scope: Scope, name: str, given: _Arguments) -> _Typing:
+    return [scope.check(given[0], t.FLAG, "What `chance` is given")], t.Fractional("percent")
+
+
+def _mean(scope: Scope, name: str, given: _Arguments) -> _Typing:
+    value = scope.finite(scope.numeric(scope.infer(given[0]), "What `mean` is given"))
+    return [value], t.Fractional("decimal")
+
+
+def _plural(scope: Scope, name: str, given: _Arguments) -> _Typing:
+    count = scope.infer(given[0])
+    if count.type is not t.AMOUNT:
+        count = scope.numeric(count, "The first thing given to `plural`")
+    return [count, *(scope.check(node, t.TEXT, "A word given to `plural`") for node in given[1:])], t.TEXT
+
+
+# How each is typed, and how it is written. `...` stands for any number of further arguments.
+_FUNCTIONS: dict[e.BuiltInName, tuple[Callable[[Scope, str, _Arguments], _Typing], str]] = {
+    "sum": (_sum, "list"),
+    "count": (_count, "list"),
+    "any": (_any_or_all, "list"),
+    "all": (_any_or_all, "list"),
+    "min": (_extreme, "a, ..."),
+    "max": (_extreme, "a, ..."),
+    "clamp": (_several, "x, low, high"),
+    "abs": (_abs, "x"),
+    "round_up": (_round, "x"),
+    "round_down": (_round, "x"),
+    "distinct": (_distinct, "list"),
+    "chance": (_chance, "condition"),
+    "mean": (_mean, "x"),
+    "plural": (_plural, 'n, "die", "dice"'),
+}
+_NAMES: dict[str, e.BuiltInName] = {name: name for name in _FUNCTIONS}
+
+# Each built-in's name -> what goes in its brackets.
+BUILT_INS: dict[str, str] = {name: form for name, (_, form) in _FUNCTIONS.items()}
+BUILT_INS["sources"] = "model, special"
+
+
+def infer_built_in(scope: Scope, node: nodes.Call) -> e.Expression:
+    name, form = node.name.text, BUILT_INS[node.name.text]
+    given = [argument.value for argument in node.arguments]
+    fits = bool(given) if form.endswith("...") else len(given) == form.count(",") + 1
+    if not fits or any(argument.name for argument in node.arguments):
+        hint = "Square brackets make a list: `[a, b]`." if form == "list" and len(given) > 1 else None
+        return scope.fail("type-mismatch", node.span, f"`{name}` is written `{name}({form})`.", hint)
+    if name == "sources":
+        return _sources(scope, given, node)
+    if name in ("chance", "mean") and scope.in_logic:
+        message = f"`{name}` asks about odds, so it cannot be part of a rule's logic."
+        return scope.fail("misplaced", node.name.span, message, "Use it in prose, an `example` or a `show`.")
+    arguments, type = _FUNCTIONS[_NAMES[name]][0](scope, name, given)
+    match arguments[0]:
+        case e.Convert(how="dice", value=pool) if name == "sum":
+            return e.Convert("total", pool, type=t.NUMBER, span=node.span)
+    return e.BuiltIn(_NAMES[name], tuple(arguments), type=type, span=node.span)
+
+
+def _sources(scope: Scope, given: _Arguments, node: nodes.Call) -> e.Expression:
+    bearer = check_bearer(scope, given[0])
+    if not isinstance(given[1], nodes.Name):
+        return scope.fail(
+            "type-mismatch", given[1].span, "`sources` needs just the name of a special rule here."
+        )
+    special = scope.context.find(given[1], nodes.Special)
+    return e.Sources(bearer, special.name, type=t.NUMBER, span=node.span) if special else invalid(node.span)

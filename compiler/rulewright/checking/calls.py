@@ -1,0 +1,152 @@
+"""Types calls of rules, lookups in tables, and the making of records, effects and specials."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from rulewright.checking import book as b
+from rulewright.checking import expressions as e
+from rulewright.checking import types as t
+from rulewright.checking.built_ins import BUILT_INS, infer_built_in
+from rulewright.checking.context import sort_of
+from rulewright.checking.scope import Scope, invalid
+from rulewright.checking.walk import inputs_of
+from rulewright.diagnostics import Label, did_you_mean, listed
+from rulewright.linking.model import Entry
+from rulewright.source import Span
+from rulewright.syntax import nodes
+
+_CALLABLE = (nodes.Rule, nodes.Record, nodes.Effect, nodes.Special)
+_BORROWED = {
+    "round": "Say which way it rounds: `round_up` or `round_down`.",
+    "floor": "Write `round_down`.",
+    "ceil": "Write `round_up`.",
+    "len": "Write `count`.",
+    "average": "Write `mean`.",
+}
+
+
+def infer_call(scope: Scope, node: nodes.Call) -> e.Expression:
+    name = node.name.text
+    entry = scope.context.entry(name)
+    if entry and isinstance(entry.declaration, nodes.Rule):
+        return _call_rule(scope, entry, node)
+    if entry and isinstance(entry.declaration, _CALLABLE):
+        return make(scope, entry, node.arguments, node.span)
+    if name in BUILT_INS:
+        return infer_built_in(scope, node)
+    if entry is None:
+        known = () if name in _BORROWED else [*scope.context.names_of(*_CALLABLE), *BUILT_INS]
+        scope.context.unknown(node.name, "no rule", known, _BORROWED.get(name))
+    elif not isinstance(entry.declaration, nodes.Unreadable):
+        is_table = isinstance(entry.declaration, nodes.Table)
+        hint = f"Look it up with square brackets: `{name}[...]`." if is_table else "Leave the brackets out."
+        scope.fail("type-mismatch", node.span, f"`{name}` is {sort_of(entry)}, so it takes no inputs.", hint)
+    return _abandoned(scope, [argument.value for argument in node.arguments], node.span)
+
+
+def _abandoned(scope: Scope, arguments: Sequence[nodes.Expression], span: Span) -> e.Expression:
+    """Still reports the mistakes inside the brackets."""
+    for argument in arguments:
+        if not isinstance(argument, nodes.Name) or not scope.context.index.kinds_with.get(argument.text):
+            scope.infer(argument)
+    return invalid(span)
+
+
+def _call_rule(scope: Scope, entry: Entry, node: nodes.Call) -> e.Expression:
+    rule = scope.context.declaration(entry.name, node.span)
+    if not isinstance(rule, b.Rule):
+        return _abandoned(scope, [argument.value for argument in node.arguments], node.span)
+    if rule.result is None:
+        message = f"`{rule.name}` is a rule of prose alone, so it gives no result to use."
+        return scope.fail("type-mismatch", node.span, message, "Give it a `result` line.")
+    arguments = match_arguments(scope, rule, node.arguments, node.span)
+    return e.Call(rule.name, arguments, type=t.without_bands(rule.result_type), span=node.span)
+
+
+def make(scope: Scope, entry: Entry, given: Sequence[nodes.Argument], span: Span) -> e.Expression:
+    made = scope.context.declaration(entry.name, span)
+    if made is None:
+        return invalid(span)
+    type: t.Type = t.RecordType(made.name)
+    if not isinstance(made, b.Record):
+        type = t.EFFECT if isinstance(made, b.Effect) else t.SPECIAL
+    return e.Make(made.name, match_arguments(scope, made, given, span), type=type, span=span)
+
+
+def match_arguments(
+    scope: Scope, callee: b.Declaration, given: Sequence[nodes.Argument], span: Span, complete: bool = True
+) -> tuple[e.Argument, ...]:
+    """Pairs what is in the brackets with the inputs. If `complete`, those without defaults must be there."""
+    inputs = inputs_of(callee)
+    word = "field" if isinstance(callee, b.Record) else "input"
+    by_name = {input.name: input for input in inputs}
+    arguments: dict[str, e.Argument] = {}
+    in_order = complete
+    reported = len(scope.context.findings.diagnostics)
+    for position, argument in enumerate(given):
+        if argument.name is not None:
+            in_order = False
+            input = by_name.get(argument.name.text)
+            if input is None:
+                _report_unknown_input(scope, callee, argument.name, word)
+        elif in_order and position < len(inputs):
+            input = inputs[position]
+        else:
+            input = None
+            if in_order:
+                message = f"This is one too many: `{callee.name}` takes {_inputs_in_words(inputs, word)}."
+                scope.fail("type-mismatch", argument.value.span, message)
+            else:
+                message = f"It is not clear which {word} this is."
+                scope.fail("type-mismatch", argument.value.span, message, "Put its name first: `name: ...`.")
+        if input is None:
+            continue
+        value = scope.check(argument.value, input.type, f"`{input.name}` of `{callee.name}`")
+        if first := arguments.get(input.name):
+            message = f"`{input.name}` is given twice."
+            scope.fail(
+                "duplicate-name", value.span, message, None, Label(first.value.span, "first given here")
+            )
+        arguments[input.name] = e.Argument(input.name, value)
+    if complete and len(arguments) < len(inputs) and len(scope.context.findings.diagnostics) == reported:
+        missing = [input for input in inputs if input.default is None and input.name not in arguments]
+        if missing:
+            message = f"`{callee.name}` also needs {listed(f'`{input.name}`' for input in missing)}."
+            wanted = ", ".join(f"{input.name}: {t.written(input.type)}" for input in missing)
+            scope.fail("type-mismatch", span, message, f"Give it in the brackets: `{callee.name}({wanted})`.")
+    return tuple(arguments.values())
+
+
+def _report_unknown_input(scope: Scope, callee: b.Declaration, name: nodes.Name, word: str) -> None:
+    inputs = inputs_of(callee)
+    if removal := scope.context.linked.entries[callee.name].removed_parts.get(name.text):
+        scope.context.removed(name.span, f"{callee.name}.{name.text}", removal)
+        return
+    hint = did_you_mean(name.text, [input.name for input in inputs])
+    message = f"`{callee.name}` has no {word} called `{name.text}`."
+    scope.fail("unknown-name", name.span, message, hint or f"It takes {_inputs_in_words(inputs, word)}.")
+
+
+def _inputs_in_words(inputs: Sequence[b.Input], word: str) -> str:
+    return listed(f"`{input.name}`" for input in inputs) or f"no {word}s"
+
+
+def infer_lookup(scope: Scope, node: nodes.Lookup) -> e.Expression:
+    context = scope.context
+    if scope.local(node.name) and context.entry(node.name.text) is None:
+        message = f"Only a table can be looked up with square brackets, and `{node.name.text}` is not one."
+        return scope.fail("type-mismatch", node.span, message, "To go through a list, use `for`.")
+    entry = context.find(node.name, nodes.Table)
+    table = entry and context.declaration(entry.name, node.span)
+    if not isinstance(table, b.Table):
+        return _abandoned(scope, node.keys, node.span)
+    if len(node.keys) != len(table.keys):
+        message = f"`{table.name}` is looked up by {listed(f'`{key.name}`' for key in table.keys)}."
+        hint = f"Write `{table.name}[{', '.join(key.name for key in table.keys)}]`."
+        return scope.fail("type-mismatch", node.span, message, hint)
+    keys = tuple(
+        scope.check(given, key.type, f"`{key.name}` of `{table.name}`")
+        for given, key in zip(node.keys, table.keys, strict=True)
+    )
+    return e.Lookup(table.name, keys, type=t.without_bands(table.result_type), span=node.span)

@@ -1,0 +1,204 @@
+"""Reads the cells of tables and catalogues by the types of their columns."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import Literal
+
+from attrs import evolve
+
+from rulewright.checking import book as b
+from rulewright.checking import expressions as e
+from rulewright.checking import types as t
+from rulewright.checking.amendments import Layer, amend_once, overwritten
+from rulewright.checking.coercion import described, present
+from rulewright.checking.context import Context, defaults_of
+from rulewright.checking.inputs import require_in_band
+from rulewright.checking.references import report_missing_part
+from rulewright.checking.scope import Scope, invalid
+from rulewright.diagnostics import DiagnosticError, Label, listed
+from rulewright.linking.model import PatchRef
+from rulewright.names import name_from
+from rulewright.source import Span
+from rulewright.syntax import nodes
+from rulewright.syntax.cells import read_cell
+
+
+def _shape(type: t.Type) -> Literal["whole", "target", "fraction", "flag", "amount", "list", "other"]:
+    match type:
+        case t.Whole(unit):
+            return "target" if unit == "target" else "whole"
+        case t.Fractional():
+            return "fraction"
+        case t.ListType():
+            return "list"
+        case t.FLAG:
+            return "flag"
+        case t.AMOUNT:
+            return "amount"
+    return "other"
+
+
+def cell_value(scope: Scope, cell: nodes.Cell, type: t.Type, what: str) -> e.Expression:
+    inner, span = present(type), cell.span
+    if inner is not type and cell.text.lower() in ("", "none", "?"):
+        return e.Constant(None, type=t.NONE, span=span)
+    if inner is t.TEXT:
+        return e.Text((cell.text,), type=t.TEXT, span=span)
+    if type is t.INVALID:
+        return invalid(span)
+    if not cell.text:
+        if isinstance(type, t.ListType):
+            return e.List((), type=t.without_bands(type), span=span)
+        hint = "Write `-` for a score that cannot be rolled." if type == t.TARGET else None
+        return scope.fail(
+            "type-mismatch", span, f"{what} must be {described(type)}, but this cell is empty.", hint
+        )
+    try:
+        node = _by_title(scope, cell, inner) or read_cell(cell, _shape(inner))
+    except DiagnosticError as problem:
+        scope.context.findings.diagnostics.append(problem.diagnostic)
+        return invalid(span)
+    if isinstance(inner, t.ListType) and isinstance(node, nodes.List):
+        return _spliced(scope, node, t.ListType(t.without_bands(inner.item)), what)
+    value = scope.check(node, type, what)
+    require_in_band(scope.context, value, type, what)
+    return value
+
+
+def _by_title(scope: Scope, cell: nodes.Cell, type: t.Type) -> nodes.Name | None:
+    """In a spreadsheet, `monstrous_infantry` is as likely to be typed "Monstrous Infantry"."""
+    if isinstance(type, t.KindType):
+        for name in (cell.text, name_from(cell.text)):
+            if type.name in scope.context.index.kinds_with.get(name, ()):
+                return nodes.Name(name, span=cell.span)
+    return None
+
+
+def _spliced(scope: Scope, node: nodes.List, type: t.ListType, what: str) -> e.Expression:
+    """An item that is itself a list of the column's type is joined in."""
+    pieces: list[e.Expression] = []
+    for written in node.items:
+        value = scope.infer(written, type)
+        if _list_depth(value.type) >= _list_depth(type):
+            pieces.append(scope.fit(value, type, what))
+            continue
+        item = scope.fit(value, type.item, f"Each item of {what[0].lower()}{what[1:]}")
+        if pieces and isinstance(pieces[-1], e.List):
+            pieces[-1] = evolve(pieces[-1], items=(*pieces[-1].items, item))
+        else:
+            pieces.append(e.List((item,), type=type, span=node.span))
+    joined = pieces[0] if pieces else e.List((), type=type, span=node.span)
+    for piece in pieces[1:]:
+        joined = e.ListOperation("+", joined, piece, type=type, span=node.span)
+    return joined
+
+
+def _list_depth(type: t.Type) -> int:
+    type = present(type)
+    return 1 + _list_depth(type.item) if isinstance(type, t.ListType) else 0
+
+
+def full_rows(
+    context: Context, rows: Sequence[nodes.Row], from_sheet: bool
+) -> Iterable[Sequence[nodes.Cell]]:
+    """The rows under the header, each as wide as it. Spreadsheets leave out empty cells at a row's end."""
+    width = len(rows[0].cells)
+    for row in rows[1:]:
+        short = width - len(row.cells)
+        if any(cell.text for cell in row.cells[width:]) or (short > 0 and not from_sheet):
+            context.report(
+                "syntax",
+                row.span,
+                f"This row has {len(row.cells)} cells, but the header has {width}.",
+                "Give every row a cell for each column, even an empty one.",
+                Label(rows[0].span, "the header"),
+            )
+        yield row.cells[:width] + (nodes.Cell("", span=row.span),) * short
+
+
+def match_columns(context: Context, record: b.Record, header: Sequence[nodes.Cell]) -> list[b.Input | None]:
+    """The field that each header means; None for one that is faulty, or whose field a patch has removed."""
+    entry = context.linked.entries[record.name]
+    context.findings.uses.add(defaults_of(record.name))
+    fields = {squeezed(field.name): field for field in record.fields}
+    removed = {squeezed(name) for name in entry.removed_parts}
+    seen: dict[str, nodes.Cell] = {}
+    columns: list[b.Input | None] = []
+    for cell in header:
+        name = squeezed(cell.text)
+        columns.append(None if name in seen else fields.get(name))
+        if name in seen:
+            first = Label(seen[name].span, "the first one")
+            context.report(
+                "duplicate-name", cell.span, f"There are two columns called `{cell.text}`.", None, first
+            )
+        elif name not in fields and name not in removed:
+            column = nodes.Name(name_from(cell.text), span=cell.span)
+            report_missing_part(context, entry, column, "field", [field.name for field in record.fields])
+        seen[name] = cell
+    return columns
+
+
+def squeezed(header: str) -> str:
+    return name_from(header).replace("_", "")
+
+
+def row_arguments(
+    scope: Scope, record: b.Record, columns: Sequence[b.Input | None], cells: Sequence[nodes.Cell]
+) -> dict[str, e.Expression | None]:
+    """What a row gives each of its columns' fields; None where the field takes its default."""
+    return {
+        field.name: cell_value(scope, cell, field.type, f"`{field.name}` of `{record.name}`")
+        if cell.text or field.default is None
+        else None
+        for field, cell in zip(columns, cells, strict=True)
+        if field is not None
+    }
+
+
+def make_row(record: b.Record, given: dict[str, e.Expression | None], span: Span) -> e.Make:
+    arguments = [e.Argument(name, value) for name, value in given.items() if value is not None]
+    for field in missing_fields(record, given):
+        if isinstance(field.type, t.OptionalType):
+            arguments.append(e.Argument(field.name, e.Constant(None, type=t.NONE, span=span)))
+    return e.Make(record.name, tuple(arguments), type=t.RecordType(record.name), span=span)
+
+
+def missing_fields(record: b.Record, given: Iterable[str]) -> list[b.Input]:
+    return [field for field in record.fields if field.default is None and field.name not in given]
+
+
+def require_columns(context: Context, record: b.Record, given: Iterable[str], header: nodes.Row) -> None:
+    if missing := [
+        f"`{f.name}`" for f in missing_fields(record, given) if not isinstance(f.type, t.OptionalType)
+    ]:
+        message = f"There is no column for {listed(missing)}, which every `{record.name}` needs."
+        context.report("type-mismatch", header.span, message, "Add the column, or give the field a default.")
+
+
+def field_in_row(row: e.Make, field: b.Input) -> e.Expression | None:
+    return next((argument.value for argument in row.arguments if argument.name == field.name), field.default)
+
+
+def with_field(row: e.Make, name: str, value: e.Expression) -> e.Make:
+    arguments = {argument.name: argument for argument in row.arguments} | {name: e.Argument(name, value)}
+    return evolve(row, arguments=tuple(arguments.values()))
+
+
+def with_columns_set(
+    row: e.Make, record: b.Record, given: dict[str, e.Expression | None], patch: PatchRef
+) -> e.Make:
+    """A row that exists, as a row of `extend` leaves it."""
+    for field in record.fields:
+        if field.name in given and (value := given[field.name] or field.default):
+            row = with_field(row, field.name, overwritten(value, t.without_bands(field.type), patch))
+    return row
+
+
+def with_field_amended(scope: Scope, row: e.Make, field: b.Input, layer: Layer) -> e.Make:
+    what = f"`{field.name}` of `{row.name}`"
+    scope.context.findings.uses.add(defaults_of(row.name))
+    value = amend_once(scope, field_in_row(row, field), layer, field.type, what)
+    require_in_band(scope.context, value, field.type, what)
+    return with_field(row, field.name, value)

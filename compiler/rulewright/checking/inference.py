@@ -1,0 +1,156 @@
+"""Untyped expression -> typed expression."""
+
+from __future__ import annotations
+
+from typing import assert_never
+
+from attrs import evolve
+
+from rulewright.checking import expressions as e
+from rulewright.checking import types as t
+from rulewright.checking.bearers import check_bearer
+from rulewright.checking.calls import infer_call, infer_lookup, match_arguments
+from rulewright.checking.coercion import innermost, negated, present
+from rulewright.checking.context import Context
+from rulewright.checking.operators import infer_binary
+from rulewright.checking.references import infer_field, infer_name, record_of
+from rulewright.checking.scope import Scope, invalid
+from rulewright.linking.model import Origin
+from rulewright.syntax import nodes
+
+_UNITS = {"number": t.NUMBER, "inches": t.INCHES, "points": t.POINTS, "target": t.TARGET}
+
+
+def new_scope(context: Context, origin: Origin, in_logic: bool = True) -> Scope:
+    return Scope(context, origin, _infer, in_logic=in_logic)
+
+
+def _infer(scope: Scope, node: nodes.Expression, hint: t.Type | None) -> e.Expression:
+    span = node.span
+    match node:
+        case nodes.Name():
+            return infer_name(scope, node, hint)
+        case nodes.Number():
+            return e.Constant(node.value, type=_UNITS[node.unit], span=span)
+        case nodes.Binary():
+            return infer_binary(scope, node, hint)
+        case nodes.Field():
+            return infer_field(scope, node)
+        case nodes.Call():
+            return infer_call(scope, node)
+        case nodes.Dice():
+            return _dice(scope, node)
+        case nodes.Flag():
+            return e.Constant(node.value, type=t.FLAG, span=span)
+        case nodes.If():
+            return _choice(scope, [(node.condition, node.then)], node.otherwise, node, hint)
+        case nodes.Lookup():
+            return infer_lookup(scope, node)
+        case nodes.Word():
+            return _word(scope, node)
+        case nodes.List():
+            items, type = scope.unify([scope.infer(item, hint) for item in node.items], "A list's items")
+            return e.List(tuple(items), type=t.ListType(type), span=span)
+        case nodes.Unary(operator="not"):
+            return e.Not(scope.check(node.operand, t.FLAG, "What follows `not`"), type=t.FLAG, span=span)
+        case nodes.Unary():
+            value = scope.finite(scope.numeric(scope.infer(node.operand), "What follows `-`"))
+            return evolve(negated(value), span=span)
+        case nodes.Decimal():
+            return e.Constant(
+                node.value, type=t.Fractional("percent" if node.percent else "decimal"), span=span
+            )
+        case nodes.Text():
+            return infer_text(scope, node)
+        case nodes.Cases():
+            return _choice(
+                scope, [(case.condition, case.value) for case in node.cases], node.otherwise, node, hint
+            )
+        case nodes.Keep():
+            pool = scope.check(node.pool, t.POOL, f"What stands before `{node.action}`")
+            count = scope.check(node.count, t.NUMBER, f"The number of dice to {node.action}")
+            return e.Keep(pool, node.action, node.end, count, type=t.POOL, span=span)
+        case nodes.Sift():
+            return _sift(scope, node)
+        case nodes.Has():
+            bearer = check_bearer(scope, node.bearer)
+            special = scope.context.find(node.special, nodes.Special)
+            return e.Has(bearer, special.name, type=t.FLAG, span=span) if special else invalid(span)
+        case nodes.Times():
+            count = scope.check(node.count, t.NUMBER, "What stands before `times`")
+            (body,), type = scope.unify([scope.infer(node.body, hint)], "A list's items")
+            return e.Times(count, body, type=t.ListType(type), span=span)
+        case nodes.Comprehension():
+            inner = scope.inner()
+            loops = tuple([inner.loop(loop) for loop in node.loops])
+            (item,), type = inner.unify([inner.infer(node.item, hint)], "A list's items")
+            return e.Comprehension(loops, item, type=t.ListType(type), span=span)
+        case nodes.With():
+            subject = scope.unwrapped(scope.infer(node.subject))
+            record = record_of(scope, subject, "`with`")
+            if record is None:
+                return invalid(span)
+            arguments = match_arguments(scope, record, node.arguments, span, complete=False)
+            return e.With(subject, arguments, type=subject.type, span=span)
+        case _:
+            assert_never(node)
+
+
+def infer_text(scope: Scope, node: nodes.Text) -> e.Text:
+    parts = tuple(part if isinstance(part, str) else scope.totals(scope.infer(part)) for part in node.parts)
+    return e.Text(parts, type=t.TEXT, span=node.span)
+
+
+def _word(scope: Scope, node: nodes.Word) -> e.Expression:
+    if node.word == "never":
+        return e.Never(type=t.TARGET, span=node.span)
+    if node.word == "none":
+        return e.Constant(None, type=t.NONE, span=node.span)
+    if scope.usual is None:
+        message = (
+            f"`{node.word}` means what something would be without an `amend`, so it can stand only in one."
+        )
+        return scope.fail("misplaced", node.span, message)
+    return scope.usual(node.word == "again", node.span)
+
+
+def _dice(scope: Scope, node: nodes.Dice) -> e.Expression:
+    if node.sides < 1:
+        return scope.fail("type-mismatch", node.span, "A die needs at least one side.")
+    if node.count is None:
+        return e.Dice(e.Constant(1, type=t.NUMBER, span=node.span), node.sides, type=t.POOL, span=node.span)
+    return e.Dice(
+        scope.check(node.count, t.NUMBER, "The number of dice"), node.sides, type=t.POOL, span=node.span
+    )
+
+
+def _sift(scope: Scope, node: nodes.Sift) -> e.Expression:
+    def face(bound: nodes.Expression) -> e.Expression:
+        value = scope.infer(bound)
+        return scope.fit(value, t.TARGET if present(value.type) == t.TARGET else t.NUMBER, "A die's face")
+
+    pool = scope.check(node.pool, t.POOL, f"What stands before `{node.action}`")
+    faces = node.faces
+    first, last = face(faces.first), face(faces.last) if faces.last else None
+    return e.Sift(pool, node.action, faces.form, first, last, type=t.POOL, span=node.span)
+
+
+def _choice(
+    scope: Scope,
+    cases: list[tuple[nodes.Expression, nodes.Expression]],
+    otherwise: nodes.Expression | None,
+    node: nodes.Expression,
+    hint: t.Type | None,
+) -> e.Expression:
+    conditions, values = [], []
+    for condition, value in cases:
+        conditions.append(scope.check(condition, t.FLAG, "A condition"))
+        values.append(scope.infer(value, hint))
+        hint = hint or values[0].type
+    if otherwise is not None:
+        values.append(scope.infer(otherwise, hint))
+    if hint is not None and isinstance(present(hint), t.ListType) and innermost(hint) is t.AMOUNT:
+        values = [scope.fit(value, hint, "This") for value in values]
+    values, type = scope.unify(values, "The alternatives")
+    branches = tuple(e.Branch(*branch) for branch in zip(conditions, values, strict=False))
+    return e.Choice(branches, None if otherwise is None else values[-1], type=type, span=node.span)

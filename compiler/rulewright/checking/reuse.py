@@ -1,0 +1,51 @@
+"""Finds how far a change reaches, so that the rest of the extended book need not be checked again."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Mapping
+
+from rulewright.checking import book as b
+from rulewright.checking.walk import inputs_of, statements
+
+
+def interface(declaration: b.Declaration | None) -> set[Hashable]:
+    """The facts that other declarations are typed by. While they all still hold, those stay valid."""
+    if declaration is None:
+        return set()
+    inputs = inputs_of(declaration)
+    facts: set[Hashable] = {
+        type(declaration).__name__,
+        tuple(input.name for input in inputs if input.default is None),
+    }
+    facts |= {(place, input.name, input.type) for place, input in enumerate(inputs)}
+    match declaration:
+        case b.Value():
+            facts.add(("type", declaration.value.type))
+        case b.Kind():
+            facts.add(("members", tuple(member.name for member in declaration.members)))
+        case b.Table():
+            facts.add(("result", declaration.result_type, declaration.rolls, len(inputs)))
+        case b.Catalogue():
+            facts |= {("record", declaration.record), *(("row", row.name) for row in declaration.rows)}
+        case b.Rule():
+            facts.add(("result", declaration.result_type, declaration.rolls))
+            facts |= {
+                ("step", line.variable.name)
+                for line in statements(declaration.body)
+                if isinstance(line, b.Step)
+            }
+        case b.Special():
+            facts.add(("after", declaration.after))
+    return facts
+
+
+def reached(names: Iterable[str], neighbours: Mapping[str, Iterable[str]]) -> set[str]:
+    """The names and all that they lead to."""
+    found = set(names)
+    pending = list(found)
+    while pending:
+        for name in neighbours.get(pending.pop(), ()):
+            if name not in found:
+                found.add(name)
+                pending.append(name)
+    return found
