@@ -16,9 +16,11 @@ BookPage = Literal[
     "index", "go", "special-rules", "changes", "releases", "rulings", "checklist", "print", "quick-reference"
 ]
 
+COMPARISONS = "compare"
+
 _LONGEST_SLUG = 50  # letters of up to four bytes each, within a file name's 255
 _WINDOWS_DEVICES = {"con", "prn", "aux", "nul"} | {f"{port}{n}" for port in ("com", "lpt") for n in range(10)}
-_SITE_FOLDERS = {"assets", "search", "templates"}
+_SITE_FOLDERS = {"assets", "search", "templates", COMPARISONS}
 
 
 class Address(NamedTuple):
@@ -71,22 +73,31 @@ def slug(title: str) -> str:
     return name_from(folded).replace("_", "-")[:_LONGEST_SLUG].strip("-")
 
 
+def comparison_pages(chapters: Iterable[str]) -> dict[str, str]:
+    """The pages that set the books side by side, by chapter."""
+    return _chapter_pages(COMPARISONS, chapters)
+
+
+def _chapter_pages(folder: str, chapters: Iterable[str]) -> dict[str, str]:
+    pages = {}
+    taken = {*get_args(BookPage), *_WINDOWS_DEVICES}
+    for title in dict.fromkeys(chapters):
+        stem = page = slug(title) or "chapter"
+        number = 1
+        while page in taken:
+            number += 1
+            page = f"{stem}-{number}"
+        taken.add(page)
+        pages[title] = f"{folder}/{page}"
+    return pages
+
+
 class BookAddresses:
     """The pages of one book, given its chapters' titles in reading order."""
 
     def __init__(self, book: str, chapters: Iterable[str]) -> None:
         self.book = book
-        self._pages: dict[str, str] = {}
-        taken = {*get_args(BookPage), *_WINDOWS_DEVICES}
-        folder = book_folder(book)
-        for title in dict.fromkeys(chapters):
-            stem = page = slug(title) or "chapter"
-            number = 1
-            while page in taken:
-                number += 1
-                page = f"{stem}-{number}"
-            taken.add(page)
-            self._pages[title] = f"{folder}/{page}"
+        self._pages = _chapter_pages(book_folder(book), chapters)
 
     def chapter(self, title: str) -> Address:
         return Address(self._pages[title])

@@ -1,0 +1,251 @@
+"""The pages of one book."""
+
+import json
+import unicodedata
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from markupsafe import Markup
+
+from rulewright.addresses import Address, BookPage, anchor, change_anchor
+from rulewright.checking import book as b
+from rulewright.names import default_title
+from rulewright.site.changes import Notes, grouped, tally
+from rulewright.site.checklist import checklist_of
+from rulewright.site.comparing import Comparison, first_name
+from rulewright.site.entries import Entry
+from rulewright.site.feed import feed_of
+from rulewright.site.links import Links, without_anchors
+from rulewright.site.listings import python_call
+from rulewright.site.markup import block, theme_text
+from rulewright.site.prose import text_of
+from rulewright.site.rendering import Templates
+from rulewright.site.search import SearchIndex
+from rulewright.site.volumes import Volume
+
+# Every page of a book lists its chapters, which would be quadratic. Past this, only its contents page does.
+_MOST_CHAPTERS_IN_NAV = 50
+
+
+def front_matter(title: str, hide: Sequence[str] = ()) -> str:
+    # JSON is YAML too. The theme unescapes a title that it takes from anywhere else.
+    lines = [
+        f"title: {json.dumps(theme_text(title), ensure_ascii=False)}",
+        *([f"hide: {json.dumps(hide)}"] if hide else []),
+    ]
+    return "\n".join(["---", *lines, "---\n"])
+
+
+class Bodies:
+    """Each entry's HTML, made once for all the books that share the entry."""
+
+    def __init__(self, templates: Templates) -> None:
+        self._templates = templates
+        self._made: dict[tuple[Entry, bool], Markup] = {}
+
+    def of(self, entry: Entry, paper: bool) -> Markup:
+        key = entry, paper and bool(entry.about.figures or entry.table or entry.inputs or entry.changed_by)
+        if key not in self._made:
+            self._made[key] = Markup(self._templates.render("body.html", entry=entry, paper=paper))
+        return self._made[key]
+
+
+class BookPages:
+    def __init__(
+        self,
+        volume: Volume,
+        templates: Templates,
+        bodies: Bodies,
+        compared: Mapping[str, Comparison],
+        site_url: str | None,
+    ) -> None:
+        self.pages: dict[str, str] = {}
+        self.files: dict[str, bytes] = {}
+        self.unlisted: set[str] = set()
+        self.nav: list[Any] = []
+        self._volume = volume
+        self._templates = templates
+        self._bodies = bodies
+        self._compared = compared
+        self._site_url = site_url
+        self._links = Links(volume.places)
+        self._terms: dict[str, str] = {}
+        self._entries = {entry.anchor: entry for chapter in volume.chapters for entry in chapter.entries}
+        self._rows = {
+            row.anchors[0]: (entry, row)
+            for entry in self._entries.values()
+            for row in (entry.plain_table.rows if entry.plain_table else ())
+            if row.anchors
+        }
+        self._patches = {patch.anchor: patch for patch in volume.patches}
+        self.tools: list[tuple[BookPage, str]] = []
+
+    def write(self) -> None:
+        volume = self._volume
+        for chapter in volume.chapters:
+            self._page(chapter.address, chapter.title, "chapter.md", chapter=chapter)
+        if len(volume.chapters) > _MOST_CHAPTERS_IN_NAV:
+            self.unlisted, self.nav = set(self.pages), []
+
+        if letters := self._specials():
+            self._tool("special-rules", "Special rules A–Z", letters=letters)
+        if notes := volume.notes:
+            self._tool(
+                "changes", "Patch notes", chapters=grouped(notes, volume.patches), tally=tally(notes.changes)
+            )
+        if volume.releases:
+            self._tool("releases", "Releases")
+            self.files[f"{volume.page('releases').page}.xml"] = feed_of(
+                volume, self._templates, self._site_url
+            )
+        if checklist := checklist_of(volume):
+            self._tool("checklist", "House-rule checklist", checklist=checklist)
+        abouts = [it.about for it in (volume, *volume.chapters, *self._entries.values(), *volume.patches)]
+        if any(about.rulings for about in abouts):
+            self._tool("rulings", "Rulings")
+        if any(entry.table or entry.value for entry in self._entries.values()):
+            self._tool(
+                "quick-reference",
+                "Quick reference",
+                without_anchors=lambda html: Markup(without_anchors(html)),
+            )
+        self._tool("print", "The whole book")
+        self._page(volume.page("index"), "", "book.md", tools=self.tools)
+        self.nav.insert(0, f"{volume.page('index').page}.md")
+        self.files[f"{volume.page('go').page}.html"] = self._permanent_links()
+
+    def _tool(self, page: BookPage, title: str, **values: Any) -> None:
+        self.tools.append((page, title))
+        self._page(self._volume.page(page), title, f"{page}.md", paper=page == "print", **values)
+
+    def _page(self, address: Address, title: str, template: str, paper: bool = False, **values: Any) -> None:
+        def entry_html(entry: Entry) -> Markup:
+            return self._entry(entry, paper)
+
+        volume = self._volume
+        text = self._templates.render(template, book=volume, title=title, entry_html=entry_html, **values)
+        terms: set[str] = set()
+        text = self._links.resolve(text, address.page, terms, whole_book=paper)
+        if texts := "".join(self._term(term) for term in sorted(terms) if not paper):
+            text += str(
+                block(f'<template class="rw-terms">{self._links.resolve(texts, address.page)}</template>')
+            )
+        window = f"{title} · {volume.title}" if title else volume.title
+        self.pages[f"{address.page}.md"] = front_matter(window, [] if "\n## " in text else ["toc"]) + text
+        if title:
+            self.nav.append({theme_text(title): f"{address.page}.md"})
+
+    def _entry(self, entry: Entry, paper: bool) -> Markup:
+        volume = self._volume
+        declaration = volume.book.declarations[entry.name]
+        return Markup(
+            self._templates.render(
+                "entry.html",
+                book=volume,
+                entry=entry,
+                paper=paper,
+                body=self._bodies.of(entry, paper),
+                badges=volume.badges(entry.name),
+                formerly=volume.former_titles(declaration),
+                old_anchors=[
+                    anchor(it) for it in declaration.former_names if anchor(it) not in self._entries
+                ],
+                comparison=self._compared[first_name(volume, entry.name)],
+                python=None if paper else python_call(declaration, volume.book),
+            )
+        )
+
+    def _term(self, target: str) -> str:
+        """What a link to it shows before it is followed."""
+        if target not in self._terms:
+            entry, row = self._rows.get(target) or (self._entries.get(target), None)
+            patch = None if entry else self._patches.get(target)
+            found = entry or patch
+            values = {"target": target, "entry": entry, "row": row, "patch": patch}
+            self._terms[target] = self._templates.render("term.html", **values) if found else ""
+        return self._terms[target]
+
+    def _specials(self) -> dict[str, list[tuple[str, Entry, bool]]]:
+        """By first letter: each title, its entry, and whether the title is a former one."""
+        listed = []
+        for declaration in self._volume.book.declarations.values():
+            if isinstance(declaration, b.Special):
+                entry = self._volume.entry(declaration.name)
+                listed.append((entry.title, entry, False))
+                listed += [(title, entry, True) for title in self._volume.former_titles(declaration)]
+        letters: dict[str, list[tuple[str, Entry, bool]]] = {}
+        for item in sorted(listed, key=lambda item: _alphabetical(item[0])):
+            first = _alphabetical(item[0])[:1]
+            letters.setdefault(first.upper() if first.isalpha() else "#", []).append(item)
+        return letters
+
+    def _permanent_links(self) -> bytes:
+        volume = self._volume
+        places = {patch.anchor: volume.places[patch.anchor] for patch in volume.patches}
+        for release in reversed(volume.releases):
+            places |= self._gone(release.notes, f"{release.anchor}-")
+        places |= self._gone(volume.notes, change_anchor(""))
+        urls = {name: place.url.partition("/")[2] for name, place in (places | volume.permanent).items()}
+        return self._templates.render("go.html", book=volume, urls=dict(sorted(urls.items()))).encode(
+            errors="replace"
+        )
+
+    def _gone(self, notes: Notes | None, prefix: str) -> dict[str, Address]:
+        """A link to what has been removed leads to the note that says so."""
+        removed = (it for it in (notes.changes if notes else ()) if it.change == "removed" and it.anchor)
+        return {it.anchor: self._volume.places[prefix + it.name] for it in removed}
+
+    def add_to(self, search: SearchIndex) -> None:
+        volume = self._volume
+
+        def add(
+            place: Address, chapter: str, title: str, kind: str, text: str, formerly: Sequence[str] = ()
+        ) -> None:
+            page = Address(place.page).url
+            search.add(
+                book=volume.title, folder=page.partition("/")[0] + "/", page=page, chapter=chapter,
+                anchor=place.anchor, title=title, kind=kind, text=text, formerly=formerly,
+            )  # fmt: skip
+
+        add(volume.page("index"), "", volume.title, "Book", text_of(volume.about.prose))
+        for chapter in volume.chapters:
+            add(chapter.address, chapter.title, chapter.title, "Chapter", text_of(chapter.about.prose))
+            for entry in chapter.entries:
+                declaration = volume.book.declarations[entry.name]
+                formerly = [*volume.former_titles(declaration), *declaration.former_names]
+                add(
+                    volume.permanent[entry.anchor],
+                    chapter.title,
+                    entry.title,
+                    entry.kind,
+                    entry.summary,
+                    formerly,
+                )
+        for target, (entry, row) in self._rows.items():
+            assert entry.plain_table
+            text = ", ".join(
+                f"{it} {cell.text}"
+                for it, cell in zip(entry.plain_table.columns, row.cells, strict=True)
+                if cell.text
+            )
+            formerly = [default_title(old.partition(".")[2]) for old in row.anchors[1:]]
+            chapter_title = volume.book.declarations[entry.name].chapter
+            add(
+                volume.permanent[target],
+                chapter_title,
+                row.heading.text,
+                "Entry",
+                f"{entry.title}: {text}",
+                formerly,
+            )
+        for patch in volume.patches:
+            text = text_of(patch.about.prose + patch.problem + patch.solution)
+            add(volume.places[patch.anchor], "Patch notes", patch.title, "House rule", text)
+        for change in volume.notes.changes if volume.notes else ():
+            if change.change == "removed" and change.anchor:
+                add(volume.places[change_anchor(change.name)], "Patch notes", change.title, "Removed", "")
+
+
+def _alphabetical(title: str) -> str:
+    letters = unicodedata.normalize("NFKD", title.casefold())
+    return "".join(letter for letter in letters if letter.isalnum() or letter == " ").strip()

@@ -1,0 +1,244 @@
+"""Patch notes, as the templates see them."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Literal, assert_never
+
+from attrs import evolve, frozen
+from markupsafe import Markup
+
+from rulewright.addresses import anchor, patch_anchor
+from rulewright.checking import book as b
+from rulewright.diagnostics import listed
+from rulewright.english.text import Lines, plain
+from rulewright.figures import Shown
+from rulewright.linking.model import PatchRef
+from rulewright.names import default_title
+from rulewright.notes import model as n
+from rulewright.notes import patch_notes
+from rulewright.pipeline import Compiled, Compiler
+from rulewright.site.entries import About, about_of
+from rulewright.site.markup import words
+from rulewright.site.odds import Odds, odds_of
+from rulewright.site.prose import prose
+from rulewright.site.tables import Cell, Row, Table, words_cell
+
+_TAGS = {
+    "plain": "{}",
+    "old": "{}",
+    "new": "<strong>{}</strong>",
+    "deleted": "<del>{}</del>",
+    "inserted": "<ins>{}</ins>",
+}
+
+
+@frozen
+class Detail:
+    """One paragraph of a change. Each `form` uses only its own fields."""
+
+    form: Literal["remarks", "text", "logic", "table"]
+    label: str = ""
+    remarks: tuple[Markup, ...] = ()
+    text: Markup = Markup()
+    before: Lines = ()
+    after: Lines = ()
+    table: Table | None = None
+
+
+@frozen
+class Change:
+    """`anchor` leads to the thing itself, and is empty for a chapter, a patch or the book."""
+
+    name: str
+    anchor: str
+    title: str
+    change: n.ChangeKind
+    patches: tuple[PatchRef, ...]
+    details: tuple[Detail, ...]
+    comment: Markup  # the author's own `note`, in a release
+
+
+@frozen
+class Moved:
+    caption: Markup
+    owner: str | None
+    highlights: tuple[Markup, ...]
+    figure: Odds | None
+
+
+@frozen
+class Notes:
+    chapters: tuple[tuple[str, tuple[Change, ...]], ...]
+    knock_ons: tuple[Change, ...]
+    moved: tuple[Moved, ...]
+    lost: tuple[n.Lost, ...]
+
+    @property
+    def changes(self) -> list[Change]:
+        return [change for _, changes in self.chapters for change in changes]
+
+    @property
+    def has_effects(self) -> bool:
+        return bool(self.knock_ons or self.moved or self.lost)
+
+
+@frozen(eq=False)
+class Patch:
+    """`notes` are of this patch alone, on top of what it needs."""
+
+    ref: PatchRef
+    anchor: str
+    title: str
+    version: str | None
+    chapter: str
+    applied: bool
+    needs: tuple[PatchRef, ...]
+    excludes: tuple[PatchRef, ...]
+    about: About
+    problem: Markup
+    solution: Markup
+    notes: Notes
+
+
+@frozen
+class Group:
+    """Changes in one chapter that have one patch, or none, behind them. It is `introduced` in one place."""
+
+    patch: Patch | None
+    introduced: bool
+    changes: tuple[Change, ...]
+
+
+def patch_of(patch: b.Patch, compiler: Compiler, compiled: Compiled) -> Patch:
+    alone = compiler.patch(compiled, patch.ref)
+    figures = alone.within.figures
+    return Patch(
+        ref=patch.ref,
+        anchor=patch_anchor(patch.ref.book, patch.ref.name),
+        title=patch.ref.title,
+        version=patch.version,
+        chapter=patch.chapter,
+        applied=patch.applied,
+        needs=patch.needs,
+        excludes=patch.excludes,
+        about=about_of(alone.text.about, alone.within),
+        problem=prose(figures.prose(alone.text.problem)),
+        solution=prose(figures.prose(alone.text.solution)),
+        notes=notes_of(patch_notes(compiler, compiled, patch.ref), alone.within, charts=not patch.applied),
+    )
+
+
+def notes_of(
+    notes: n.Notes, newer: Compiled, *, charts: bool = True, comments: Mapping[str, Markup] | None = None
+) -> Notes:
+    def change(it: n.Change) -> Change:
+        is_declaration = it.before is not None or it.after is not None
+        comment = (comments or {}).get(it.name, Markup()) if is_declaration else Markup()
+        place = anchor(it.name) if is_declaration else ""
+        return Change(it.name, place, it.title, it.change, it.patches, _details(it), comment)
+
+    def moved(it: n.Moved) -> Moved:
+        figure = None
+        if charts and isinstance(it.after, Shown) and isinstance(it.before, Shown):
+            figure = odds_of(it.after, newer.english, it.before)
+        highlights = tuple(_pieces(point.remark) for point in it.highlights)
+        return Moved(words(it.caption), it.owner, highlights, figure if figure and figure.panels else None)
+
+    return Notes(
+        tuple((chapter.title, tuple(map(change, chapter.changes))) for chapter in notes.chapters),
+        tuple(map(change, notes.knock_ons)),
+        # Charts say more than an example does, so they come first.
+        tuple(sorted(map(moved, notes.moved), key=lambda it: it.figure is None)),
+        notes.lost,
+    )
+
+
+def _pieces(pieces: n.Pieces) -> Markup:
+    return Markup("".join(_TAGS[piece.mark].format(words(piece.words)) for piece in pieces))
+
+
+def _details(change: n.Change) -> tuple[Detail, ...]:
+    details: list[Detail] = []
+    remarks: list[Markup] = []
+    for detail in (*change.details, None):
+        if isinstance(detail, n.Remark):
+            remarks.append(_pieces(detail.pieces))
+            continue
+        if remarks:
+            details.append(Detail("remarks", remarks=tuple(remarks)))
+            remarks = []
+        match detail:
+            case n.Wording(label, passage):
+                details.append(Detail("text", label, text=prose(passage)))
+            case n.Rewording(label, pieces):
+                details.append(Detail("text", label, text=Markup("<p>{}</p>").format(_pieces(pieces))))
+            case n.Logic(before, after):
+                details.append(Detail("logic", before=before, after=after))
+            case n.MarkedTable():
+                details.append(Detail("table", detail.caption, table=_table(detail, change)))
+            case None:
+                pass
+            case _:
+                assert_never(detail)
+    return tuple(details)
+
+
+def _table(marked: n.MarkedTable, change: n.Change) -> Table:
+    def cell(it: n.MarkedCell) -> Cell:
+        was = None if it.was is None else words(it.was)
+        return evolve(words_cell(it.words), changed=was is not None, was=was)
+
+    rows = tuple(
+        Row(
+            words_cell(row.label),
+            tuple(map(cell, row.cells)),
+            status=None if row.state == "kept" else row.state,
+        )
+        for row in marked.rows
+    )
+    corner, *columns = map(plain, marked.header)
+    table = change.after or change.before
+    if isinstance(table, b.Table) and len(table.keys) == 2 and not table.columns:
+        down, across = (default_title(key.name) for key in table.keys)
+        return Table("grid", change.title, down, across, tuple(columns), rows)
+    return Table("list", change.title, corner, "", tuple(columns), rows)
+
+
+def grouped(notes: Notes, patches: Sequence[Patch]) -> list[tuple[str, list[Group]]]:
+    """Each chapter's changes, under the patch that made them. One that several made stands under the first."""
+    applied = {patch.ref: patch for patch in patches if patch.applied}
+    order = {patch: at for at, patch in enumerate((None, *applied.values()))}
+    chapters: dict[str, dict[Patch | None, list[Change]]] = {}
+    homes: dict[Patch | None, str] = {}
+    for title, changes in notes.chapters:
+        for change in changes:
+            patch = next((applied[ref] for ref in change.patches if ref in applied), None)
+            chapters.setdefault(title, {}).setdefault(patch, []).append(change)
+            if patch not in homes or (patch and patch.chapter == title):
+                homes[patch] = title
+    # A patch whose changes all stand under another is introduced beside them.
+    beside = {ref: title for title, changes in notes.chapters for change in changes for ref in change.patches}
+    for patch in applied.values():
+        if patch not in homes:
+            homes[patch] = beside.get(patch.ref, patch.chapter)
+            chapters.setdefault(homes[patch], {})[patch] = []
+    return [
+        (
+            title,
+            [
+                Group(it, homes[it] == title, tuple(groups[it]))
+                for it in sorted(groups, key=order.__getitem__)
+            ],
+        )
+        for title, groups in chapters.items()
+    ]
+
+
+def tally(changes: Iterable[Change]) -> str:
+    """'3 changed, 1 added and 2 reworded'."""
+    counts = Counter(change.change for change in changes)
+    return listed(
+        f"{counts[kind]} {kind}"
+        for kind in ("changed", "added", "removed", "renamed", "reworded")
+        if counts[kind]
+    )

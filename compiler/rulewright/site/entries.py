@@ -1,0 +1,197 @@
+"""What the site prints about one declaration, as the templates see it."""
+
+from typing import assert_never
+
+from attrs import frozen
+from markupsafe import Markup
+
+from rulewright.addresses import anchor
+from rulewright.checking import book as b
+from rulewright.checking import walk
+from rulewright.checking.types import KindType, ListType, OptionalType, RecordType, Type
+from rulewright.english.text import Lines, plain_lines
+from rulewright.figures.reach import names_in
+from rulewright.figures.tables import is_written_out
+from rulewright.pipeline import Compiled
+from rulewright.site.listings import source_of
+from rulewright.site.markup import words
+from rulewright.site.odds import Odds, odds_of
+from rulewright.site.prose import first_paragraph, prose, text_of
+from rulewright.site.tables import Table, compared, table_of
+
+
+@frozen
+class Example:
+    caption: str | None
+    question: Markup
+    rolling: tuple[int, ...]
+    answer: Markup
+
+
+@frozen
+class Ruling:
+    question: str | None
+    prose: Markup
+
+
+@frozen
+class About:
+    """What any declaration, chapter, patch or book may hold."""
+
+    prose: Markup
+    examples: tuple[Example, ...]
+    figures: tuple[Odds, ...]
+    rulings: tuple[Ruling, ...]
+    cites: tuple[str, ...]
+    credits: tuple[str, ...]
+
+    @property
+    def opening(self) -> Markup:
+        return first_paragraph(self.prose)
+
+
+@frozen(eq=False)
+class Entry:
+    """`table` has what differs from the extended book marked, and `plain_table` has not."""
+
+    name: str
+    anchor: str
+    title: str
+    kind: str
+    prose_only: bool
+    about: About
+    value: Markup | None
+    table: Table | None
+    plain_table: Table | None
+    inputs: Lines
+    logic: Lines
+    changed_by: Lines
+    source: Markup
+    source_place: str
+
+    @property
+    def summary(self) -> str:
+        """For search: its prose, or else its logic."""
+        value = text_of(self.value) if self.value else ""
+        return text_of(self.about.prose) or value or plain_lines(self.logic or self.inputs)
+
+    @property
+    def wording(self) -> object:
+        """Equal in two books if a player would read the same in both."""
+        rows = self.plain_table and (self.plain_table.columns, [row.said for row in self.plain_table.rows])
+        rulings = [(it.question, text_of(it.prose)) for it in self.about.rulings]
+        texts = [text_of(self.about.prose), self.value, plain_lines(self.inputs), plain_lines(self.logic)]
+        return self.title, texts, rows, rulings
+
+
+def about_of(about: b.About, compiled: Compiled, within: b.Declaration | None = None) -> About:
+    figures, english = compiled.figures, compiled.english
+    worked = [(example, figures.example(example).answer) for example in about.examples]
+    shown = [figures.show(show) for show in about.shows]
+    return About(
+        prose(figures.prose(about.prose, within)),
+        tuple(
+            Example(
+                example.caption,
+                words(english.caption(example.question)),
+                example.rolling,
+                words(answer.words),
+            )
+            for example, answer in worked
+            if answer is not None
+        ),
+        tuple(odds_of(each, english) for each in shown if each.points),
+        tuple(
+            Ruling(ruling.question, prose(figures.prose(ruling.prose, within))) for ruling in about.rulings
+        ),
+        about.cites,
+        about.credits,
+    )
+
+
+def entry_of(declaration: b.Declaration, compiled: Compiled, inherited: Entry | None) -> Entry:
+    """`inherited` is its entry in the extended book."""
+    english = compiled.english
+    table = table_of(declaration, compiled)
+    is_value = isinstance(declaration, b.Value)
+    return Entry(
+        name=declaration.name,
+        anchor=anchor(declaration.name),
+        title=declaration.title,
+        kind=kind_of(declaration),
+        prose_only=not walk.is_executable(declaration),
+        about=about_of(declaration.about, compiled, declaration),
+        value=words(compiled.figures.value(declaration).words) if is_value else None,
+        table=table and compared(table, inherited and inherited.plain_table, with_old=False),
+        plain_table=table,
+        inputs=english.inputs(declaration),
+        logic=_logic(declaration, compiled),
+        changed_by=english.changed_by(declaration) if isinstance(declaration, b.Rule) else (),
+        source=source_of(compiled.linked.entries[declaration.name]),
+        source_place=declaration.span.source.path.replace("\\", "/").rpartition("/")[2],
+    )
+
+
+def kind_of(declaration: b.Declaration) -> str:
+    match declaration:
+        case b.Rule():
+            return "Rule"
+        case b.Special():
+            return "Special rule"
+        case b.Table():
+            return "Table"
+        case b.Catalogue():
+            return "List"
+        case b.Value():
+            return "Value"
+        case b.Effect():
+            return "Effect"
+        case b.Kind() | b.Record():
+            return "Definition"
+        case _:
+            assert_never(declaration)
+
+
+def _logic(declaration: b.Declaration, compiled: Compiled) -> Lines:
+    """The English that the prose, the value or the table beside it does not say already."""
+    match declaration:
+        case b.Catalogue() | b.Table(formula=None) | b.Rule(result=None):
+            return ()
+        case b.Value(value=value) if is_written_out(value):
+            return ()
+        case b.Effect() if declaration.about.prose:
+            return ()
+        case _:
+            return compiled.english.logic(declaration)
+
+
+def mentions(declaration: b.Declaration) -> set[str]:
+    """Every declaration whose change could alter this one's entry, directly."""
+    about = declaration.about
+    names = {declaration.name}
+    questions = [it.question for it in (*about.examples, *about.shows)]
+    questions += [loop.items for show in about.shows for loop in show.loops]
+    questions += [loop.condition for show in about.shows for loop in show.loops if loop.condition]
+    for part in (*about.prose, *(part for ruling in about.rulings for part in ruling.prose)):
+        match part:
+            case b.Link(to_patch=False, name=name) | b.StepDefinition(rule=name):
+                names.add(name)
+            case b.Figure(value) | b.Phrase(value):
+                questions.append(value)
+    for input in walk.inputs_of(declaration):
+        names |= named_types(input.type)
+    if isinstance(declaration, b.Special):
+        names |= {*(rule for rule, _ in declaration.amends), *declaration.after}
+    if isinstance(declaration, b.Table) and declaration.prints:
+        names.add(declaration.prints)
+    return names | names_in(*questions)
+
+
+def named_types(type: Type) -> set[str]:
+    match type:
+        case KindType(name) | RecordType(name):
+            return {name}
+        case ListType(inner) | OptionalType(inner):
+            return named_types(inner)
+        case _:
+            return set()

@@ -1,0 +1,50 @@
+"""The two listings that are folded away under a rule: its source, and how to call it from Python."""
+
+from functools import lru_cache
+from textwrap import dedent
+
+from markupsafe import Markup, escape
+from pygments.token import Comment, Keyword, Number, String
+
+from rulewright.checking import book as b
+from rulewright.linking.model import Entry
+from rulewright.site.markup import keeping_lines
+from rulewright.source import Span
+from rulewright.syntax.highlighting import RuleLexer
+
+_MOST_LINES = 60
+_LEXER = RuleLexer()
+# Only these are coloured: a tag around every name would treble the listing's weight.
+_CLASSES = ((Keyword, "k"), (Comment, "c"), (String, "s"), (Number, "m"))
+
+
+def source_of(entry: Entry) -> Markup:
+    """The declaration as written, then the lines that patches have added to it."""
+    pieces = [_lines(entry.declaration.span)]
+    changes = [(edit.patch, edit.change.span) for edit in entry.edits]
+    changes += [(origin.patch, span) for span, origin in entry.merged.items() if origin.patch]
+    by_patch: dict[str, list[str]] = {}
+    for patch, span in changes:
+        by_patch.setdefault(str(patch), []).append(_lines(span))
+    pieces += [f"# From the patch {patch}\n" + "\n".join(lines) for patch, lines in by_patch.items()]
+    lines = "\n\n".join(pieces).split("\n")
+    if len(lines) > _MOST_LINES:
+        lines[_MOST_LINES:] = [f"# ... and {len(lines) - _MOST_LINES} more lines"]
+    return _highlighted("\n".join(lines))
+
+
+def _lines(span: Span) -> str:
+    return dedent(" " * (span.column - 1) + span.text).rstrip()
+
+
+@lru_cache(maxsize=4096)
+def _highlighted(source: str) -> Markup:
+    parts = []
+    for token, text in _LEXER.get_tokens(source):
+        css_class = next((name for kind, name in _CLASSES if token in kind), None)
+        parts.append(f'<span class="{css_class}">{escape(text)}</span>' if css_class else escape(text))
+    return keeping_lines("".join(parts))
+
+
+def python_call(declaration: b.Declaration, book: b.Book) -> Markup | None:
+    return None

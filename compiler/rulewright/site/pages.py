@@ -1,0 +1,139 @@
+"""The whole site as Markdown pages and other files. Nothing here knows MkDocs, or writes to disk."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from attrs import Factory, define
+from markupsafe import Markup
+
+from rulewright.addresses import COMPARISONS
+from rulewright.errors import Refusal, RulesError
+from rulewright.pipeline import Compiled, Compiler
+from rulewright.site.assets import assets
+from rulewright.site.book_pages import Bodies, BookPages, front_matter
+from rulewright.site.comparing import Comparison, comparisons, marked
+from rulewright.site.links import Links, without_anchors
+from rulewright.site.markup import heading, theme_text
+from rulewright.site.prose import text_of
+from rulewright.site.rendering import Templates
+from rulewright.site.search import SearchIndex
+from rulewright.site.volumes import Volume
+
+_PLACE_FOR_BOOKS = re.compile(r"^<!-- *books *-->$", re.MULTILINE)
+_FENCE_OR_SECTION = re.compile(r"^(```|~~~).*?^\1|^(?P<section>## )", re.MULTILINE | re.DOTALL)
+
+
+@define
+class Site:
+    """Paths are from the `docs` folder. The `unlisted` pages are not in `nav`."""
+
+    name: str
+    shelf: str = ""
+    pages: dict[str, str] = Factory(dict)
+    files: dict[str, bytes] = Factory(dict)
+    nav: list[Any] = Factory(list)
+    unlisted: set[str] = Factory(set)
+    search: SearchIndex = Factory(SearchIndex)
+
+    def front_page(self, own: str | None) -> str:
+        """The author's `index.md` with the books at its `<!-- books -->`, or else before its first section."""
+        if own is None:
+            return f"{front_matter(self.name, hide=['toc'])}{heading(1, self.name)}{self.shelf}"
+        own = own.replace("\r\n", "\n")
+        if place := _PLACE_FOR_BOOKS.search(own):
+            return own[: place.start()] + self.shelf + own[place.end() :]
+        at = next((it.start() for it in _FENCE_OR_SECTION.finditer(own) if it["section"]), len(own))
+        return own[:at] + self.shelf + own[at:]
+
+
+def make_site(
+    compiler: Compiler,
+    books: Sequence[Compiled],
+    name: str,
+    url: str | None = None,
+    overrides: Path | None = None,
+    own_files: Iterable[str] = (),
+    progress: Callable[[str], None] | None = None,
+) -> Site:
+    """`own_files` are the author's, which may stand in for an asset but not for a page."""
+    templates = Templates(overrides, marked=marked)
+    volumes = _volumes(compiler, books)
+    site = Site(text_of(name), files=dict(assets()))
+    bodies = Bodies(templates)
+    compared = comparisons(volumes)
+    tools = {}
+    for volume in volumes:
+        if progress:
+            progress(f"Writing the pages of {volume.name}")
+        book = BookPages(volume, templates, bodies, compared, url)
+        book.write()
+        site.pages |= book.pages
+        site.files |= book.files
+        site.unlisted |= book.unlisted
+        site.nav.append({theme_text(volume.title): book.nav})
+        book.add_to(site.search)
+        tools[volume.name] = book.tools
+    has_comparisons = _write_comparisons(site, templates, compared.values())
+    site.shelf = Links({}).resolve(
+        templates.render("shelf.md", books=volumes, tools=tools, has_comparisons=has_comparisons), "index"
+    )
+
+    own = {path.casefold(): path for path in own_files}
+    for path in (*site.pages, *(it for it in site.files if it not in assets())):
+        stem = path.rpartition(".")[0].casefold()
+        if clash := own.get(f"{stem}.md") or own.get(f"{stem}.html"):
+            hint = "Give your page another name, or move it to another folder."
+            raise Refusal(
+                f"Your page {clash} has the address of one of the rulebook's own.", hint, code="site"
+            )
+    site.files = {path: content for path, content in site.files.items() if path.casefold() not in own}
+    return site
+
+
+def _volumes(compiler: Compiler, books: Sequence[Compiled]) -> list[Volume]:
+    """Each book is followed by those that extend it."""
+    made: dict[str, Volume] = {}
+    published = {each.name for each in books}
+
+    def volume(compiled: Compiled) -> Volume:
+        if compiled.name not in made:
+            parent = volume(compiled.parent) if compiled.parent else None
+            made[compiled.name] = Volume(compiler, compiled, parent, compiled.name in published)
+        return made[compiled.name]
+
+    def lineage(volume: Volume) -> list[tuple[bool, str]]:
+        # A book that only gathers other books' patches comes after them.
+        line = (*reversed(list(volume.ancestors())), volume)
+        return [(bool(it.lenders), it.name) for it in line]
+
+    return sorted(map(volume, books), key=lineage)
+
+
+def _write_comparisons(site: Site, templates: Templates, compared: Iterable[Comparison]) -> bool:
+    by_page: dict[str, list[Comparison]] = {}
+    for comparison in compared:
+        if comparison.address:
+            by_page.setdefault(comparison.address.page, []).append(comparison)
+    for page, group in by_page.items():
+
+        def printed_in(html: str, volume: Volume, page: str = page) -> Markup:
+            return Markup(without_anchors(Links(volume.places).resolve(html, page)))
+
+        text = templates.render(
+            "compare.md", chapter=group[0].chapter, comparisons=group, printed_in=printed_in
+        )
+        site.pages[f"{page}.md"] = front_matter(f"{group[0].chapter} · Side by side") + text
+        site.unlisted.add(f"{page}.md")
+    if by_page:
+        index = f"{COMPARISONS}/index.md"
+        text = templates.render("compare-index.md", chapters=list(by_page.values()))
+        site.pages[index] = front_matter("Compare the books") + text
+        site.nav.append({"Compare the books": index})
+    return bool(by_page)
+
+
+def error_page(problem: RulesError) -> str:
+    """Stands at every address while the rules are broken."""
+    return Templates().render("error.html", report=str(problem).strip())

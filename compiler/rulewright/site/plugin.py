@@ -1,0 +1,156 @@
+"""The MkDocs plugin. It hands MkDocs the pages that `pages.make_site` makes, and decides nothing about them."""
+
+import logging
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment
+from mkdocs.config import config_options
+from mkdocs.config.base import Config
+from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.exceptions import PluginError
+from mkdocs.livereload import LiveReloadServer
+from mkdocs.plugins import BasePlugin, event_priority
+from mkdocs.structure.files import File, Files, InclusionLevel
+from mkdocs.structure.pages import Page
+
+from rulewright.diagnostics import has_errors
+from rulewright.errors import RulesError
+from rulewright.pipeline import Compiled, Compiler
+from rulewright.reading import Library
+from rulewright.site import settings
+from rulewright.site.markup import BLOCK
+from rulewright.site.pages import Site, error_page, make_site
+from rulewright.site.rendering import COMPILED_TEMPLATES
+
+_HELD = re.compile(r'<div data-held="(\d+)"></div>')
+_ID = re.compile(r' id="([^"]*)"')
+_INDENT = re.compile(r"\n\s+")
+_UNUSED_THEME_FILES = re.compile(r"assets/(javascripts/(lunr|workers)/|(javascripts|stylesheets)/.*\.map$)")
+
+
+class Options(Config):
+    rules = config_options.Type(str, default="rules")
+    templates = config_options.Type(str, default="templates")
+
+
+class RulewrightPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
+    """The command line sets `books` when it has compiled them already, or `rules` to name their folder."""
+
+    def __init__(self) -> None:
+        self.books: tuple[Compiler, Sequence[Compiled]] | None = None
+        self.rules: Path | None = None
+        self.progress: Callable[[str], None] | None = None
+        self.problem: RulesError | None = None
+        self._serving = False
+        self._compiler: Compiler | None = None
+        self._site: Site | None = None
+        self._served = {"index.html"}
+        self._held: list[str] = []
+
+    def on_startup(self, *, command: str, dirty: bool) -> None:
+        self._serving = command == "serve"
+
+    @event_priority(100)
+    def on_config(self, config: MkDocsConfig) -> None:
+        settings.complete(config)
+
+    def folders(self, config: MkDocsConfig) -> tuple[Path, Path]:
+        """Where the rules and the author's templates are."""
+        project = Path(config.config_file_path).parent
+        return self.rules or project / self.config.rules, project / self.config.templates
+
+    def make(self, config: MkDocsConfig, own_files: Sequence[str]) -> Site:
+        rules, templates = self.folders(config)
+        compiler, books = self.books or self._compile(rules)
+        return make_site(
+            compiler, books, config.site_name, config.site_url, templates, own_files, self.progress
+        )
+
+    def _compile(self, rules: Path) -> tuple[Compiler, Sequence[Compiled]]:
+        library = Library(rules)
+        self._compiler = self._compiler.refreshed(library) if self._compiler else Compiler(library)
+        books, diagnostics = self._compiler.survey()
+        if has_errors(diagnostics):
+            raise RulesError(diagnostics)
+        if diagnostics:
+            logging.getLogger("mkdocs.plugins.rulewright").info("%s", RulesError(diagnostics))
+        return self._compiler, books
+
+    def on_files(self, files: Files, *, config: MkDocsConfig) -> Files:
+        own = [file for file in files if file.src_dir == config.docs_dir and file.inclusion.is_included()]
+        try:
+            self._site, self.problem = self.make(config, [file.src_uri for file in own]), None
+        except RulesError as problem:
+            self._site, self.problem = None, problem
+            if not self._serving:
+                raise PluginError(str(problem)) from None
+            return self._error_pages(problem, config)
+
+        site = self._site
+        files = Files(file for file in files if not _is_unused(file, config))
+        front = next((file for file in own if file.src_uri in ("index.md", "README.md")), None)
+        pages = site.pages | {"index.md": site.front_page(front.content_string if front else None)}
+        if front:
+            files.remove(front)
+        for path, content in (pages | site.files).items():
+            inclusion = InclusionLevel.NOT_IN_NAV if path in site.unlisted else InclusionLevel.INCLUDED
+            files.append(File.generated(config, path, content=content, inclusion=inclusion))
+        listed = [file.src_uri for file in own if file.is_documentation_page() and file.inclusion.is_in_nav()]
+        config.nav = settings.navigation(config.nav, listed, site.nav)
+        self._served = {file.dest_uri for file in files if file.dest_uri.endswith(".html")}
+        return files
+
+    def _error_pages(self, problem: RulesError, config: MkDocsConfig) -> Files:
+        """At every address, so that the open page shows them and comes back when they are mended."""
+        logging.getLogger("mkdocs.plugins.rulewright").info("%s", problem)
+        config.nav = []
+        page = error_page(problem)
+        return Files(File.generated(config, path, content=page) for path in sorted(self._served))
+
+    # Python-Markdown would read every block of HTML twice only to leave it as it is, so it is shown none.
+
+    @event_priority(100)
+    def on_page_markdown(self, markdown: str, /, *, page: Page, **_: Any) -> str:
+        def hold(block: re.Match[str]) -> str:
+            self._held.append(block[0])
+            return f'<div data-held="{len(self._held) - 1}"></div>'
+
+        self._held = []
+        return BLOCK.sub(hold, markdown) if page.file.generated_by else markdown
+
+    @event_priority(100)
+    def on_page_content(self, html: str, /, *, page: Page, **_: Any) -> str:
+        if self._site and page.file.src_uri not in self._site.pages:
+            section = page.ancestors[-1].title if page.ancestors else "This site"
+            self._site.search.add_page(section, page.url, page.title or "", html)
+        if not self._held:
+            return html
+        page.present_anchor_ids = {*(page.present_anchor_ids or ()), *_ID.findall("".join(self._held))}
+        return _HELD.sub(lambda held: self._held[int(held[1])], html)
+
+    def on_env(self, env: Environment, /, *, config: MkDocsConfig, files: Files) -> None:
+        env.bytecode_cache = COMPILED_TEMPLATES
+        for path, content in self._site.search.files().items() if self._site else ():
+            files.append(File.generated(config, path, content=content, inclusion=InclusionLevel.INCLUDED))
+
+    def on_post_page(self, output: str, /, *, page: Page, **_: Any) -> str:
+        # Without this the theme asks a repository's host for its stars.
+        output = output.replace(' data-md-component="source"', "")
+        # Half of the weight of the theme's HTML is indentation.
+        before, content, after = output.partition(page.content or "</html>")
+        return _INDENT.sub("\n", before) + content + _INDENT.sub("\n", after)
+
+    def on_serve(self, server: LiveReloadServer, /, *, config: MkDocsConfig, **_: Any) -> None:
+        rules, templates = self.folders(config)
+        read = self._compiler.library.files_read() if self._compiler else ()
+        siblings = {Path(path).parent for path in read if rules.resolve() not in Path(path).resolve().parents}
+        for folder in (rules, templates, *siblings):
+            if folder.exists():
+                server.watch(str(folder))
+
+
+def _is_unused(file: File, config: MkDocsConfig) -> bool:
+    return file.src_dir != config.docs_dir and _UNUSED_THEME_FILES.match(file.src_uri) is not None

@@ -1,0 +1,89 @@
+"""The Jinja2 templates, with an author's own in front of ours."""
+
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from jinja2 import (
+    BytecodeCache,
+    ChoiceLoader,
+    Environment,
+    FileSystemLoader,
+    PrefixLoader,
+    StrictUndefined,
+    TemplateError,
+    TemplateSyntaxError,
+)
+from jinja2.bccache import Bucket
+
+from rulewright.addresses import patch_anchor
+from rulewright.errors import Refusal
+from rulewright.site import markup
+from rulewright.site.prose import text_of
+
+_OURS = FileSystemLoader(Path(__file__).with_name("templates"))
+
+
+class _KeptInMemory(BytecodeCache):
+    """Compiling the templates takes longer than using them on a small book, so `serve` does it once."""
+
+    def __init__(self) -> None:
+        self._code: dict[str, bytes] = {}
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        if bucket.key in self._code:
+            bucket.bytecode_from_string(self._code[bucket.key])
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        self._code[bucket.key] = bucket.bytecode_to_string()
+
+
+COMPILED_TEMPLATES = _KeptInMemory()
+
+
+class Templates:
+    def __init__(self, overrides: Path | None = None, **filters: Callable[..., Any]) -> None:
+        self._overrides = overrides if overrides and overrides.is_dir() else None
+        loaders = [_OURS, PrefixLoader({"rulewright": _OURS})]
+        if self._overrides:
+            loaders.insert(0, FileSystemLoader(self._overrides, encoding="utf-8-sig"))
+        self._environment = Environment(
+            loader=ChoiceLoader(loaders),
+            autoescape=True,
+            undefined=StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            auto_reload=False,
+            bytecode_cache=COMPILED_TEMPLATES,
+        )
+        self._environment.globals.update(heading=markup.heading, link=markup.link, patch_anchor=patch_anchor)
+        self._environment.filters.update(
+            html=markup.block, words=markup.words, shortened=markup.shortened, text=text_of, **filters
+        )
+
+    def render(self, template: str, **values: Any) -> str:
+        try:
+            return self._environment.get_template(template).render(values)
+        except (
+            TemplateError,
+            TypeError,
+            ValueError,
+            LookupError,
+            ArithmeticError,
+            RecursionError,
+        ) as problem:
+            if self._overrides is None:
+                raise
+            raise Refusal(
+                f"The template {self._place(problem) or template} cannot be used: {problem}",
+                f"Mend it, or take it out of {self._overrides} to use the built-in one.",
+                code="template",
+            ) from problem
+
+    def _place(self, problem: Exception) -> str | None:
+        if isinstance(problem, TemplateSyntaxError):
+            return f"{problem.filename}, line {problem.lineno},"
+        frames = traceback.extract_tb(problem.__traceback__)
+        own = [it for it in frames if self._overrides in Path(it.filename).parents]
+        return f"{own[-1].filename}, line {own[-1].lineno}," if own else None

@@ -1,0 +1,64 @@
+// What the other scripts share. They are joined into one, inside a function.
+
+const ASSETS = new URL(".", document.currentScript.src);
+const ROOT = new URL("../..", ASSETS);
+
+const all = (selector, within = document) => [...within.querySelectorAll(selector)];
+
+// Children that are strings become text, never markup.
+function element(tag, properties = {}, ...children) {
+  const made = document.createElement(tag);
+  for (const [name, value] of Object.entries(properties)) made.setAttribute(name, value);
+  made.append(...children);
+  return made;
+}
+
+function on(type, selector, handle) {
+  document.addEventListener(type, (event) => {
+    const target = event.target.closest?.(selector);
+    if (target) handle(target, event);
+  });
+}
+
+// With the theme's instant navigation a new page arrives without a load.
+function onEachPage(setUp) {
+  if (window.document$) window.document$.subscribe(() => setUp());
+  else setUp();
+}
+
+// Lower case, without accents or punctuation: what searches and filters compare.
+function folded(text) {
+  return text
+    .normalize("NFKD")
+    .replace(/[\u0300-\u036f'’]/g, "")
+    .toLowerCase()
+    .replace(/[^\p{L}\p{M}\p{N}]+/gu, " ")
+    .trim();
+}
+
+function anchorOf(url) {
+  try {
+    return decodeURIComponent(url.hash.slice(1));
+  } catch {
+    return url.hash.slice(1);
+  }
+}
+
+// A link to a rule that has left this chapter goes on through the book's permanent links.
+function followMovedRule() {
+  const anchor = anchorOf(location);
+  if (anchor && document.querySelector(".rw-chapter-page") && !document.getElementById(anchor)) {
+    location.replace(new URL("go.html" + location.hash, location.href));
+  }
+}
+
+// The theme leaves boxes that scroll out of a keyboard's reach.
+function mendTheme() {
+  for (const box of all(".md-typeset pre > code, .md-typeset__scrollwrap")) {
+    if (box.scrollWidth > box.clientWidth) box.tabIndex = 0;
+  }
+}
+
+onEachPage(followMovedRule);
+onEachPage(mendTheme);
+on("click", "[data-print]", () => window.print());

@@ -1,0 +1,226 @@
+"""Tables, catalogues and records as rows and cells, ready for `templates/tables.html`."""
+
+from collections.abc import Iterable, Sequence
+from typing import Literal
+
+from attrs import evolve, frozen
+from markupsafe import Markup, escape
+
+from rulewright.addresses import anchor
+from rulewright.checking import book as b
+from rulewright.english.text import Words, plain
+from rulewright.figures import Entry, Grid
+from rulewright.pipeline import Compiled
+from rulewright.site.markup import words
+
+_SHORT = 9  # letters in a cell that is centred and never wraps
+_LETTERS_ON_A_PHONE = 46
+
+
+@frozen
+class Cell:
+    html: Markup
+    text: str
+    sort: str | None = None
+    exact: str | None = None
+    shade: int | None = None
+    changed: bool = False
+    was: Markup | None = None
+
+
+@frozen
+class Row:
+    heading: Cell
+    cells: tuple[Cell, ...]
+    # The name of a catalogue's row and its former names, each as an anchor.
+    anchors: tuple[str, ...] = ()
+    status: Literal["added", "removed"] | None = None
+
+    @property
+    def said(self) -> tuple[str, ...]:
+        return tuple(cell.text for cell in (self.heading, *self.cells))
+
+
+@frozen
+class Table:
+    """A "grid" is read by row and column; a "list" and a "catalogue" have a heading for each column."""
+
+    form: Literal["grid", "list", "catalogue"]
+    title: str
+    down: str
+    across: str
+    columns: tuple[str, ...]
+    rows: tuple[Row, ...]
+
+    @property
+    def widths(self) -> list[int]:
+        return [
+            max((len(row.cells[at].text) for row in self.rows), default=0) for at in range(len(self.columns))
+        ]
+
+    @property
+    def short(self) -> list[bool]:
+        return [width <= _SHORT for width in self.widths]
+
+    @property
+    def too_wide(self) -> bool:
+        """Whether a phone has no room for it as it stands."""
+        first = min(max((len(row.heading.text) for row in self.rows), default=0), 14)
+        if self.form == "grid":
+            return first + sum(width + 1 for width in self.widths) > _LETTERS_ON_A_PHONE
+        longest_words = [max(map(len, column.split()), default=0) for column in self.columns]
+        needs = [
+            max(min(width, 24), word) + 2 for width, word in zip(self.widths, longest_words, strict=True)
+        ]
+        return len(self.columns) > 1 and first + sum(needs) > _LETTERS_ON_A_PHONE
+
+
+def text_cell(text: str) -> Cell:
+    return Cell(escape(text), text)
+
+
+def words_cell(runs: Words) -> Cell:
+    return Cell(words(runs), plain(runs))
+
+
+def _cell(entry: Entry) -> Cell:
+    number = entry.answer.number if entry.answer else None
+    # Text that starts with the number's own digits sorts well enough as it is.
+    if (
+        number is None
+        or abs(number) > 10**15
+        or (number >= 0 and entry.text.startswith(str(int(number))) and number.denominator == 1)
+    ):
+        return Cell(words(entry.words), entry.text)
+    return Cell(words(entry.words), entry.text, repr(float(number)))
+
+
+def table_of(declaration: b.Declaration, compiled: Compiled) -> Table | None:
+    if isinstance(declaration, b.Catalogue):
+        return _catalogue(declaration, compiled)
+    if not isinstance(declaration, b.Table):
+        return None
+    if declaration.formula is None and (written := _as_written(declaration, compiled)):
+        return written
+    if grid := compiled.figures.grid(declaration):
+        return _worked_out(declaration, grid, compiled)
+    return _cell_by_cell(declaration, compiled) if declaration.cells else None
+
+
+def _catalogue(catalogue: b.Catalogue, compiled: Compiled) -> Table:
+    rows = []
+    for row in catalogue.rows:
+        fields = compiled.figures.fields(catalogue, row.value)
+        anchors = tuple(anchor(catalogue.name, name) for name in (row.name, *row.former_names))
+        rows.append(Row(text_cell(row.title), tuple(_cell(fields[it]) for it in catalogue.columns), anchors))
+    columns = tuple(map(compiled.english.label, catalogue.columns))
+    return Table("catalogue", catalogue.title, "Name", "", columns, tuple(rows))
+
+
+def _as_written(table: b.Table, compiled: Compiled) -> Table | None:
+    """With the author's own bands, unless a patch has cut across them."""
+    if len(table.keys) == 1:
+        return _cell_by_cell(table, compiled)
+    cells = {cell.keys: cell for cell in table.cells}
+    downs, acrosses = (list(dict.fromkeys(keys[at] for keys in cells)) for at in (0, 1))
+    if len(cells) != len(downs) * len(acrosses):
+        return None
+    english = compiled.english
+    rows = tuple(
+        Row(
+            text_cell(plain(english.keys(table.keys[0], down))),
+            tuple(_cell(compiled.figures.cell(table, cells[down, across])) for across in acrosses),
+        )
+        for down in downs
+    )
+    columns = tuple(plain(english.keys(table.keys[1], across)) for across in acrosses)
+    down_label, across_label = (english.label(key.name) for key in table.keys)
+    return Table("grid", table.title, down_label, across_label, columns, rows)
+
+
+def _cell_by_cell(table: b.Table, compiled: Compiled) -> Table:
+    english, figures = compiled.english, compiled.figures
+    rows = []
+    for cell in table.cells:
+        keys = " / ".join(plain(english.keys(*pair)) for pair in zip(table.keys, cell.keys, strict=True))
+        if table.columns and not table.prints:
+            fields = figures.fields(table, cell.value)
+            entries = [fields[column] for column in table.columns]
+        else:
+            entries = [figures.cell(table, cell)]
+        rows.append(Row(text_cell(keys), tuple(map(_cell, entries))))
+    columns = tuple(map(english.label, table.columns)) if table.columns and not table.prints else ("Result",)
+    down = " / ".join(english.label(key.name) for key in table.keys)
+    return Table("list", table.title, down, "", columns, tuple(rows))
+
+
+def _worked_out(table: b.Table, grid: Grid, compiled: Compiled) -> Table:
+    labels = [compiled.english.label(axis.name) for axis in grid.axes]
+    downs = grid.axes[0].values
+    if len(grid.axes) == 2:
+        acrosses = grid.axes[1].values
+        rows = [
+            Row(text_cell(down.text), tuple(_cell(grid.cells[down, across]) for across in acrosses))
+            for down in downs
+        ]
+        return Table(
+            "grid", table.title, labels[0], labels[1], tuple(it.text for it in acrosses), tuple(rows)
+        )
+    rows = [Row(text_cell(down.text), (_cell(grid.cells[down,]),)) for down in downs]
+    return lying_down(Table("list", table.title, labels[0], "", ("Result",), tuple(rows)))
+
+
+def lying_down(table: Table) -> Table:
+    """A list of one column as a grid of one row, if a phone has room for that."""
+    cells = tuple(row.cells[0] for row in table.rows)
+    columns = tuple(row.heading.text for row in table.rows)
+    if sum(max(len(cell.text), len(key)) + 1 for cell, key in zip(cells, columns, strict=True)) > 40:
+        return table
+    return Table("grid", table.title, "", table.down, columns, (Row(text_cell(table.columns[0]), cells),))
+
+
+def compared(now: Table, before: Table | None, *, with_old: bool) -> Table:
+    """Marks what differs. `with_old` keeps the old cells beside the new, and the rows that have gone."""
+    if before is None or before == now:
+        return now
+    old_rows = {_key(row): row for row in before.rows}
+    old_columns = {column: at for at, column in enumerate(before.columns)}
+
+    def marked(cell: Cell, old: Cell | None) -> Cell:
+        if cell.text == (old.text if old else ""):
+            return cell
+        return evolve(cell, changed=True, was=old.html if old and with_old else None)
+
+    rows = []
+    for row in now.rows:
+        old = next((old_rows.pop(key) for key in _keys(row) if key in old_rows), None)
+        if old is None:
+            rows.append(evolve(row, status="added"))
+            continue
+        old_cells = [old.cells[old_columns[it]] if it in old_columns else None for it in now.columns]
+        cells = tuple(map(marked, row.cells, old_cells))
+        rows.append(evolve(row, heading=marked(row.heading, old.heading), cells=cells))
+    if with_old:
+        for gone in old_rows.values():
+            cells = tuple(
+                gone.cells[old_columns[it]] if it in old_columns else text_cell("") for it in now.columns
+            )
+            rows.append(Row(gone.heading, cells, status="removed"))
+    return evolve(now, rows=tuple(rows))
+
+
+def _keys(row: Row) -> Iterable[str]:
+    # After the dot: the catalogue itself may have been renamed.
+    return [it.partition(".")[2] for it in row.anchors] or [row.heading.text]
+
+
+def _key(row: Row) -> str:
+    return next(iter(_keys(row)))
+
+
+def only_rows(table: Table, others: Sequence[Table]) -> Table:
+    """Without the rows that are the same in all of `others`."""
+    if table.form != "catalogue":
+        return table
+    everywhere = set.intersection(*({row.said for row in other.rows} for other in others))
+    return evolve(table, rows=tuple(row for row in table.rows if row.said not in everywhere))

@@ -1,0 +1,270 @@
+"""One book with all that the site says about it, worked out once: entries, notes, releases and addresses."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from attrs import frozen
+from markupsafe import Markup
+
+from rulewright.addresses import (
+    Address,
+    BookAddresses,
+    BookPage,
+    anchor,
+    book_page,
+    change_anchor,
+    patch_anchor,
+    slug,
+)
+from rulewright.checking import book as b
+from rulewright.figures.reach import Reach
+from rulewright.names import default_title
+from rulewright.notes import compare
+from rulewright.pipeline import Compiled, Compiler
+from rulewright.releases import Edition, history
+from rulewright.site.changes import Notes, Patch, notes_of, patch_of
+from rulewright.site.entries import About, Entry, about_of, entry_of, mentions
+from rulewright.site.prose import prose
+
+
+@frozen
+class Chapter:
+    title: str
+    address: Address
+    about: About
+    entries: tuple[Entry, ...]
+
+
+@frozen
+class Release:
+    """`version` is None for what has changed since the last one."""
+
+    version: str | None
+    anchor: str
+    date: str | None
+    previous: str | None
+    about: About | None
+    notes: Notes | None
+    comments: tuple[tuple[str, Markup], ...]  # the author's notes on what has not changed, by title
+    problem: str | None
+
+    @property
+    def title(self) -> str:
+        return f"Version {self.version}" if self.version else "Unreleased"
+
+
+@frozen
+class Badge:
+    text: str
+    target: str
+    is_new: bool = False
+
+
+_MOST_BADGES = 3
+
+
+class Volume:
+    """`parent` is the book that it extends, which has pages only if it is `published` too."""
+
+    def __init__(
+        self, compiler: Compiler, compiled: Compiled, parent: Volume | None, published: bool
+    ) -> None:
+        self.compiler = compiler
+        self.compiled = compiled
+        self.parent = parent
+        self.published = published
+        self.book = book = compiled.book
+        self.name, self.title, self.version = book.name, book.title, book.version
+        self.lenders = {patch.ref.book for patch in book.patches} - {book.name}  # whose patches it uses
+        chapters = [it.title for it in book.chapters] + [it.chapter for it in book.declarations.values()]
+        self.chapter_titles = list(dict.fromkeys(chapters))
+        self.addresses = BookAddresses(book.name, self.chapter_titles)
+        self._entries: dict[str, Entry] = {}
+        self._reach = Reach(book, parent.book) if parent else None
+
+    def page(self, page: BookPage) -> Address:
+        return book_page(self.name, page)
+
+    def entry(self, name: str) -> Entry:
+        """The very one of the extended book, if nothing that it draws on has changed."""
+        if name not in self._entries:
+            declaration = self.book.declarations[name]
+            older = self._older(declaration)
+            if (
+                self.parent
+                and self._reach
+                and older is declaration
+                and self._reach.is_unchanged(mentions(declaration))
+            ):
+                self._entries[name] = self.parent.entry(name)
+            else:
+                has_table = isinstance(older, b.Table | b.Catalogue)
+                inherited = self.parent.entry(older.name) if self.parent and older and has_table else None
+                self._entries[name] = entry_of(declaration, self.compiled, inherited)
+        return self._entries[name]
+
+    def _older(self, declaration: b.Declaration) -> b.Declaration | None:
+        inherited = self.parent.book.declarations if self.parent else {}
+        names = (declaration.name, *reversed(declaration.former_names))
+        return next((inherited[name] for name in names if name in inherited), None)
+
+    @cached_property
+    def about(self) -> About:
+        return about_of(self.book.about, self.compiled)
+
+    @cached_property
+    def chapters(self) -> list[Chapter]:
+        """Those that have something to print: a file of patches alone makes no page."""
+        entries: dict[str, list[Entry]] = {title: [] for title in self.chapter_titles}
+        for name, declaration in self.book.declarations.items():
+            entries[declaration.chapter].append(self.entry(name))
+        abouts = {chapter.title: chapter.about for chapter in self.book.chapters}
+        return [
+            Chapter(
+                title,
+                self.addresses.chapter(title),
+                about_of(abouts.get(title, b.About()), self.compiled),
+                tuple(own),
+            )
+            for title, own in entries.items()
+            if own or abouts[title] != b.About()
+        ]
+
+    @cached_property
+    def patches(self) -> list[Patch]:
+        return [patch_of(patch, self.compiler, self.compiled) for patch in self.book.patches]
+
+    @cached_property
+    def notes(self) -> Notes | None:
+        """Against the book that it extends, or against itself without its patches."""
+        if not (self.parent or self.book.patches):
+            return None
+        return notes_of(compare(self.compiled.verifier.base, self.compiled), self.compiled)
+
+    @cached_property
+    def releases(self) -> list[Release]:
+        editions = history(self.compiler, self.compiled)
+        anchors: dict[str, None] = {}
+        for edition in reversed(editions):
+            stem = f"version-{slug(edition.version)}" if edition.version else "unreleased"
+            while stem in anchors:
+                stem += "-2"
+            anchors[stem] = None
+        return [self._release(*pair) for pair in zip(editions, reversed(anchors), strict=True)]
+
+    def _release(self, edition: Edition, place: str) -> Release:
+        words, within = edition.release, edition.within
+        comments = {name: prose(within.figures.prose(text)) for name, text in words.notes} if words else {}
+        notes = notes_of(edition.notes, edition.book or within, comments=comments) if edition.notes else None
+        noted = {change.name for change in notes.changes} if notes else set()
+        return Release(
+            edition.version,
+            place,
+            edition.date,
+            edition.previous,
+            about_of(words.about, within) if words else None,
+            notes,
+            tuple((self._title(name), text) for name, text in comments.items() if name not in noted),
+            edition.problem,
+        )
+
+    def _title(self, name: str) -> str:
+        return self.book.declarations[name].title if name in self.book.declarations else default_title(name)
+
+    def former_titles(self, declaration: b.Declaration) -> list[str]:
+        """Newest first."""
+        titles = []
+        for name in reversed(declaration.former_names):
+            older = (it.book.declarations.get(name) for it in self.ancestors())
+            titles.append(next((it.title for it in older if it), default_title(name)))
+        return [title for title in dict.fromkeys(titles) if title != declaration.title]
+
+    def ancestors(self) -> Iterator[Volume]:
+        volume = self.parent
+        while volume:
+            yield volume
+            volume = volume.parent
+
+    @cached_property
+    def places(self) -> dict[str, Address]:
+        """Where each anchor that this book's text may name is printed."""
+        places: dict[str, Address] = {}
+        for volume in (*reversed(list(self.ancestors())), self):
+            for patch in volume.book.patches if volume.published else ():
+                place = volume.addresses.patch(patch.ref.book, patch.ref.name)
+                places[place.anchor] = places[f"patch-{patch.ref.name}"] = place
+        for change in self.notes.changes if self.notes else ():
+            if change.anchor:
+                places[change_anchor(change.name)] = book_page(
+                    self.name, "changes", change_anchor(change.name)
+                )
+        for release in self.releases:
+            for change in release.notes.changes if release.notes else ():
+                target = f"{release.anchor}-{change.name}"
+                places[target] = book_page(self.name, "releases", target)
+        return places | self.permanent
+
+    @cached_property
+    def permanent(self) -> dict[str, Address]:
+        """Every name that a declaration or a row has had, and where it is now."""
+        former: dict[str, Address] = {}
+        present: dict[str, Address] = {}
+        for it in self.book.declarations.values():
+            rows = it.rows if isinstance(it, b.Catalogue) else ()
+            for name in (*it.former_names, it.name):
+                (present if name == it.name else former)[anchor(name)] = self.addresses.declaration(
+                    it.chapter, it.name
+                )
+                for row in rows:
+                    place = self.addresses.declaration(it.chapter, it.name, row.name)
+                    for row_name in (*row.former_names, row.name):
+                        (present if (name, row_name) == (it.name, row.name) else former)[
+                            anchor(name, row_name)
+                        ] = place
+        return former | present
+
+    @cached_property
+    def _badges_from_notes(self) -> dict[str, list[Badge]]:
+        badges: dict[str, list[Badge]] = {}
+        own = {patch.ref for patch in self.book.patches}
+        for change in self.notes.changes if self.notes else ():
+            verb = "New" if change.change == "added" else change.change.capitalize()
+            titles = [ref.title for ref in change.patches if ref in own]
+            if len(titles) > _MOST_BADGES:
+                titles = [f"{len(titles)} house rules"]
+            text = (
+                f"{verb}: {', '.join(titles)}"
+                if titles and titles != [change.title]
+                else f"{verb} in {self.title}"
+            )
+            if change.anchor:
+                badges[change.name] = [Badge(text, change_anchor(change.name), change.change == "added")]
+        # What is unreleased, and the latest release.
+        for release in self.releases[: 1 + bool(self.releases and self.releases[0].version is None)]:
+            for change in release.notes.changes if release.notes else ():
+                verb = "New" if change.change == "added" else change.change.capitalize()
+                when = f"in {release.version}" if release.version else f"since {release.previous}"
+                if change.anchor:
+                    badge = Badge(
+                        f"{verb} {when}", f"{release.anchor}-{change.name}", change.change == "added"
+                    )
+                    badges.setdefault(change.name, []).append(badge)
+        return badges
+
+    @cached_property
+    def _inherited_patches(self) -> dict[object, str]:
+        return {patch.ref: volume.title for volume in self.ancestors() for patch in volume.book.patches}
+
+    def badges(self, name: str) -> list[Badge]:
+        """This book's changes to a declaration, then those of the books that it extends."""
+        earlier = {
+            self._inherited_patches[ref]: patch_anchor(ref.book, ref.name)
+            for ref in self.book.declarations[name].patches
+            if ref in self._inherited_patches
+        }
+        return [
+            *self._badges_from_notes.get(name, ()),
+            *(Badge(f"From {it}", to) for it, to in earlier.items()),
+        ]
