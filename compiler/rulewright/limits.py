@@ -3,15 +3,17 @@
 The limits on rolling and on odds are in the runtime, which has to stand alone.
 """
 
-FILE_BYTES = 2_000_000
+FILE_BYTES = 4_000_000
 WORKBOOK_BYTES = 20_000_000  # unpacked
 FILES_IN_A_BOOK = 2_000
 TABLE_CELLS = 100_000
 DIGITS = 15  # as many as a spreadsheet keeps
 NAME_LENGTH = 100
+SYNTAX_ERRORS = 200  # in one file
+LINE_TOKENS = 20_000  # the words, numbers and signs of one line, with those that it runs on to
 
 # Later passes recurse over the tree, and Python compiles only so many loops and brackets within one another.
-BRACKET_DEPTH = 30
+BRACKET_DEPTH = 100
 BLOCK_DEPTH = 10
 EXPRESSION_DEPTH = 60
 CASES = 100

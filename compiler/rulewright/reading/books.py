@@ -1,4 +1,4 @@
-"""One book's files. Nothing is read until it is asked for, and nothing is parsed to find a name or a digest."""
+"""One book's files. Nothing is read until it is wanted, and nothing is parsed for a name or a digest."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ from rulewright.reading import folders
 from rulewright.reading.decoding import decode, file_fault, plain_newlines, read_bytes
 from rulewright.reading.sheets import WORKBOOKS, with_sheets
 from rulewright.source import NOWHERE, Source, Span
-from rulewright.syntax import nodes, parse_file, quoting
+from rulewright.syntax import nodes, parse_file, quoting, words
 from rulewright.syntax.tokens import BLANKS, fault, is_name, tokens
 
 if TYPE_CHECKING:
@@ -63,7 +63,7 @@ class BookFiles:
         for source in self._sources():
             for header in _HEADER.finditer(source.text):
                 word = next(tokens(source, header.end(), len(source.text)), None)
-                if word and word.type == "WORD":
+                if word and word.type == "WORD" and word.text not in words.JOINING:
                     return word.text
         return None
 
@@ -104,11 +104,11 @@ class BookFiles:
 
     @cached_property
     def contents(self) -> Mapping[str, bytes]:
-        """Every file that it reads, under the path that it would have in a folder of books: all a release needs."""
+        """Every file that it reads, by the path that it would have in a release's folder."""
         found = {}
         for written, path in [*((path.name, path) for path in self.paths), *self.sheet_paths.items()]:
             with suppress(DiagnosticError):
-                found[posixpath.normpath(f"{self.name}/" + written.replace("\\", "/"))] = self._bytes(path)
+                found[posixpath.normpath(f"{self.name}/" + written.replace("\\", "/"))] = self.read(path)
         return found
 
     @cached_property
@@ -119,7 +119,8 @@ class BookFiles:
 
     @property
     def releases_folder(self) -> Path:
-        return self.folder / folders.RELEASES
+        shared = self.folder / folders.RELEASES
+        return shared if self.path == self.folder else shared / self.path.stem
 
     @cached_property
     def releases(self) -> Mapping[str, Path]:
@@ -132,7 +133,7 @@ class BookFiles:
             and folders.inner_folders(path)
         }
 
-    def _bytes(self, path: Path) -> bytes:
+    def read(self, path: Path) -> bytes:
         if path not in self._data:
             if (unsaved := self._unsaved(path)) is not None:
                 self._data[path] = unsaved.encode(errors="replace")
@@ -140,7 +141,7 @@ class BookFiles:
                 most = limits.WORKBOOK_BYTES if path.suffix.lower() in WORKBOOKS else limits.FILE_BYTES
                 self._data[path] = read_bytes(path, most)
             else:
-                message = f"`{path.name}` is reached by a link that leads out of the rules folder, so it is not read."
+                message = f"`{path.name}` is not read: a link leads it out of the rules folder."
                 raise file_fault(path, message, "Put a copy there instead of the link.")
         return self._data[path]
 
@@ -152,7 +153,7 @@ class BookFiles:
     def _source(self, path: Path) -> Source:
         # Unsaved text is not composed, so that its columns stay those of the editor.
         text = self._unsaved(path)
-        return Source(str(path), plain_newlines(decode(self._bytes(path), path) if text is None else text))
+        return Source(str(path), plain_newlines(decode(self.read(path), path) if text is None else text))
 
     def _sources(self) -> Iterator[Source]:
         for path in self.paths[: limits.FILES_IN_A_BOOK]:
@@ -176,7 +177,7 @@ class BookFiles:
             hint = did_you_mean(path.name, (entry.name for entry in folders.entries(path.parent)))
             message = f"There is no file `{sheet.path}`."
             raise fault(sheet.span, message, hint or "Its name is taken from the book's own folder.", "file")
-        return path, self._bytes(path)
+        return path, self.read(path)
 
     @cached_property
     def _parsed(self) -> tuple[tuple[nodes.File, ...], tuple[Diagnostic, ...]]:

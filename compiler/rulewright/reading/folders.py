@@ -61,7 +61,7 @@ def is_within(path: Path, boundary: Path) -> bool:
 
 
 def on_disk(folder: Path, written: str) -> Path:
-    """The file that `written` means, with either kind of slash, and however its case and accents are stored."""
+    """The file that `written` means, with either slash, however its case and accents are stored."""
     path = folder
     for part in re.split(r"[/\\]", written):
         if not os.path.lexists(path / part):

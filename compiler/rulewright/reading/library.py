@@ -1,4 +1,4 @@
-"""Finds books by name: in the rules folder, among a book's siblings, among the shipped books, or in a release."""
+"""Finds books by name: in the rules folder, among a book's siblings or the shipped books, or in a release."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ class Library:
         *,
         version: str | None = None,
     ) -> None:
-        """`path` is a folder of books, one book's folder or one file; `overrides` maps paths to unsaved text."""
+        """`path` is a folder of books, a book's folder or a file; `overrides` maps paths to unsaved text."""
         self.path = Path(path)
         self.overrides = {folders.real(Path(key)): text for key, text in (overrides or {}).items()}
         # Set in the library of a frozen release, which looks nowhere but in its own folder.
@@ -69,7 +69,10 @@ class Library:
         return (file_fault(self.path, message, hint).diagnostic,)
 
     def find(self, name: str) -> BookFiles | None:
-        """`runic`, or `runic@1.0`. A name is only ever compared with those of books, never used as a path."""
+        """`runic`, `runic@1.0`, or `runic@1.0/eighth` for a book that was frozen with that release.
+
+        A name is only ever compared with those of books, never used as a path.
+        """
         if name not in self._found:
             self._found[name] = self._search(name)
         return self._found[name]
@@ -81,9 +84,7 @@ class Library:
     def versions(self, name: str) -> tuple[str, ...]:
         """The frozen releases of a book, lowest number first."""
         book = self.find(name)
-        found = book.releases if book else ()
-        # Loose files in one folder share its `releases`.
-        return tuple(version for version in found if self.find(f"{name}@{version}"))
+        return tuple(book.releases) if book else ()
 
     def is_shipped(self, book: BookFiles) -> bool:
         return book not in self.books and folders.is_within(book.path, books_folder())
@@ -111,13 +112,15 @@ class Library:
                     yield file_fault(other.paths[0], message, hint, "duplicate-name").diagnostic
 
     def _search(self, name: str) -> BookFiles | None:
-        plain, at, version = name.rpartition("@")
+        plain, at, rest = name.partition("@")
         if at:
-            book = None if "@" in plain else self.find(plain)
+            version, _, frozen_with = rest.partition("/")
+            book = self.find(plain)
             if book is None or version not in book.releases:
                 return None
             folder = book.releases[version]
-            return self._releases.setdefault(folder, Library(folder, version=version)).find(book.name)
+            release = self._releases.setdefault(folder, Library(folder, version=version))
+            return release.find(frozen_with or book.name)
         wanted = folders.folded(name)
         for shelf in self._shelves():
             # A folder is nearly always named after its book; trying it first saves reading the others.

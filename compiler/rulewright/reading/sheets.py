@@ -1,6 +1,7 @@
 """Fills in the rows of tables and catalogues that say `from "file"`."""
 
 from collections.abc import Callable
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from rulewright.names import name_from
 from rulewright.reading.delimited import read_delimited
 from rulewright.reading.grids import Grid
 from rulewright.syntax import nodes, quoting
-from rulewright.syntax.builder import check_size
+from rulewright.syntax.sizes import check_cells
 from rulewright.syntax.tokens import fault
 
 OpenSheet = Callable[[nodes.Sheet], tuple[Path, bytes]]
@@ -51,7 +52,7 @@ def _rows(owner: Tabular, sheet: nodes.Sheet, open_sheet: OpenSheet) -> tuple[no
     header = _header(kept, owner)
     kept = {number: cells for number, cells in kept.items() if number >= header}
     columns = sorted({column for cells in kept.values() for column in cells})
-    check_size(len(kept) * len(columns), sheet.span)
+    check_cells(len(kept) * len(columns), sheet.span)
     rows = []
     for number, cells in kept.items():
         texts = ((column, cells.get(column, "")) for column in columns)
@@ -90,7 +91,7 @@ def _header(rows: dict[int, dict[int, str]], owner: Tabular) -> int:
     for number in top:
         if len(rows[number]) >= min(2, width) and name_from(rows[number][min(rows[number])]) == first_header:
             return number
-    for number, below in zip(top, top[1:], strict=False):
+    for number, below in pairwise(top):
         # A grid's header may leave its corner empty.
         cornerless = sorted(rows[number]) == sorted(rows[below])[1:]
         if cornerless or len(rows[number]) >= max(min(2, width), len(rows[below])):

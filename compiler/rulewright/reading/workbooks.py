@@ -21,8 +21,8 @@ from rulewright.names import name_from
 from rulewright.reading.decoding import file_fault, plain_newlines
 from rulewright.reading.grids import Grid
 from rulewright.syntax import nodes
-from rulewright.syntax.builder import check_size
 from rulewright.syntax.cells import DATE_HINT
+from rulewright.syntax.sizes import check_cells
 from rulewright.syntax.tokens import BLANKS, fault
 
 _MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]+[0-9]+:[A-Z]+[0-9]+)"')
@@ -31,7 +31,7 @@ _CELLS_LOOKED_AT = 50 * limits.TABLE_CELLS
 
 
 def read_workbook(path: Path, data: bytes, wanted: nodes.Sheet, declared: str) -> Grid:
-    """With no sheet named, it reads the one named like the declaration, or else the first that holds anything."""
+    """With no sheet named, it reads the one named like the declaration, or else the first in use."""
     try:
         with warnings.catch_warnings(), zipfile.ZipFile(io.BytesIO(data)) as archive:
             warnings.simplefilter("ignore")
@@ -58,10 +58,10 @@ def _read(path: Path, data: bytes, archive: zipfile.ZipFile, wanted: nodes.Sheet
     grid = Grid(str(path), None, {})
     for sheet in _candidates(_open(data, results=True).worksheets, wanted, declared):
         grid = Grid(str(path), sheet.title, {})
-        blank = set()
+        blank: set[tuple[int, int, str]] = set()
         for count, cell in enumerate(_cells(sheet, wanted)):
             if text := _shown(cell, grid):
-                check_size(count - len(blank), wanted.span)
+                check_cells(count - len(blank), wanted.span)
                 grid.rows.setdefault(cell.row, {})[cell.column] = text
             else:
                 blank.add((cell.row, cell.column, cell.data_type))
@@ -99,7 +99,7 @@ def _cells(sheet: Any, wanted: nodes.Sheet) -> Iterator[Any]:
     for row in sheet.iter_rows():
         looked_at += len(row) + 1
         if looked_at > _CELLS_LOOKED_AT:
-            check_size(looked_at, wanted.span)
+            check_cells(looked_at, wanted.span)
         yield from (cell for cell in row if hasattr(cell, "row"))
 
 
@@ -144,6 +144,6 @@ def _fill_merged(grid: Grid, xml: bytes, wanted: nodes.Sheet) -> None:
         text = grid.rows.get(top, {}).get(left)
         if text and top not in lone:
             filled += max(0, bottom - top + 1) * max(1, right - left + 1)
-            check_size(filled, wanted.span)
+            check_cells(filled, wanted.span)
             for row in grid.rows.keys() & range(top, bottom + 1):
                 grid.rows[row].update(dict.fromkeys(range(left, right + 1), text))

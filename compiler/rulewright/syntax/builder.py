@@ -3,11 +3,11 @@
 from collections import defaultdict
 from typing import Any, NamedTuple
 
-from rulewright import limits
 from rulewright.diagnostics import DiagnosticError, Label, error
 from rulewright.source import Span
 from rulewright.syntax import nodes, quoting
 from rulewright.syntax.expression_builder import ExpressionBuilder, Parts, built, each, extent, whole
+from rulewright.syntax.sizes import check_cells, check_loops
 from rulewright.syntax.tokens import Token, fault
 
 
@@ -83,14 +83,8 @@ class Contents:
         if rows and (self.has("from") or self.has("=")):
             other = "a file" if self.has("from") else "a formula"
             raise fault(rows[0].span, f"These rows are not needed: {other} already gives them.", "Keep one.")
-        check_size(sum(len(row.cells) for row in rows), self._parts[1].span)
+        check_cells(sum(len(row.cells) for row in rows), self._parts[1].span)
         return rows
-
-
-def check_size(cells: int, span: Span) -> None:
-    if cells > limits.TABLE_CELLS:
-        message = f"A table may have at most {limits.TABLE_CELLS:,} cells, and this has more."
-        raise fault(span, message, code="limit")
 
 
 class Builder(ExpressionBuilder):
@@ -126,7 +120,7 @@ class Builder(ExpressionBuilder):
 
     def show(self, parts: Parts) -> nodes.Show:
         question, *loops = built(parts)
-        return nodes.Show(Contents(parts).quoted, question, tuple(loops), span=extent(parts))
+        return nodes.Show(Contents(parts).quoted, question, check_loops(loops), span=extent(parts))
 
     def ruling(self, parts: Parts) -> nodes.Ruling:
         return nodes.Ruling(Contents(parts).quoted, parts[-1], span=extent(parts))

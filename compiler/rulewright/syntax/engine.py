@@ -7,13 +7,15 @@ from lark import Lark, UnexpectedToken
 from lark.parsers.lalr_analysis import Shift
 
 from rulewright.syntax import nodes, words
+from rulewright.syntax.sizes import too_deep
 from rulewright.syntax.tokens import Token
 
 END = "$END"
+_DEEPEST_STACK = 1000  # more than any text within the limits needs
 
 
 class Stuck(Exception):
-    """The grammar has no place for `tokens[index]`. `expected` holds words, signs and terminals like `NAME`."""
+    """The grammar has no place for `tokens[index]`. `expected` holds words, signs, `NAME` and so on."""
 
     def __init__(self, tokens: Sequence[Token], index: int, expected: frozenset[str]) -> None:
         self.tokens = tokens
@@ -42,6 +44,8 @@ class Engine:
                     fits = _accepts(table, stack, kind)
                     if not fits or (_accepts(table, stack, "NAME") and not _reads_as_keyword(tokens, index)):
                         kind = "NAME"
+            if len(stack) > _DEEPEST_STACK:
+                raise too_deep(token.span)
             before = stack[:]
             try:
                 built = state.feed_token(cast(Any, Token(kind, token.text, token.span)), kind == END)
@@ -56,7 +60,7 @@ class Engine:
 
 
 def _accepts(table: Any, stack: list[Any], terminal: str) -> bool:
-    """LALR's look-ahead sets promise too much, so follow the reductions until the terminal is really taken."""
+    """LALR's look-ahead sets promise too much, so follow the reductions until the terminal is taken."""
     stack = stack[:]
     while terminal in table[stack[-1]]:
         action, rule = table[stack[-1]][terminal]

@@ -1,4 +1,4 @@
-"""Builds the nodes of expressions and types. Lark calls one method for each rule of the grammar it finishes."""
+"""Builds the nodes of expressions and types. Lark calls a method as it finishes each grammar rule."""
 
 from fractions import Fraction
 from typing import Any, Literal, TypeVar
@@ -8,6 +8,7 @@ from attrs import evolve
 from rulewright import limits
 from rulewright.source import Span
 from rulewright.syntax import nodes, quoting
+from rulewright.syntax.sizes import check_loops
 from rulewright.syntax.tokens import BLANKS, Token, fault
 
 # All that a rule of the grammar matched, keywords and signs too: tokens, and what earlier methods returned.
@@ -157,7 +158,7 @@ class ExpressionBuilder:
         return evolve(parts[1], span=extent(parts))
 
     def comprehension(self, parts: Parts) -> nodes.Comprehension:
-        return nodes.Comprehension(parts[0], tuple(parts[1:]), span=extent(parts))
+        return nodes.Comprehension(parts[0], check_loops(parts[1:]), span=extent(parts))
 
     def loop(self, parts: Parts) -> nodes.For:
         return nodes.For(parts[-3], parts[-1], span=extent(parts))

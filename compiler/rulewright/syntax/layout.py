@@ -1,6 +1,6 @@
 """Turns the indentation of lines into the `NEWLINE`, `INDENT` and `DEDENT` tokens of the grammar."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from rulewright import limits
 from rulewright.source import Span
@@ -50,3 +50,15 @@ def _misaligned(line: Line, indents: list[str]) -> Exception:
         "This line does not line up with any line above it.",
         f"It is indented by {len(line.indent)}, between lines indented by {less} and by {more} {unit}.",
     )
+
+
+def blocks(lines: Iterable[Line]) -> Iterator[list[Line]]:
+    """Each line with those that are indented under it."""
+    block: list[Line] = []
+    for line in lines:
+        if block and block[0].indent.startswith(line.indent):
+            yield block
+            block = []
+        block.append(line)
+    if block:
+        yield block

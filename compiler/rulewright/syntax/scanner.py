@@ -1,9 +1,11 @@
 """Text -> lines of tokens. A line runs on while a bracket is open; blank lines are left out."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from attrs import define
 
+from rulewright import limits
 from rulewright.source import Source, Span
 from rulewright.syntax import words
 from rulewright.syntax.tokens import BLANKS, CLOSERS, INVISIBLE, OPENERS, SPACES, Token, tokens
@@ -49,7 +51,8 @@ def scan(source: Source, *, comments: bool = False) -> Iterator[Line]:
             yield Line(indent, [Token(kind, body, Span(source, first, first + len(body)))])
             continue
         line = line or Line(indent, [])
-        for token in tokens(source, first, end):
+        # One token past the limit is enough for the parser to refuse the line.
+        for token in islice(tokens(source, first, end), max(0, limits.LINE_TOKENS + 1 - len(line.tokens))):
             if token.type == "SIGN":
                 depth += (token.text in OPENERS) - (token.text in CLOSERS)
             if comments or token.type != "COMMENT":
@@ -63,7 +66,7 @@ def scan(source: Source, *, comments: bool = False) -> Iterator[Line]:
 
 
 def _starts_afresh(body: str, indent: str, unfinished: Line) -> bool:
-    """Whether this must be a new line of its own, so that an unclosed bracket swallows no more of the file."""
+    """Whether this must be a new line of its own, so that an unclosed bracket swallows no more."""
     if len(indent) > len(unfinished.indent):
         return False
     first, second, *_ = [*body.split(None, 2), "", ""]

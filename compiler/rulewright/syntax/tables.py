@@ -1,4 +1,4 @@
-"""Loads the grammar into Lark. Working out its tables takes a second, so they are kept in the user's cache."""
+"""Loads the grammar into Lark. Its tables are slow to work out, so they are kept in the user's cache."""
 
 import hashlib
 import os
@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 import lark
-from platformdirs import user_cache_path
 
+from rulewright.cache import cache_folder
 from rulewright.shipped_files import grammar_file
 
 _OPTIONS: dict[str, Any] = {
@@ -23,11 +23,11 @@ _OPTIONS: dict[str, Any] = {
 _SEAL_BYTES = hashlib.sha256().digest_size
 
 
-def load(builder: object | None, folder: Path | None = None) -> lark.Lark:
+def load(builder: object | None) -> lark.Lark:
     """A parser that calls `builder` as it goes; with none, one that makes Lark's own trees."""
     grammar = grammar_file().read_text(encoding="utf-8")
     key = hashlib.sha256(repr((grammar, _OPTIONS, lark.__version__, sys.version_info[:2])).encode())
-    cache = (folder or user_cache_path("rulewright", appauthor=False)) / f"grammar-{key.hexdigest()[:16]}"
+    cache = cache_folder() / f"grammar-{key.hexdigest()[:16]}"
 
     def parser(tables: Path | None) -> lark.Lark:
         return lark.Lark(grammar, transformer=builder, cache=str(tables) if tables else False, **_OPTIONS)

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from itertools import islice
 
 from attrs import define
 
@@ -36,8 +37,15 @@ CLOSERS = frozenset(")]")
 _PLAIN_SIGNS = {
     **dict.fromkeys(DASHES, "-"),
     **{dash + ">": "->" for dash in DASHES},
-    **{"→": "->", "≤": "<=", "≥": ">=", "≠": "!=", "×": "*", "÷": "/", "…": ".."},
+    "→": "->",
+    "≤": "<=",
+    "≥": ">=",
+    "≠": "!=",
+    "×": "*",
+    "÷": "/",
+    "…": "..",
 }
+_INSERT_TOKENS = 500  # how far to look for the `}` of an insert
 _CLOSING_QUOTES = {'"': '"', "“": '”"“', "”": '”"', "„": '“”"', "«": "»"}
 
 # Not `\w`, which leaves out the vowel signs of many scripts. `_word` looks closer at anything beyond ASCII.
@@ -71,7 +79,7 @@ def tokens(source: Source, start: int, end: int, depth: int = 0) -> Iterator[Tok
         elif kind == "SIGN":
             yield Token(kind, _PLAIN_SIGNS.get(written, written), Span(source, first, start))
         elif kind == "PART":
-            # After a dot anything is a name, since a catalogue's row may be called "None" or "2 Hand Weapons".
+            # After a dot anything is a name: a catalogue's row may be called "None" or "2 Hand Weapons".
             yield Token("SIGN", ".", Span(source, first, first + 1))
             yield _word("NAME", written[1:], Span(source, first + 1, start))
         elif kind == "STRING":
@@ -106,6 +114,8 @@ def _closing_quote(source: Source, opening: int, end: int, depth: int) -> int | 
         elif letter == "{" and inserts:
             # An insert may hold quotes of its own. A brace that opens none is left for the parser to judge.
             close = closing_brace(source, index, end, depth + 1)
+            if close is None and depth:
+                return None
             inserts = close is not None
             index = close or index
         elif letter == "”":
@@ -117,7 +127,7 @@ def _closing_quote(source: Source, opening: int, end: int, depth: int) -> int | 
 def closing_brace(source: Source, opening: int, end: int, depth: int = 0) -> int | None:
     """Where the `{` at `opening` is closed, stepping over any quoted text inside."""
     if depth <= limits.TEXT_DEPTH:
-        for token in tokens(source, opening + 1, end, depth):
+        for token in islice(tokens(source, opening + 1, end, depth), _INSERT_TOKENS):
             if token.type == "BAD" and token.text in "{}":
                 return token.span.start if token.text == "}" else None
     return None

@@ -1,0 +1,81 @@
+"""Refuses text so long or so deeply nested that a later pass, which may recurse, could not cope with it."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from attrs import fields
+
+from rulewright import limits
+from rulewright.diagnostics import DiagnosticError
+from rulewright.source import Span
+from rulewright.syntax import nodes
+from rulewright.syntax.tokens import CLOSERS, OPENERS, Token, fault
+
+_NESTING = nodes.Expression | nodes.ListOf | nodes.OrNone
+# A tree is never deeper than its line has tokens, plus the `cases` blocks that the line stands in.
+_SURELY_SHALLOW = limits.EXPRESSION_DEPTH - limits.BLOCK_DEPTH
+
+
+def too_deep(span: Span) -> DiagnosticError:
+    message = f"This is too involved: at most {limits.EXPRESSION_DEPTH} operations may build on one another."
+    return fault(span, message, "Split it into named steps, or use `sum([a, b, c])` for a long sum.", "limit")
+
+
+def check_tokens(tokens: Sequence[Token]) -> bool:
+    """Checks what can be told before parsing, and says whether the tree will need `check_depth`."""
+    length = brackets = 0
+    long = False
+    for token in tokens:
+        length += 1
+        if token.type == "NEWLINE":
+            length = brackets = 0
+        elif token.type == "SIGN":
+            brackets += (token.text in OPENERS) - (token.text in CLOSERS)
+            if brackets > limits.BRACKET_DEPTH:
+                message = f"At most {limits.BRACKET_DEPTH} brackets may stand within one another."
+                raise fault(token.span, message, "Split it into named steps.", "limit")
+        elif token.type == "STRING":
+            long = long or "{" in token.text
+        elif len(token.text) > limits.NAME_LENGTH and token.type in ("WORD", "NAME"):
+            message = f"A name may have at most {limits.NAME_LENGTH} letters, and this has more."
+            raise fault(token.span, message, code="limit")
+        if length > _SURELY_SHALLOW:
+            long = True
+            if length > limits.LINE_TOKENS:
+                message = (
+                    f"A line may hold at most {limits.LINE_TOKENS:,} words and signs, and this has more."
+                )
+                raise fault(token.span, message, "A `table` or a `catalogue` holds many more.", "limit")
+    return long
+
+
+def check_depth(tree: nodes.Node) -> None:
+    waiting = [(tree, 0)]
+    while waiting:
+        node, depth = waiting.pop()
+        depth += isinstance(node, _NESTING)
+        if depth > limits.EXPRESSION_DEPTH:
+            raise too_deep(node.span)
+        waiting += ((child, depth) for child in children(node))
+
+
+def children(node: nodes.Node) -> Iterator[nodes.Node]:
+    """The nodes that stand directly in this one."""
+    for attribute in fields(type(node)):
+        value: Any = getattr(node, attribute.name)
+        for part in value if type(value) is tuple else (value,):
+            if isinstance(part, nodes.Node):
+                yield part
+
+
+def check_loops(loops: Sequence[nodes.For]) -> tuple[nodes.For, ...]:
+    if len(loops) > limits.BLOCK_DEPTH:
+        message = f"At most {limits.BLOCK_DEPTH} `for` loops may stand within one another."
+        raise fault(loops[limits.BLOCK_DEPTH].span, message, code="limit")
+    return tuple(loops)
+
+
+def check_cells(cells: int, span: Span) -> None:
+    if cells > limits.TABLE_CELLS:
+        message = f"A table may have at most {limits.TABLE_CELLS:,} cells, and this has more."
+        raise fault(span, message, code="limit")
