@@ -51,7 +51,7 @@ def has_errors(diagnostics: Iterable[Diagnostic]) -> bool:
 
 def did_you_mean(name: str, known: Iterable[str]) -> str | None:
     by_folded = {candidate.casefold(): candidate for candidate in sorted(known)}
-    close = get_close_matches(name.casefold(), by_folded, n=1, cutoff=0.7)
+    close = get_close_matches(name.casefold(), by_folded, n=1, cutoff=0.65)
     return f"Did you mean `{by_folded[close[0]]}`?" if close else None
 
 

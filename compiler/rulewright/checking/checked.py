@@ -41,6 +41,7 @@ class Checked:
     diagnostics: list[Diagnostic]
     base: Checked | None
     index: Index
+    typed: dict[str, b.Declaration]  # the book's declarations, in no order
     findings: Mapping[str, Findings]  # for each declaration
     chapter_texts: Mapping[tuple[str, int], _ChapterText]
 
@@ -56,12 +57,16 @@ class Checked:
 
     def _context(self) -> Context:
         # Nothing is left to type on demand: what is missing has had its error reported.
-        return Context(self.linked, self.index, dict(self.book.declarations), lambda context, entry: None)
+        return Context(self.linked, self.index, self.typed, lambda context, entry: None)
 
     def question(self, node: nodes.Expression) -> tuple[Expression, list[Diagnostic]]:
         context = self._context()
         scope = new_scope(context, Origin(self.linked.name), in_logic=False)
         return scope.totals(scope.infer(node)), _in_order(context.findings.diagnostics)
+
+    def foreign(self, about: nodes.About, origin: Origin) -> b.About:
+        """Another book's examples and `show` lines in this one. Those that do not fit are `lost`."""
+        return Writer(self._context(), origin).about(about, owner=None)
 
     def patch_text(self, patch: LinkedPatch) -> tuple[b.PatchText, list[Diagnostic]]:
         context = self._context()
@@ -147,7 +152,9 @@ def _type(linked: LinkedBook, base: Checked | None, owner: Origin) -> tuple[Chec
     texts = dict(_chapter_texts(context, base, broken, owner))
     book = _book(context, texts, owner)
     diagnostics += context.findings.diagnostics
-    return Checked(linked, book, diagnostics, base, context.index, findings, texts), names
+    return Checked(
+        linked, book, diagnostics, base, context.index, context.declarations, findings, texts
+    ), names
 
 
 def _type_changes(linked: LinkedBook, base: Checked) -> tuple[Context, list[str], set[str]]:

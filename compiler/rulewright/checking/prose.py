@@ -41,7 +41,10 @@ class Writer:
         self.of_the_past = of_the_past
 
     def about(
-        self, about: nodes.About, owner: Origin, origin_of: Callable[[nodes.Node], Origin] | None = None
+        self,
+        about: nodes.About,
+        owner: Origin | None,
+        origin_of: Callable[[nodes.Node], Origin] | None = None,
     ) -> b.About:
         """Examples and `show` lines that `owner` did not write are lost, not errors, if they do not fit."""
         lost: list[b.Lost] = []

@@ -153,7 +153,7 @@ class Scope:
         """Brings the loop's name into this scope."""
         items, type = self.items(self.infer(node.items), "`for`")
         variable = self.bind(node.name, type, "item", key)
-        condition = node.condition and self.check(node.condition, t.FLAG, "The condition")
+        condition = self.check(node.condition, t.FLAG, "The condition") if node.condition else None
         return e.Loop(variable, items, condition)
 
 
