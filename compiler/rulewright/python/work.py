@@ -1,0 +1,102 @@
+"""Where generated code must count its work, so that no roll runs for ever and ordinary ones pay nothing.
+
+Straight-line code and short loops are not counted as they run. A loop of unknown length pays for its
+passes, and a rule whose calls fan out pays as it starts. Each payment lets the runtime check its limits.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from rulewright.checking import book as b
+from rulewright.checking import expressions as e
+from rulewright.checking.walk import children, descendants, logic_of, statement_expressions, statements
+
+if TYPE_CHECKING:
+    from rulewright.python.context import Context
+
+HEAVY = 2_000  # operations that may run without a payment
+MOST_CHARGED = 200  # at once: the estimates count every branch, and most branches are not taken
+_LIGHT_BODY = 40
+_USUAL_LENGTH = 25
+_DEEP = 40
+
+
+class Load(NamedTuple):
+    operations: int  # what its callers must reckon with
+    pays: bool  # as it starts
+    depth: int
+    needs_budget: bool
+
+
+class Work:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._loads: dict[str, Load] = {}
+
+    def of(self, name: str) -> Load:
+        if name not in self._loads:
+            for reached in list(self._context.needs_first([name], self._loads.__contains__)):
+                self._loads[reached] = self._load(self._context.declarations[reached])
+        return self._loads[name]
+
+    def _load(self, declaration: b.Declaration) -> Load:
+        if not isinstance(declaration, b.Rule | b.Table):
+            return Load(1, False, 0, False)
+        roots = logic_of(declaration)
+        depth, needs_budget = self.reach(*roots)
+        if isinstance(declaration, b.Rule):
+            operations = self.of_statements(declaration.body)
+            operations += self.operations(declaration.result) if declaration.result else 0
+            needs_budget |= any(isinstance(line, b.Repeat) for line in declaration.body)
+        else:
+            operations = 3 + max(map(self.operations, roots), default=0)
+        pays = operations > HEAVY
+        return Load(_LIGHT_BODY + 1 if pays else operations, pays, depth + 1, needs_budget or pays)
+
+    def reach(self, *roots: e.Expression) -> tuple[int, bool]:
+        """How deep their calls go, and whether they must run within a budget."""
+        depth, needs_budget, layers = 0, False, 0
+        for node in descendants(*roots):
+            if isinstance(node, e.Call | e.Lookup):
+                load = self.of(node.rule if isinstance(node, e.Call) else node.table)
+                depth = max(depth, load.depth)
+                needs_budget |= load.needs_budget
+            elif isinstance(node, e.Times | e.Comprehension | e.ConvertInside):
+                needs_budget = True
+            elif isinstance(node, e.Usual):
+                layers += 10 if node.again else 1
+        return depth, needs_budget or depth + layers > _DEEP
+
+    def of_statements(self, body: tuple[b.Statement, ...]) -> int:
+        return sum(self.operations(*statement_expressions(line)) + 1 for line in statements(body))
+
+    def operations(self, *roots: e.Expression) -> int:
+        """An estimate, leaving out the passes of loops that pay for themselves."""
+        found = 0
+        pending = list(roots)
+        while pending:
+            node = pending.pop()
+            found += 1
+            if isinstance(node, e.Times):
+                body = self.operations(node.body)
+                found += body * (self.free_passes(node, body) or 0) + _LIGHT_BODY
+                pending.append(node.count)
+            elif isinstance(node, e.Comprehension | e.ConvertInside):
+                first, *rest = children(node)
+                body = self.operations(*rest)
+                found += body * (self.free_passes(node, body) or 0) + _LIGHT_BODY
+                pending.append(first)
+            else:
+                if isinstance(node, e.Call | e.Lookup):
+                    found += self.of(node.rule if isinstance(node, e.Call) else node.table).operations
+                pending += children(node)
+        return found
+
+    def free_passes(self, loop: e.Times | e.Comprehension | e.ConvertInside, body: int) -> int | None:
+        """How many passes to reckon with, if the loop is too slight to need to pay for them."""
+        if isinstance(loop, e.Times):
+            count = loop.count.value if isinstance(loop.count, e.Constant) else None
+            return max(count, 0) if isinstance(count, int) and count * body <= HEAVY else None
+        single = isinstance(loop, e.ConvertInside) or len(loop.loops) == 1
+        return _USUAL_LENGTH if single and body <= _LIGHT_BODY else None

@@ -1,0 +1,168 @@
+"""Where the dice come from: a seed, a `random.Random`, or a player's own hand."""
+
+from __future__ import annotations
+
+import os
+import random
+import reprlib
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, partial
+from itertools import chain, islice
+from typing import TypeAlias
+
+from .errors import DiceError, LimitError, OutOfDice, RuleError
+from .limits import MOST_DICE, MOST_SIDES, spend, too_many_dice
+from .values import Target
+
+_BYTES_AT_A_TIME = 256  # part of what a seed means: another figure would give other rolls
+_SMALL_POOL = 64
+
+
+class Roller:
+    """A source of dice. A subclass need only define `die`."""
+
+    d3: Callable[[], int]
+    d6: Callable[[], int]
+
+    def __init__(self) -> None:
+        self.d3 = partial(self.die, 3)
+        self.d6 = partial(self.die, 6)
+
+    def die(self, sides: int) -> int:
+        raise NotImplementedError
+
+    def pool(self, count: int, sides: int, where: str = "") -> list[int]:
+        if count > _SMALL_POOL:
+            _allow_pool(count, where)
+        return [self.die(sides) for _ in range(count)]
+
+    def reroll(self, faces: Sequence[int], sides: int, low: Target, high: Target | None = None) -> list[int]:
+        """Rolls again those from `low` to `high`, or those that show `low` if there is no `high`."""
+        high = low if high is None else high
+        return [self.die(sides) if low <= face <= high else face for face in faces]
+
+
+def _allow_pool(count: int, where: str) -> None:
+    if count > MOST_DICE:
+        raise too_many_dice(where)
+    spend(count, where)
+
+
+class Dice(Roller):
+    """Fair dice. One seed gives the same rolls on every machine and version of Python."""
+
+    def __init__(self, seed: int | str | bytes | None = None) -> None:
+        if not isinstance(seed, int | str | bytes | None):
+            raise RuleError(f"A seed is a whole number or a text, not {reprlib.repr(seed)}.", "Dice")
+        self.seed = seed
+        self._random = random.Random(seed)
+        self._faces: dict[int, Iterator[int]] = {}
+        # Bound methods of iterators that are written in C: the commonest dice run no Python at all.
+        self.d3 = self._start(3).__next__
+        self.d6 = self._start(6).__next__
+
+    def _start(self, sides: int) -> Iterator[int]:
+        if not 1 <= sides <= MOST_SIDES:
+            raise LimitError(f"A die has from 1 to {MOST_SIDES:,} sides.")
+        draw = partial(_small_dice if sides < 256 else _large_die, self._random, sides)
+        faces = self._faces[sides] = chain.from_iterable(iter(draw, None))
+        return faces
+
+    def die(self, sides: int) -> int:
+        return next(self._faces.get(sides) or self._start(sides))
+
+    def pool(self, count: int, sides: int, where: str = "") -> list[int]:
+        if count > _SMALL_POOL:
+            _allow_pool(count, where)
+        elif count < 0:
+            return []
+        return [*islice(self._faces.get(sides) or self._start(sides), count)]
+
+    def __repr__(self) -> str:
+        return f"Dice(seed={self.seed!r})"
+
+
+def _small_dice(source: random.Random, sides: int) -> Sequence[int]:
+    return source.randbytes(_BYTES_AT_A_TIME).translate(*_faces_of_bytes(sides))
+
+
+@cache
+def _faces_of_bytes(sides: int) -> tuple[bytes, bytes]:
+    """The face that each byte stands for, and the bytes to throw away so that all faces are as likely."""
+    return bytes(byte % sides + 1 for byte in range(256)), bytes(range(256 - 256 % sides, 256))
+
+
+def _large_die(source: random.Random, sides: int) -> Sequence[int]:
+    drawn = source.getrandbits(sides.bit_length())
+    return (drawn + 1,) if drawn < sides else ()
+
+
+class Rolls(Roller):
+    """The dice that a player really rolled, in the order in which the rules ask for them."""
+
+    def __init__(self, faces: Iterable[int] = ()) -> None:
+        super().__init__()
+        self._faces = tuple(faces) if isinstance(faces, Iterable) else (None,)
+        self._used = 0
+        if not all(type(face) is int and 1 <= face <= MOST_SIDES for face in self._faces):
+            raise DiceError(f"Give a list of faces, such as [3, 5]; not {reprlib.repr(faces)}.", "Rolls")
+
+    @property
+    def left(self) -> tuple[int, ...]:
+        """The dice that have not been used."""
+        return self._faces[self._used :]
+
+    def die(self, sides: int) -> int:
+        used = self._used
+        if used == len(self._faces):
+            given = {0: "no dice were", 1: "only 1 die was"}.get(used, f"only {used} dice were")
+            error = OutOfDice(f"The dice ran out: {given} given, and a D{sides} is needed next.")
+            error.sides = sides
+            raise error
+        face = self._faces[used]
+        if face > sides:
+            raise DiceError(f"Die number {used + 1} is a D{sides}, which cannot show {face}.")
+        self._used += 1
+        return face
+
+    def __repr__(self) -> str:
+        return f"Rolls({list(self.left)})"
+
+
+class _Borrowed(Roller):
+    """Draws no more than it uses, so that the owner's `seed` and `setstate` keep their meaning."""
+
+    def __init__(self, source: random.Random) -> None:
+        draw = self._draw = source.random
+        self.d3 = lambda: int(draw() * 3) + 1
+        self.d6 = lambda: int(draw() * 6) + 1
+
+    def die(self, sides: int) -> int:
+        return int(self._draw() * sides) + 1
+
+
+class _OwnDice(threading.local):
+    dice: Dice | None = None
+
+
+_own = _OwnDice()
+
+if hasattr(os, "register_at_fork"):  # or else parent and child would roll alike
+    os.register_at_fork(after_in_child=lambda: setattr(_own, "dice", None))
+
+Rng: TypeAlias = Roller | random.Random | None
+
+
+def roller(rng: Rng, where: str = "") -> Roller:
+    """The dice that a caller's `rng` stands for."""
+    if isinstance(rng, Roller):
+        return rng
+    if rng is None:
+        dice = _own.dice
+        if dice is None:
+            dice = _own.dice = Dice()
+        return dice
+    if isinstance(rng, random.Random):
+        return _Borrowed(rng)
+    raise RuleError(f"`rng` must be Dice, Rolls, a random.Random or None, not {reprlib.repr(rng)}.", where)

@@ -1,0 +1,160 @@
+"""What one roll may ask for. Every limit is far above real play; passing one is a quick `LimitError`."""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
+from types import TracebackType
+from typing import TypeVar
+
+from .errors import LimitError
+
+MOST_DICE = 10_000  # in one pool
+MOST_SIDES = 1_000_000
+MOST_ITEMS = 100_000  # in one list or range
+MOST_REPEATS = 100_000  # passes of one `repeat`
+MOST_DIGITS = 1_000
+MOST_CHARACTERS = 100_000  # in one text
+MOST_WORK = 10_000_000  # operations in one roll
+MOST_SECONDS = 5.0  # of processor time; it catches work on long lists, which counts for little
+
+_TOO_LARGE = 10**MOST_DIGITS
+_WORK_BETWEEN_CHECKS = 4096
+
+T = TypeVar("T")
+Number = TypeVar("Number", int, Fraction)
+
+
+class _Running(threading.local):
+    budget: Budget | None = None
+
+
+_running = _Running()
+
+
+class Budget:
+    """Bounds the work done inside a `with` block. Of nested budgets, the outermost counts."""
+
+    __slots__ = ("deadline", "next_check", "seconds", "spent", "where", "work")
+
+    def __init__(self, where: str, work: int = MOST_WORK, seconds: float = MOST_SECONDS) -> None:
+        self.where = where
+        self.work = work
+        self.seconds = seconds
+        self.spent = 0
+        self.next_check = _WORK_BETWEEN_CHECKS
+        self.deadline = 0.0
+
+    def __enter__(self) -> Budget:
+        if _running.budget is None:
+            _running.budget = self
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, frames: TracebackType | None
+    ) -> None:
+        if _running.budget is self:
+            _running.budget = None
+            if kind is RecursionError:
+                raise LimitError("Rules call one another too many levels deep.", self.where) from None
+
+    def check(self, where: str) -> None:
+        if self.spent > self.work:
+            raise LimitError(f"This takes more than {self.work:,} operations, which is the limit.", where)
+        # The clock is slow to read, and an ordinary roll ends before it is first needed.
+        now = time.thread_time()
+        self.deadline = self.deadline or now + self.seconds
+        if now > self.deadline:
+            raise LimitError(f"This takes more than {self.seconds:g} seconds, which is the limit.", where)
+        self.next_check = self.spent + _WORK_BETWEEN_CHECKS
+
+
+def spend(work: int, where: str = "") -> None:
+    budget = _running.budget
+    if budget is not None:
+        budget.spent += work
+        if budget.spent > budget.next_check:
+            budget.check(where or budget.where)
+
+
+def each(items: Sequence[T], where: str, work: int) -> Iterable[T]:
+    """The items of a loop, every pass of which is about `work` operations."""
+    total = len(items) * work
+    if total > _WORK_BETWEEN_CHECKS:
+        return _paid_one_by_one(items, where, work)
+    spend(total + 1, where)
+    return items
+
+
+def _paid_one_by_one(items: Sequence[T], where: str, work: int) -> Iterator[T]:
+    for item in items:
+        spend(work, where)
+        yield item
+
+
+def times(count: int, where: str, work: int) -> Iterable[int]:
+    """The passes of `count times ...`."""
+    if count > MOST_ITEMS:
+        raise too_long(where)
+    return each(range(count), where, work)
+
+
+def repeats(count: int, where: str, work: int) -> Iterable[int]:
+    """The passes of `repeat count times`."""
+    if count > MOST_REPEATS:
+        raise too_many_passes(where)
+    return each(range(count), where, work)
+
+
+def span(low: int, high: int, where: str) -> range:
+    """The numbers of `low..high`."""
+    if high - low >= MOST_ITEMS:
+        raise too_long(where)
+    spend(max(0, high - low), where)
+    return range(low, high + 1)
+
+
+def listed(items: Iterable[T], where: str) -> tuple[T, ...]:
+    """A list that is made by several loops, and may therefore be longer than any of them."""
+    found = []
+    for item in items:
+        found.append(item)
+        if len(found) > MOST_ITEMS:
+            raise too_long(where)
+    return tuple(found)
+
+
+def joined(first: tuple[T, ...], second: tuple[T, ...], where: str) -> tuple[T, ...]:
+    length = len(first) + len(second)
+    if length > 100:
+        if length > MOST_ITEMS:
+            raise too_long(where)
+        spend(length, where)
+    return first + second
+
+
+def too_long(where: str) -> LimitError:
+    return LimitError(f"A list can hold at most {MOST_ITEMS:,} items.", where)
+
+
+def too_many_dice(where: str) -> LimitError:
+    return LimitError(f"A pool can hold at most {MOST_DICE:,} dice.", where)
+
+
+def too_many_passes(where: str) -> LimitError:
+    return LimitError(f"A `repeat` can make at most {MOST_REPEATS:,} passes.", where)
+
+
+def limited(number: Number, where: str) -> Number:
+    """A product or quotient, unless it has grown beyond all use."""
+    if -_TOO_LARGE < number.numerator < _TOO_LARGE and number.denominator < _TOO_LARGE:
+        return number
+    raise LimitError(f"A number can have at most {MOST_DIGITS:,} digits.", where)
+
+
+def short(text: str, where: str) -> str:
+    if len(text) > MOST_CHARACTERS:
+        raise LimitError(f"A text can hold at most {MOST_CHARACTERS:,} characters.", where)
+    return text

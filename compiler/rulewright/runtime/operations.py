@@ -1,0 +1,117 @@
+"""The operations of the rule language that Python has no plain spelling for. `where` names the place."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from fractions import Fraction
+from functools import partial
+from typing import NoReturn, TypeVar, overload
+
+from .errors import RuleError
+from .showing import written
+from .values import Target
+
+T = TypeVar("T")
+U = TypeVar("U")
+Ordered = TypeVar("Ordered", int, Fraction, Target)
+
+
+def finite(target: Target, where: str) -> int:
+    if isinstance(target, int):
+        return target
+    raise RuleError("A number is needed here, but this is `never`.", where)
+
+
+def present(value: T | None, where: str) -> T:
+    if value is None:
+        raise RuleError("A value is needed here, but this is `none`.", where)
+    return value
+
+
+def unless_none(value: T | None, convert: Callable[[T], U]) -> U | None:
+    return None if value is None else convert(value)
+
+
+def divisor(number: Ordered, where: str) -> Ordered:
+    if number == 0:
+        raise RuleError("This divides by zero.", where)
+    return number
+
+
+def highest(numbers: Sequence[Ordered], where: str) -> Ordered:
+    if not numbers:
+        raise RuleError("There is nothing to take the highest of.", where)
+    return max(numbers)
+
+
+def lowest(numbers: Sequence[Ordered], where: str) -> Ordered:
+    if not numbers:
+        raise RuleError("There is nothing to take the lowest of.", where)
+    return min(numbers)
+
+
+@overload
+def clamp(number: int, low: int, high: int) -> int: ...
+@overload
+def clamp(number: Fraction, low: Fraction, high: Fraction) -> Fraction: ...
+@overload
+def clamp(number: Target, low: Target, high: Target) -> Target: ...
+def clamp(number: Target | Fraction, low: Target | Fraction, high: Target | Fraction) -> Target | Fraction:
+    """`max(low, min(number, high))`, so `low` wins if the limits cross."""
+    capped = high if number > high else number
+    return low if capped < low else capped
+
+
+def total(targets: Iterable[Target]) -> Target:
+    found: Target = 0
+    for target in targets:
+        found += target
+    return found
+
+
+def between(number: Target | Fraction, low: Target | Fraction, high: Target | Fraction) -> bool:
+    return low <= number <= high
+
+
+def distinct(items: Iterable[T]) -> tuple[T, ...]:
+    return tuple(dict.fromkeys(items))
+
+
+def without(items: Iterable[T], unwanted: Iterable[object]) -> tuple[T, ...]:
+    gone = set(unwanted)
+    return tuple([item for item in items if item not in gone])
+
+
+def plural(number: object, one: str, many: str) -> str:
+    return one if number == 1 else many
+
+
+def once(work_out: Callable[[], T]) -> Callable[[], T]:
+    """`usual`: worked out when it is first reached, and the same from then on."""
+    found: list[T] = []
+
+    def usual() -> T:
+        if not found:
+            found.append(work_out())
+        return found[0]
+
+    return usual
+
+
+def layered(specials: Iterable[U], amend: Callable[[U, Callable[[], T]], T], usual: Callable[[], T]) -> T:
+    """Applies one amendment for each of a special's applications, the first innermost."""
+    for special in specials:
+        usual = partial(amend, special, usual)
+    return usual()
+
+
+def no_case(where: str) -> RuleError:
+    return RuleError("None of the cases holds, and there is no `otherwise`.", where)
+
+
+def no_row(table: str, *keys: object) -> RuleError:
+    return RuleError(f"The table has nothing for {', '.join(written(key) for key in keys)}.", table)
+
+
+def fail(error: RuleError) -> NoReturn:
+    raise error

@@ -1,0 +1,157 @@
+"""What records, effects, special rules and catalogues have in common, whichever book declares them."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Callable, Iterator, Mapping
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, ParamSpec, Self, TypeVar, cast, dataclass_transform
+
+from .errors import RuleError
+from .values import Immutable
+
+T = TypeVar("T")
+P = ParamSpec("P")
+
+_REMEMBERED = 4096  # of each record, effect and special
+
+
+class remembered(Generic[T]):
+    """A `cached_property` without the lock that makes all threads queue for it."""
+
+    def __init__(self, work_out: Callable[[Any], T]) -> None:
+        self._work_out = work_out
+
+    def __get__(self, owner: object, kind: type | None = None) -> T:
+        if owner is None:
+            return cast("T", self)
+        value = owner.__dict__[self._work_out.__name__] = self._work_out(owner)
+        return value
+
+
+@dataclass_transform(frozen_default=True)
+class Fields:
+    """Named values that never change. Its own names start with an underscore, as no field's can.
+
+    `units` says how fields print, and `spelt` what the rules call those that Python had to respell.
+    """
+
+    _name: ClassVar[str]
+    _title: ClassVar[str]
+    _fields: ClassVar[tuple[str, ...]]
+    _units: ClassVar[Mapping[str, str]]
+    _spelt: ClassVar[Mapping[str, str]]
+
+    def __init_subclass__(
+        cls,
+        name: str = "",
+        title: str = "",
+        units: Mapping[str, str] | None = None,
+        spelt: Mapping[str, str] | None = None,
+    ) -> None:
+        cls._name = name or cls.__name__
+        cls._title = title or cls._name
+        cls._fields = tuple(cls.__annotations__)
+        cls._units = units or {}
+        cls._spelt = spelt or {}
+        cls.__doc__ = cls.__doc__ or cls._title  # or `dataclass` would make one, slowly
+        dataclasses.dataclass(cls, frozen=True, init=False, repr=False, eq=False)
+
+    def _fill(self, /, **fields: object) -> None:
+        self.__dict__.update(fields, _values=tuple(fields.values()))
+
+    if TYPE_CHECKING:
+
+        @property
+        def _values(self) -> tuple[Any, ...]: ...
+
+    else:
+        _values = ()
+
+    @remembered
+    def _hash(self) -> int:
+        return hash((self._name, self._values))
+
+    def _with(self, /, **changes: object) -> Self:
+        """A copy with some fields changed, to values that are known to be allowed."""
+        values = list(self._values)
+        for field, value in changes.items():
+            values[self._fields.index(field)] = value
+        return cast("Self", _restore(type(self), tuple(values)))
+
+    def _items(self) -> Iterator[tuple[str, Any, str]]:
+        """Each field's name in the rules, its value and its unit."""
+        for field, value in zip(self._fields, self._values, strict=True):
+            yield self._spelt.get(field, field), value, self._units.get(field, "")
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (type(other) is type(self) and self._values == other._values)
+
+    def __repr__(self) -> str:
+        fields = ", ".join(f"{field}={getattr(self, field)!r}" for field in self._fields)
+        return f"{type(self).__name__}({fields})"
+
+    def __reduce__(self) -> tuple[Callable[..., Fields], tuple[type[Fields], tuple[Any, ...]]]:
+        # Not the cached hash: that of a text differs from one process to the next.
+        return _restore, (type(self), self._values)
+
+
+@lru_cache(maxsize=16 * _REMEMBERED)
+def _restore(kind: type[Fields], values: tuple[Any, ...]) -> Fields:
+    made = object.__new__(kind)
+    made.__dict__.update(zip(kind._fields, values, strict=True), _values=values)
+    return made
+
+
+def maker(kind: Callable[P, T]) -> Callable[P, T]:
+    """Makes each record once, so that its checks, its hash and its special rules are worked out once."""
+    return cast("Callable[P, T]", lru_cache(maxsize=_REMEMBERED)(kind))
+
+
+class Effect(Fields):
+    """Something that the players must now do. `str` gives its sentence."""
+
+    def __str__(self) -> str:
+        return self._title
+
+
+class Catalogue(Immutable, Generic[T]):
+    """Named rows: `weapons.great_cannon`, `weapons["Great Cannon"]`, or all of them with `for`."""
+
+    _rows: tuple[T, ...]
+    _by_name: dict[str, T]
+
+    def _fill(self, name: str, /, *rows: tuple[str, str, T]) -> None:
+        by_name = {title: row for _, title, row in rows} | {key: row for key, _, row in rows}
+        self.__dict__.update(_name=name, _rows=tuple(row for _, _, row in rows), _by_name=by_name)
+
+    if not TYPE_CHECKING:
+
+        def __setattr__(self, name: str, row: object) -> None:
+            if "_rows" in self.__dict__:
+                super().__setattr__(name, row)
+            self.__dict__[name] = row
+
+    def __getitem__(self, name: str) -> T:
+        if name in self._by_name:
+            return self._by_name[name]
+        if name in self:
+            return cast("T", self.__dict__[name])
+        raise RuleError(f"There is no row named {name!r}.", self.__dict__["_name"])
+
+    def __contains__(self, wanted: object) -> bool:
+        if isinstance(wanted, str):
+            return wanted in self._by_name or (wanted in self.__dict__ and not wanted.startswith("_"))
+        return wanted in self._rows
+
+    def __iter__(self) -> Iterator[T]:
+        return iter(self._rows)
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def __repr__(self) -> str:
+        return f"<catalogue {self.__dict__['_name']}: {len(self)} rows>"

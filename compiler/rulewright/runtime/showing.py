@@ -1,0 +1,135 @@
+"""Values as a reader sees them, as an author writes them, and as JSON.
+
+A `unit` is "inches", "points", "target", "percent", "decimal" or "". That of a list is that of its items.
+"""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from typing import TypeAlias
+
+from .records import Effect, Fields
+from .values import NEVER, Amount, Kind
+
+Json: TypeAlias = "bool | int | str | list[Json] | dict[str, Json] | None"
+
+_SUFFIXES = {"inches": '"', "points": " pts", "target": "+"}
+
+
+def show(value: object, unit: str = "") -> str:
+    """12", 4+, 25 pts, 58.3%, D3+1; an effect as its sentence."""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, int | Fraction):
+        return _number(value, unit)
+    if value is None:
+        return "none"
+    if isinstance(value, tuple):
+        return _show_list(value, unit)
+    if isinstance(value, Fields) and type(value).__str__ is object.__str__:
+        return _show_record(value)
+    return str(value)
+
+
+def _number(value: int | Fraction, unit: str) -> str:
+    if unit == "percent":
+        return _percent(Fraction(value))
+    if unit == "decimal":
+        return _decimal(Fraction(value), 2)
+    if value.denominator != 1:
+        return f"{digits(value.numerator)}/{digits(value.denominator)}"
+    return "1 pt" if unit == "points" and value == 1 else digits(value.numerator) + _SUFFIXES.get(unit, "")
+
+
+def digits(number: int) -> str:
+    try:
+        return int.__repr__(number)
+    except ValueError:  # exact odds can have more digits than Python is willing to print
+        from decimal import Decimal
+
+        return format(Decimal(number), "f")
+
+
+def _decimal(value: Fraction, places: int) -> str:
+    """Rounded half up, as by hand, and without trailing zeros."""
+    whole, rest = divmod(int(abs(value) * 10**places + Fraction(1, 2)), 10**places)
+    sign = "-" if value < 0 and (whole or rest) else ""
+    return f"{sign}{digits(whole)}.{rest:0{places}}".rstrip("0").rstrip(".")
+
+
+def _percent(value: Fraction) -> str:
+    rounded = _decimal(value * 100, 1)
+    # What can happen must not print as impossible, nor what can fail as certain.
+    if rounded == "0" and value > 0:
+        return "<0.1%"
+    return ">99.9%" if rounded == "100" and value < 1 else f"{rounded}%"
+
+
+def _show_list(items: tuple[object, ...], unit: str) -> str:
+    if not items:
+        return "nothing"
+    shown = [f"({show(item, unit)})" if isinstance(item, tuple) else show(item, unit) for item in items]
+    sentences = isinstance(items[0], Effect) and all(words.endswith((".", "!", "?")) for words in shown[:-1])
+    return (" " if sentences else ", ").join(shown)
+
+
+def _show_record(record: Fields) -> str:
+    fields = ", ".join(
+        f"{name.replace('_', ' ')}: {_show_field(value, unit)}" for name, value, unit in record._items()
+    )
+    return f"{record._title} ({fields})" if fields else record._title
+
+
+def _show_field(value: object, unit: str) -> str:
+    name = getattr(value, "name", None) if isinstance(value, Fields) else None
+    if name and isinstance(name, str):
+        return name
+    if isinstance(value, tuple) and len(value) > 1:
+        return f"[{', '.join(_show_field(item, unit) for item in value)}]"
+    return _show_field(value[0], unit) if isinstance(value, tuple) and value else show(value, unit)
+
+
+def written(value: object, unit: str = "") -> str:
+    """As it would stand in a `.rule` file: `ward(4+)`, `Cast(total: 14, irresistible: true)`."""
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, int | Fraction):
+        return _number(value, unit if unit in ("inches", "target") else "")
+    if isinstance(value, str):
+        return '"' + value.replace('"', '\\"').replace("{", "{{").replace("}", "}}") + '"'
+    if isinstance(value, tuple):
+        return f"[{', '.join(written(item, unit) for item in value)}]"
+    if isinstance(value, Kind):
+        return str(value.value)
+    if not isinstance(value, Fields):
+        return show(value)
+    if hasattr(value, "_bearers"):
+        fields = ", ".join(f"{name}: {written(field, unit)}" for name, field, unit in value._items())
+        return f"{value._name}({fields})"
+    inputs = ", ".join(written(field, unit) for _, field, unit in value._items())
+    return f"{value._name}({inputs})" if inputs else value._name
+
+
+def to_json(value: object) -> Json:
+    """Plain data for `json.dumps`."""
+    if value is None or value is NEVER:
+        return None
+    if isinstance(value, bool | str):
+        return value
+    if isinstance(value, int | Fraction):
+        return int(value) if value.denominator == 1 else _number(value, "")
+    if isinstance(value, tuple | list):
+        return [to_json(item) for item in value]
+    if isinstance(value, Amount):
+        return str(value)
+    if isinstance(value, Effect):
+        return {"effect": value._name} | _fields_to_json(value)
+    if isinstance(value, Fields) and hasattr(value, "_bearers"):
+        return _fields_to_json(value)
+    if isinstance(value, Fields | Kind):
+        return written(value)
+    raise TypeError(f"{type(value).__name__} is not a value of the rule language.")
+
+
+def _fields_to_json(value: Fields) -> dict[str, Json]:
+    return {name: to_json(field) for name, field, _ in value._items()}

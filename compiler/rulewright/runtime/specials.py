@@ -1,0 +1,169 @@
+"""Special rules, and which of them a bearer has once grants and stacking are settled."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache, reduce
+from operator import add
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeAlias, TypeVar
+
+from .errors import LimitError
+from .limits import MOST_ITEMS, Budget
+from .records import Fields, remembered
+from .showing import show
+from .values import Amount, Kind, rank
+
+S = TypeVar("S", bound="Special")
+
+
+class Special(Fields):
+    """A special rule with its inputs. Where none is needed, the class will do: `[fear, ward(4)]`."""
+
+    if TYPE_CHECKING:
+        _stacks: ClassVar[Literal["highest", "lowest", "sum"]]
+    else:
+        _stacks = "highest"
+
+    def _grants(self) -> tuple[Special, ...]:
+        return ()
+
+    def _stacks_into(self) -> tuple[Special, ...]:
+        return ()
+
+    def __eq__(self, other: object) -> bool:
+        return super().__eq__(other) or (other is type(self) and not self._fields)
+
+    def __hash__(self) -> int:
+        return self._hash if self._fields else hash(type(self))
+
+    def __str__(self) -> str:
+        inputs = ", ".join(show(value, unit) for _, value, unit in self._items())
+        return f"{self._title} ({inputs})" if inputs else self._title
+
+
+SpecialLike: TypeAlias = Special | type[Special]
+
+
+class Record(Fields):
+    """A book's record. Copy one with `dataclasses.replace`."""
+
+    def _bearers(self) -> tuple[Bearer, ...]:
+        """Its `specials` fields, then what it carries."""
+        return ()
+
+    @remembered
+    def _mentions(self) -> tuple[Special, ...]:
+        with Budget(self._name):
+            return _mentions_in(self._bearers())
+
+    @remembered
+    def _specials(self) -> Held:
+        return _settle(self._mentions)
+
+
+Bearer: TypeAlias = "Record | Special | tuple[Bearer, ...] | None"
+
+
+class Held(dict[type[Special], Special]):
+    """The special rules of one bearer, each with its inputs settled."""
+
+    def __init__(self, sources: Mapping[type[Special], list[Special]]) -> None:
+        self._sources = {kind: len(found) for kind, found in sources.items()}
+        self._each = {kind: _stack(found) for kind, found in sources.items()}
+        super().__init__((kind, settled[0]) for kind, settled in self._each.items())
+
+    if TYPE_CHECKING:
+
+        def __getitem__(self, special: type[S]) -> S: ...
+
+    def sources(self, special: type[Special]) -> int:
+        return self._sources.get(special, 0)
+
+    def each(self, special: type[S]) -> tuple[S, ...]:
+        """Its applications: one, or one for each member if its first input is a kind."""
+        return self._each.get(special, ())
+
+
+def specials_of(bearer: Bearer) -> Held:
+    return bearer._specials if isinstance(bearer, Record) else _specials_of_list(bearer)
+
+
+@lru_cache(maxsize=4096)
+def _specials_of_list(bearer: Bearer) -> Held:
+    return _settle(_mentions_in((bearer,)))
+
+
+def _mentions_in(bearers: Iterable[Bearer]) -> tuple[Special, ...]:
+    found: list[Special] = []
+    for bearer in bearers:
+        if isinstance(bearer, Special):
+            found.append(bearer)
+        elif bearer is not None:
+            found += bearer._mentions if isinstance(bearer, Record) else _mentions_in(bearer)
+            if len(found) > MOST_ITEMS:
+                raise LimitError(f"A bearer can have at most {MOST_ITEMS:,} special rules.")
+    return tuple(found)
+
+
+@lru_cache(maxsize=4096)
+def _settle(mentions: tuple[Special, ...]) -> Held:
+    """Follows `grants` and `stacks into` until nothing more is added.
+
+    What a special grants depends on its settled inputs, and those on what is granted, so the grants are
+    worked out afresh each round. Sources only ever grow in number, so this ends unless a circle feeds
+    a special's own input back into itself; the last round then stands.
+    """
+    granted: list[Special] = []
+    rounds = 0
+    with Budget("special rules"):
+        while True:
+            sources: dict[type[Special], list[Special]] = {}
+            for special in (*mentions, *granted):
+                sources.setdefault(type(special), []).append(special)
+            held = Held(sources)
+            before, granted = granted, list(_granted(held))
+            rounds += 1
+            if granted == before or (len(granted) == len(before) and rounds > 2 * len(held) + 2):
+                return held
+
+
+def _granted(held: Held) -> Iterator[Special]:
+    for kind in held:
+        given: list[Special] = []
+        for special in held.each(kind):
+            given += special._grants()
+            if held.sources(kind) > 1:
+                given += special._stacks_into()
+        # One special is one source of another, however many of its lines or applications name it.
+        by_kind: dict[type[Special], list[Special]] = {}
+        for special in dict.fromkeys(given):
+            by_kind.setdefault(type(special), []).append(special)
+        for found in by_kind.values():
+            yield from _stack(found)
+
+
+def _stack(sources: list[Special]) -> tuple[Any, ...]:
+    first = sources[0]
+    if len(sources) == 1 or not first._fields:
+        return (first,)
+    if isinstance(first._values[0], Kind):
+        by_member = {source._values[0]: source for source in reversed(sources)}
+        return tuple(by_member[member] for member in sorted(by_member, key=rank))
+    if first._stacks == "sum":
+        inputs = [source._values[0] for source in sources if source._values[0] is not None]
+        return (first._with(**{first._fields[0]: reduce(add, inputs) if inputs else None}),)
+    ranked = [source for source in sources if source._values[0] is not None] or sources
+    return ((max if first._stacks == "highest" else min)(ranked, key=_strength),)
+
+
+def _strength(special: Special) -> Any:
+    value = special._values[0]
+    if isinstance(value, Amount):
+        return value.mean, value.maximum
+    return 0 if isinstance(value, str | tuple | Fields | Kind | None) else value
+
+
+def without_specials(specials: tuple[Special, ...], unwanted: Iterable[SpecialLike]) -> tuple[Special, ...]:
+    """`specials - unwanted`, by name."""
+    kinds = {special if isinstance(special, type) else type(special) for special in unwanted}
+    return tuple([special for special in specials if type(special) not in kinds])

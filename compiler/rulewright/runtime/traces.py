@@ -1,0 +1,231 @@
+"""The story of one roll: each die, step, special rule and patch, in the rulebook's words."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Generic, Literal, NamedTuple, TypeVar
+
+from .dice import Rng, Roller, roller
+from .errors import LimitError
+from .limits import spend
+from .showing import Json, show, to_json
+from .specials import Special
+from .values import Pool, Target
+
+T = TypeVar("T")
+
+MOST_LINES = 100_000  # in one trace
+MOST_DEPTH = 100  # of calls in one trace, which must stay shallow enough to print as JSON
+
+StepKind = Literal["rule", "table", "step", "pass", "dice", "reroll", "special", "patch"]
+_CONTROL_CHARACTERS = dict.fromkeys([*range(32), *range(127, 160), 0x2028, 0x2029], " ")
+
+
+class Entry(NamedTuple):
+    """A rule, table, special rule or patch. `link` is relative to the root of the rulebook's site."""
+
+    name: str
+    title: str
+    link: str
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """One line of a trace. `steps` is what happened on the way to it."""
+
+    kind: StepKind
+    name: str
+    title: str
+    value: object = None
+    shown: str = ""  # the value, as the rulebook prints it
+    words: str = ""  # what the rulebook says to do
+    link: str = ""
+    steps: tuple[Step, ...] = ()
+
+    @property
+    def text(self) -> str:
+        heading = f"Patch: {self.title}" if self.kind == "patch" else self.title
+        line = f"{heading}: {self.shown}" if self.shown else heading
+        return (f"{line} — {self.words}" if self.words else line).translate(_CONTROL_CHARACTERS)
+
+    def to_json(self) -> dict[str, Json]:
+        return {
+            "kind": self.kind,
+            "name": self.name,
+            "title": self.title,
+            "value": to_json(self.value),
+            "shown": self.shown,
+            "words": self.words,
+            "text": self.text,
+            "link": self.link or None,
+            "steps": [step.to_json() for step in self.steps],
+        }
+
+
+@dataclass(frozen=True)
+class Trace(Generic[T]):
+    """A result, and how it came about. `str` tells it in indented lines."""
+
+    result: T
+    steps: tuple[Step, ...]
+    dice: tuple[int, ...]  # every die, in order: `Rolls(trace.dice)` rolls the same again
+
+    def walk(self) -> Iterator[tuple[int, Step]]:
+        """Every step with its depth, top to bottom."""
+        pending = [(0, step) for step in reversed(self.steps)]
+        while pending:
+            depth, step = pending.pop()
+            yield depth, step
+            pending += [(depth + 1, inner) for inner in reversed(step.steps)]
+
+    @property
+    def specials(self) -> tuple[str, ...]:
+        """The names of the special rules that acted."""
+        return tuple(dict.fromkeys(step.name for _, step in self.walk() if step.kind == "special"))
+
+    @property
+    def patches(self) -> tuple[str, ...]:
+        """The patches that acted, each as `book.patch`."""
+        return tuple(dict.fromkeys(step.name for _, step in self.walk() if step.kind == "patch"))
+
+    def lines(self, site: str | None = None) -> list[str]:
+        """Given the address of the rulebook's site, a line that has a page ends in its link."""
+        root = f"{site.rstrip('/')}/" if site else ""
+        return [
+            "  " * depth + step.text + (f" <{root}{step.link}>" if step.link and site is not None else "")
+            for depth, step in self.walk()
+        ]
+
+    def to_json(self) -> dict[str, Json]:
+        return {
+            "result": to_json(self.result),
+            "steps": [step.to_json() for step in self.steps],
+            "dice": list(self.dice),
+        }
+
+    def __str__(self) -> str:
+        return "\n".join(self.lines(site=""))
+
+
+class _Frame:
+    """A rule, table or pass that is under way. `loose` is what its next step will have led to."""
+
+    def __init__(self) -> None:
+        self.steps: list[Step] = []
+        self.loose: list[Step] = []
+        self.overruled = False
+        self.passes = 0
+
+
+class Tracer(Roller):
+    """Dice that remember what they rolled, and a notebook for the rules that roll them."""
+
+    def __init__(self, rng: Rng, where: str = "") -> None:
+        super().__init__()
+        self._source = roller(rng, where)
+        self._where = where
+        self._frames = [_Frame()]
+        self._dice: list[int] = []
+        self._lines = 0
+
+    def die(self, sides: int) -> int:
+        return self.pool(1, sides)[0]
+
+    def pool(self, count: int, sides: int, where: str = "") -> list[int]:
+        faces = self._source.pool(count, sides, where)
+        if faces:
+            self._dice += faces
+            name = f"{count}D{sides}" if count > 1 else f"D{sides}"
+            self._note(Step("dice", name, f"Rolled {name}", tuple(faces), show(tuple(faces))))
+        return faces
+
+    def reroll(self, faces: Sequence[int], sides: int, low: Target, high: Target | None = None) -> list[int]:
+        high = low if high is None else high
+        first = tuple(face for face in faces if low <= face <= high)
+        second = tuple(self._source.pool(len(first), sides))
+        if first:
+            self._dice += second
+            self._note(Step("reroll", f"D{sides}", f"Re-rolled {show(first)}", second, show(second)))
+        return [*(face for face in faces if not low <= face <= high), *second]
+
+    def _note(self, step: Step) -> None:
+        self._lines += 1
+        if self._lines > MOST_LINES:
+            raise LimitError(f"A trace can hold at most {MOST_LINES:,} lines.", self._where)
+        spend(10)
+        self._frames[-1].loose.append(step)
+
+    def enter(self) -> None:
+        """Starts a rule, a lookup or a pass of a `repeat`."""
+        if len(self._frames) > MOST_DEPTH:
+            raise LimitError(f"A trace can follow calls at most {MOST_DEPTH} levels deep.", self._where)
+        self._frames.append(_Frame())
+
+    def step(self, name: str, title: str, value: T, unit: str = "", words: str = "") -> T:
+        frame = self._frames[-1]
+        inner, frame.loose = tuple(frame.loose), []
+        words = "" if frame.overruled else words
+        self._note(Step("step", name, title, value, _shown(value, unit), words, steps=inner))
+        self.settle()
+        return value
+
+    def settle(self) -> None:
+        """What has happened since the last step is no part of the next one."""
+        frame = self._frames[-1]
+        frame.steps += frame.loose
+        frame.loose, frame.overruled = [], False
+
+    def _close(self) -> tuple[Step, ...]:
+        self.settle()
+        return tuple(self._frames.pop().steps)
+
+    def leave_pass(self) -> None:
+        steps = self._close()
+        frame = self._frames[-1]
+        frame.passes += 1
+        self._note(Step("pass", "pass", f"Pass {frame.passes}", frame.passes, steps=steps))
+        self.settle()
+
+    def leave_repeat(self) -> None:
+        self._frames[-1].passes = 0
+        self.settle()
+
+    def leave_rule(self, rule: Entry, result: T, unit: str = "") -> T:
+        steps = self._close()
+        self._note(Step("rule", rule.name, rule.title, result, _shown(result, unit), "", rule.link, steps))
+        return result
+
+    def leave_table(self, table: Entry, keys: str, result: T, unit: str = "") -> T:
+        steps = self._close()
+        title = f"{table.title} ({keys})"
+        self._note(Step("table", table.name, title, result, _shown(result, unit), "", table.link, steps))
+        return result
+
+    def special(self, entry: Entry, special: Special, words: str, overrules: bool = False) -> None:
+        """`overrules` says that the step's own words no longer tell what was done."""
+        self._frames[-1].overruled |= overrules
+        self._note(Step("special", entry.name, str(special), special, "", words, entry.link))
+
+    def patch(self, entry: Entry, words: str = "") -> None:
+        loose = self._frames[-1].loose
+        for index, step in enumerate(loose):
+            if step.kind == "patch" and step.name == entry.name:
+                loose[index] = replace(step, words=step.words or words)
+                return
+        self._note(Step("patch", entry.name, entry.title, words=words, link=entry.link))
+
+    def patched(self, value: T, *entries: Entry) -> T:
+        """A value, row or cell that patches have set."""
+        for entry in entries:
+            self.patch(entry)
+        return value
+
+    def finish(self, result: T) -> Trace[T]:
+        return Trace(result, self._close(), tuple(self._dice))
+
+
+def _shown(value: object, unit: str) -> str:
+    if isinstance(value, Pool) and len(value.dice) > 1:
+        return f"{value} ({' + '.join(map(str, value.dice))})"
+    return show(value, unit)
