@@ -1,7 +1,16 @@
-"""What is kept between runs, in the user's cache folder. It only ever saves time, so any fault in it is a miss."""
+"""What is kept between runs, in the user's cache folder. It only saves time, so any fault in it is a miss."""
 
+import hashlib
 import os
+import sys
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
+
+from rulewright.writing import write_file
+
+_SEAL_BYTES = hashlib.sha256().digest_size
+_MOST_ENTRIES = 64
 
 
 def cache_folder() -> Path:
@@ -10,3 +19,43 @@ def cache_folder() -> Path:
     from platformdirs import user_cache_path
 
     return user_cache_path("rulewright", appauthor=False)
+
+
+def recall(key: object) -> bytes | None:
+    """What this very compiler stored under the key, if it is still whole."""
+    with suppress(OSError):
+        stored = _path(key).read_bytes()
+        if _seal(key, stored[_SEAL_BYTES:]) == stored[:_SEAL_BYTES]:
+            return stored[_SEAL_BYTES:]
+    return None
+
+
+def remember(key: object, content: bytes) -> None:
+    path = _path(key)
+    with suppress(OSError):
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        write_file(path, _seal(key, content) + content)
+        for old in sorted(path.parent.iterdir(), key=os.path.getmtime)[:-_MOST_ENTRIES]:
+            old.unlink()
+
+
+def _path(key: object) -> Path:
+    return cache_folder() / "books" / hashlib.sha256(ascii(key).encode()).hexdigest()[:32]
+
+
+def _seal(key: object, content: bytes) -> bytes:
+    return hashlib.sha256(_compiler_digest() + ascii(key).encode() + content).digest()
+
+
+@cache
+def _compiler_digest() -> bytes:
+    """Changes with any of the compiler's code, so that nothing stale outlives an upgrade or an edit."""
+    from rulewright.shipped_files import grammar_file
+
+    digest = hashlib.sha256(sys.version.encode() + grammar_file().read_bytes())
+    for parent, folders, names in os.walk(os.path.dirname(__file__)):
+        folders[:] = sorted(set(folders) - {"__pycache__", "shipped"})
+        for name in sorted(name for name in names if name.endswith(".py")):
+            with open(os.path.join(parent, name), "rb") as file:
+                digest.update(name.encode() + file.read())
+    return digest.digest()
