@@ -84,8 +84,15 @@ class Linker:
         release, _, frozen_with = name.partition("/")
         book, _, version = release.partition("@")
         asked = nodes.Name(name, span=_typed_in("--book", name))
-        if not version or self._find_book(release) is None:
-            return self._shelves[""], self._shelves[""].book(asked)
+        present = self._shelves[""]
+        if "@" not in name:
+            return present, present.book(asked)
+        if self._find_book(release) is None:
+            if self._find_book(book) is None:
+                present.book(evolve(asked, text=book))
+            hint = "Its releases are the folders in its `releases` folder. `rulewright release` makes one."
+            message = f"The book `{book}` has no release `{version}`."
+            raise DiagnosticError(error("unknown-name", asked.span, message, hint))
         if release not in self._shelves:
             self._shelves[release] = Shelf(
                 lambda other: self._find_book(release if other == book else f"{release}/{other}"), tuple

@@ -37,7 +37,10 @@ class Shelf:
     def find(self, name: str) -> Contents | None:
         if name not in self._contents:
             found = self._find_book(name)
-            self._contents[name] = contents_of(found.name, found.files, found.diagnostics) if found else None
+            # A book may answer to its folder's name too, and must still be the one book.
+            if found is not None and self._contents.get(found.name) is None:
+                self._contents[found.name] = contents_of(found.name, found.files, found.diagnostics)
+            self._contents[name] = self._contents[found.name] if found else None
         return self._contents[name]
 
     def book(self, name: nodes.Name) -> Contents:

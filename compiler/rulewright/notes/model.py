@@ -1,4 +1,4 @@
-"""Patch notes as data. All words are plain text, which a back end must escape; only a `Passage` has Markdown."""
+"""Patch notes as data. Words are plain text, which a back end must escape; only a `Passage` has Markdown."""
 
 from __future__ import annotations
 
@@ -41,7 +41,7 @@ class Remark:
 
 @frozen
 class Wording:
-    """Prose that is new as a whole. `label` is empty for a declaration's own prose, else 'New ruling: ...'."""
+    """Prose that is new as a whole. `label` is empty for the main prose, else 'New ruling: ...'."""
 
     label: str
     passage: Passage

@@ -1,0 +1,183 @@
+"""Notes on the rows of catalogues and the members of kinds."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import cache, partial
+
+from rulewright.checking import book as b
+from rulewright.checking import expressions as e
+from rulewright.checking import walk
+from rulewright.checking.types import POINTS, SPECIALS, OptionalType, RecordType
+from rulewright.english.text import Reference
+from rulewright.figures.model import Entry
+from rulewright.notes.model import MarkedCell, MarkedRow, MarkedTable, Piece, Pieces, Remark
+from rulewright.notes.remarks import Cause, Datum, Findings, difference, is_now, joined, new, old, said
+from rulewright.notes.sides import Side, Sides, match_names, parts_of
+
+_MOST_NEW_ROWS_TOLD = 3  # more, if they have several columns, are easier to read as a table
+
+
+def record_of(side: Side, owner: b.Table | b.Catalogue) -> b.Record:
+    result = RecordType(owner.record) if isinstance(owner, b.Catalogue) else owner.result_type
+    result = result.inner if isinstance(result, OptionalType) else result
+    assert isinstance(result, RecordType)
+    record = side.book.declarations[result.name]
+    assert isinstance(record, b.Record)
+    return record
+
+
+def fields_of(side: Side, owner: b.Table | b.Catalogue, value: e.Make) -> dict[str, Datum]:
+    given = {argument.name: argument.value for argument in value.arguments}
+    entries = cache(lambda: side.figures.fields(owner, value))
+
+    def entry(name: str) -> Entry:
+        return entries()[name]
+
+    return {
+        field.name: Datum(owner, node, partial(entry, field.name), field.name in given)
+        for field in record_of(side, owner).fields
+        if (node := given.get(field.name, field.default)) is not None
+    }
+
+
+def whole_catalogue(
+    side: Side, catalogue: b.Catalogue, rows: Sequence[b.Row], caption: str = ""
+) -> MarkedTable:
+    given = {argument.name for row in rows for argument in row.value.arguments}
+    columns = [name for name in catalogue.columns if name in given]
+    marked = []
+    for row in rows:
+        entries = side.figures.fields(catalogue, row.value)
+        cells = tuple(MarkedCell(entries[name].words) for name in columns)
+        marked.append(MarkedRow((Reference(row.title, catalogue.name, row.name),), cells))
+    return MarkedTable(
+        tuple((side.english.label(name),) for name in ("name", *columns)), tuple(marked), caption
+    )
+
+
+def member_notes(sides: Sides, before: b.Kind, after: b.Kind) -> Iterator[Remark]:
+    matches = match_names(before.members, after.members)
+    for member in after.members:
+        was = matches.get(member.name)
+        if was is None:
+            yield Remark(
+                said("New: ", new(member.title)), member.name, (member.patch,) if member.patch else ()
+            )
+        elif pieces := _renaming(was, member):
+            yield Remark(pieces, member.name)
+    yield from _removals_and_order(sides, before, after)
+
+
+def row_notes(
+    sides: Sides, before: b.Catalogue, after: b.Catalogue, found: Findings, *, follow: bool
+) -> None:
+    if sides.old.name(before.record) != after.record:
+        titles = record_of(sides.old, before).title, record_of(sides.new, after).title
+        found.add(Remark(said("Each entry: ", is_now(*titles))))
+    matches = match_names(before.rows, after.rows)
+    for row in after.rows:
+        if (was := matches.get(row.name)) is None:
+            continue
+        patches = sides.responsible(was.patches, row.patches)
+        if pieces := _renaming(was, row):
+            found.add(Remark(pieces, row.name, patches))
+        if was.value is not row.value or follow:
+            changes = list(_field_changes(sides, (before, was), (after, row), follow=follow))
+            if changes:
+                title = Piece((Reference(row.title, after.name, row.name),))
+                pieces = said(title, ": ", joined((pieces for pieces, _ in changes), "; "))
+                cause = Cause.OWN if any(cause is Cause.OWN for _, cause in changes) else Cause.FOLLOWS
+                found.add(Remark(pieces, row.name, patches), cause=cause)
+    added = [row for row in after.rows if row.name not in matches]
+    is_wide = len({argument.name for row in added for argument in row.value.arguments} - {"name"}) > 2
+    if is_wide and len(added) > _MOST_NEW_ROWS_TOLD:
+        found.add(*_removals_and_order(sides, before, after), whole_catalogue(sides.new, after, added, "New"))
+    else:
+        found.add(
+            *(_new_row(sides.new, after, row) for row in added), *_removals_and_order(sides, before, after)
+        )
+
+
+def _renaming(before: b.Row | b.KindMember, after: b.Row | b.KindMember) -> Pieces:
+    if before.title != after.title:
+        return is_now(before.title, after.title)
+    return (
+        said(f"{after.title}: the name ", is_now(before.name, after.name))
+        if before.name != after.name
+        else ()
+    )
+
+
+def _labels(side: Side, catalogue: b.Catalogue) -> dict[str, str]:
+    """A price or a list of special rules speaks for itself, if it is the only one."""
+    fields = record_of(side, catalogue).fields
+    labels = {each.name: f"{side.english.label(each.name)} " for each in fields}
+    for evident in ((POINTS, OptionalType(POINTS)), (SPECIALS,)):
+        names = [each.name for each in fields if each.type in evident]
+        if len(names) == 1:
+            labels[names[0]] = ""
+    return labels
+
+
+def _field_changes(
+    sides: Sides, before: tuple[b.Catalogue, b.Row], after: tuple[b.Catalogue, b.Row], *, follow: bool
+) -> Iterator[tuple[Pieces, Cause]]:
+    was, now = (
+        fields_of(sides.old, before[0], before[1].value),
+        fields_of(sides.new, after[0], after[1].value),
+    )
+    for name, datum in now.items():
+        if name not in was:
+            if datum.is_given and name != "name":
+                yield said(_labels(sides.new, after[0])[name], new(datum.entry().words)), Cause.OWN
+        elif change := difference(sides, was[name], datum, follow=follow):
+            if name == "name" and (change.before.text, change.after.text) == (
+                before[1].title,
+                after[1].title,
+            ):
+                continue
+            yield said(_labels(sides.new, after[0])[name], change.pieces), change.cause
+
+
+def _new_row(side: Side, catalogue: b.Catalogue, row: b.Row) -> Remark:
+    labels = _labels(side, catalogue)
+    facts = [
+        said(labels[name], Piece(datum.entry().words))
+        for name, datum in fields_of(side, catalogue, row.value).items()
+        if datum.is_given and name != "name" and not _is_blank(datum.entry())
+    ]
+    title = new((Reference(row.title, catalogue.name, row.name),))
+    return Remark(
+        said("New: ", title, said(" (", joined(facts, "; "), ")") if facts else ()), row.name, row.patches
+    )
+
+
+def _is_blank(entry: Entry) -> bool:
+    return entry.answer is not None and entry.answer.data in (None, [], "")
+
+
+def _removals_and_order(
+    sides: Sides, before: b.Kind | b.Catalogue, after: b.Kind | b.Catalogue
+) -> Iterator[Remark]:
+    kept = {part.name: None for part in match_names(parts_of(before), parts_of(after)).values()}
+    for part in parts_of(before):
+        if part.name not in kept:
+            yield Remark(said("Removed: ", old(part.title)), part.name)
+    old_order = [sides.old.part(before.name, part.name) for part in parts_of(before) if part.name in kept]
+    shared = set(old_order)
+    if old_order != [part.name for part in parts_of(after) if part.name in shared] and _order_counts(
+        sides, after
+    ):
+        yield Remark(
+            said("They are taken in a new order: ", new(", ".join(part.title for part in parts_of(after))))
+        )
+
+
+def _order_counts(sides: Sides, declaration: b.Kind | b.Catalogue) -> bool:
+    """Sorting a sheet changes nothing, unless a rule goes through its rows one by one."""
+    return isinstance(declaration, b.Kind) or any(
+        isinstance(node, e.AllRows) and node.catalogue == declaration.name
+        for each in sides.new.book.declarations.values()
+        for node in walk.descendants(*walk.logic_of(each))
+    )

@@ -1,0 +1,101 @@
+"""The ways in: the notes between two books, the notes of one patch, and whether one declaration differs."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from rulewright.checking import book as b
+from rulewright.linking.contents import chapter_key
+from rulewright.linking.model import PatchRef
+from rulewright.notes.declarations import alteration, declaration_changes
+from rulewright.notes.framing import framing_changes
+from rulewright.notes.model import Change, ChapterNotes, Notes
+from rulewright.notes.moved import asked_anywhere, asked_by_declarations, asked_by_patch, what_moved
+from rulewright.notes.sides import Sides
+from rulewright.pipeline import NOBODY, Compiled, Compiler
+
+
+def compare(old: Compiled, new: Compiled) -> Notes:
+    """All that is different between two books, neither of which has errors."""
+    sides = Sides(old, new)
+    found = [*framing_changes(sides), *declaration_changes(sides, follow=True)]
+    moved, lost = what_moved(sides, asked_anywhere(sides.old), asked_anywhere(sides.new))
+    order = ["", *(chapter.title for book in (new.book, old.book) for chapter in book.chapters)]
+    return Notes(
+        chapters=_by_chapter((change for change, is_own in found if is_own), order),
+        knock_ons=tuple(change for change, is_own in found if not is_own),
+        moved=moved,
+        lost=lost,
+        patches=tuple(ref for ref in sides.new.applied if ref not in sides.old.applied),
+        withdrawn=tuple(ref for ref in sides.old.applied if ref not in sides.new.applied),
+    )
+
+
+def patch_notes(compiler: Compiler, compiled: Compiled, ref: PatchRef) -> Notes:
+    """What one of a book's patches changes, once what it needs is in.
+
+    So that this costs only what the patch touches, it works just the examples and `show` lines of the
+    patch and of what it touches, and looks for no knock-ons.
+    """
+    before, after = _either_side_of(compiler, compiled, ref)
+    patch = next((each for each in after.linked.applied if each.ref == ref), None)
+    if patch is None or not (before.ok and after.ok):
+        return Notes()
+    old_names = (name for touched in patch.touches for name in _all_names(after, touched))
+    sides = Sides(before, after, list(dict.fromkeys([*patch.touches, *old_names])))
+    changes = [change for change, _ in declaration_changes(sides, follow=False)]
+    moved, lost = what_moved(
+        sides,
+        asked_by_declarations(sides.old, sides.counterparts.values()),
+        [*asked_by_patch(patch), *asked_by_declarations(sides.new, sides.present)],
+    )
+    return Notes(chapters=_by_chapter(changes, ()), moved=moved, lost=lost, patches=(patch.ref,))
+
+
+def _all_names(compiled: Compiled, name: str) -> tuple[str, ...]:
+    entry = compiled.linked.entries.get(name)
+    return entry.former_names if entry else ()
+
+
+def _either_side_of(compiler: Compiler, compiled: Compiled, ref: PatchRef) -> tuple[Compiled, Compiled]:
+    """The book just before a patch and just after it: alone, or else among the patches that it leans on."""
+    patch = compiler.patch(compiled, ref)
+    within = patch.within
+    refs = [each.ref for each in within.linked.applied]
+    count = refs.index(ref) if ref in refs else 0
+
+    def stage(count: int) -> Compiled:
+        linked, diagnostics = within.linker.first(within.linked, count)
+        return Compiled(within.name, within.linker, linked, diagnostics, within.parent, NOBODY)
+
+    if not patch.alone:
+        return stage(count), stage(count + 1)
+    return within.parent if count == 0 and within.parent else stage(count), within
+
+
+def _by_chapter(changes: Iterable[Change], order: Iterable[str]) -> tuple[ChapterNotes, ...]:
+    titles: dict[str, str] = {}
+    for title in order:
+        titles.setdefault(chapter_key(title), title)
+    groups: dict[str, list[Change]] = {title: [] for title in titles.values()}
+    for change in changes:
+        groups.setdefault(titles.setdefault(chapter_key(change.chapter), change.chapter), []).append(change)
+    return tuple(ChapterNotes(title or "General", tuple(group)) for title, group in groups.items() if group)
+
+
+class Comparison:
+    """For setting declarations side by side. Names are those of `new`."""
+
+    def __init__(self, old: Compiled, new: Compiled) -> None:
+        self._sides = Sides(old, new)
+        self._differs: dict[str, bool] = {}
+
+    def counterpart(self, name: str) -> b.Declaration | None:
+        return self._sides.counterparts.get(name)
+
+    def differs(self, name: str) -> bool:
+        """Whether the two would print differently, the special rules that amend them aside."""
+        if name not in self._differs:
+            before, after = self.counterpart(name), self._sides.new.book.declarations[name]
+            self._differs[name] = before is None or bool(alteration(self._sides, before, after, follow=True))
+        return self._differs[name]

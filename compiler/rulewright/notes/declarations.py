@@ -1,0 +1,190 @@
+"""The note on one declaration."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import assert_never
+
+from rulewright.checking import book as b
+from rulewright.checking import walk
+from rulewright.figures.reach import names_in
+from rulewright.linking.model import PatchRef
+from rulewright.notes.catalogues import member_notes, row_notes, whole_catalogue
+from rulewright.notes.logic import input_notes, logic_notes, result_notes
+from rulewright.notes.model import Change, ChangeKind, Detail, Logic, Remark, Wording
+from rulewright.notes.prose import ProseNotes
+from rulewright.notes.remarks import Datum, Findings, arrow, difference, is_now, new, said
+from rulewright.notes.shapes import draws_on_others
+from rulewright.notes.sides import Side, Sides, lineage
+from rulewright.notes.tables import formula_lines, table_notes, whole_table
+
+
+def declaration_changes(sides: Sides, *, follow: bool) -> Iterator[tuple[Change, bool]]:
+    """Each with whether it is the declaration's own change. Knock-ons are looked for only with `follow`."""
+    for after in sides.present:
+        before = sides.counterparts.get(after.name)
+        if before is None:
+            yield _addition(sides, after), True
+        elif found := alteration(sides, before, after, follow=follow):
+            yield found
+    for before in sides.removed:
+        yield _removal(sides, before), True
+
+
+def _subject(declaration: b.Declaration) -> str:
+    return type(declaration).__name__.lower()
+
+
+def _change(
+    kind: ChangeKind,
+    before: b.Declaration | None,
+    after: b.Declaration | None,
+    details: list[Detail],
+    patches: tuple[PatchRef, ...],
+) -> Change:
+    latest = after or before
+    assert latest is not None
+    return Change(
+        name=latest.name,
+        title=latest.title,
+        subject=_subject(latest),
+        change=kind,
+        chapter=latest.chapter,
+        details=tuple(details),
+        patches=patches,
+        before=before,
+        after=after,
+    )
+
+
+def _addition(sides: Sides, after: b.Declaration) -> Change:
+    passage = sides.new.figures.prose(after.about.prose, after)
+    details: list[Detail] = [Wording("", passage)] if passage else []
+    details += _in_full(sides.new, after)
+    for ruling in after.about.rulings:
+        label = f"Ruling: {ruling.question}" if ruling.question else "Ruling"
+        details.append(Wording(label, sides.new.figures.prose(ruling.prose, after)))
+    # What the older book's own patch had removed comes back when that patch goes.
+    removal = sides.old.linked.removed.get(after.name)
+    return _change("added", None, after, details, after.patches or ((removal.patch,) if removal else ()))
+
+
+def _removal(sides: Sides, before: b.Declaration) -> Change:
+    for book in lineage(sides.new.linked):
+        if (removed := book.removed.get(before.name)) is not None:
+            return _change("removed", before, None, [], (removed.patch,))
+    patches = sides.responsible(before.patches, [ref for ref in before.patches if ref in sides.new.applied])
+    return _change("removed", before, None, [], patches)
+
+
+def _in_full(side: Side, declaration: b.Declaration) -> Iterator[Detail]:
+    match declaration:
+        case b.Value():
+            yield Remark(said(new(side.figures.value(declaration).words)))
+            lines = side.english.logic(declaration) if draws_on_others(declaration.value) else ()
+        case b.Catalogue():
+            yield whole_catalogue(side, declaration, declaration.rows)
+            lines = ()
+        case b.Table():
+            yield from whole_table(side, declaration)
+            lines = formula_lines(side, declaration)
+        case b.Record():
+            lines = side.english.inputs(declaration) + side.english.logic(declaration)
+        case b.Effect():
+            lines = () if declaration.about.prose else side.english.logic(declaration)
+        case b.Rule() | b.Special() | b.Kind():
+            lines = side.english.logic(declaration) if walk.is_executable(declaration) else ()
+        case _:
+            assert_never(declaration)
+    if lines:
+        yield Logic((), lines)
+
+
+def alteration(
+    sides: Sides, before: b.Declaration, after: b.Declaration, *, follow: bool
+) -> tuple[Change, bool] | None:
+    """The change, and whether it is the declaration's own rather than a knock-on of another's."""
+    name = list(_name_notes(before, after))
+    substance = _substance(sides, before, after, follow=follow)
+    # Where the logic has changed, the prose with its new figures is the plainest way to say so.
+    prose = ProseNotes(sides, before, after, follow=follow or substance.has_own).about(
+        before.about, after.about
+    )
+    if not (name or substance.details or prose.details):
+        return None
+    is_own = bool(name) or substance.has_own or prose.has_own
+    is_changed = substance.has_own or (substance.details and not is_own)
+    kind: ChangeKind = "renamed" if name else "changed" if is_changed else "reworded"
+    is_data = isinstance(after, b.Value | b.Catalogue | b.Table | b.Kind | b.Record)
+    details = [*name, *(substance.details + prose.details if is_data else prose.details + substance.details)]
+    patches = sides.responsible(before.patches, after.patches) or _patches_behind(sides, after)
+    return _change(kind, before, after, details, patches), is_own
+
+
+def _name_notes(before: b.Declaration, after: b.Declaration) -> Iterator[Remark]:
+    if before.title != after.title:
+        yield Remark(is_now(before.title, after.title))
+    elif before.name != after.name:
+        yield Remark(said("The name ", is_now(before.name, after.name)))
+
+
+def _substance(sides: Sides, before: b.Declaration, after: b.Declaration, *, follow: bool) -> Findings:
+    found = Findings()
+    if type(before) is not type(after):
+        sorts = arrow((_subject(before),), (_subject(after),))
+        found.add(Remark(said("Written anew: ", sorts)), *_in_full(sides.new, after))
+        return found
+    input_notes(sides, before, after, found, follow=follow)
+    match before, after:
+        case b.Value(), b.Value():
+            was, now = _value(sides.old, before), _value(sides.new, after)
+            if change := difference(sides, was, now, follow=follow):
+                found.add(Remark(change.pieces), cause=change.cause)
+        case b.Kind(), b.Kind():
+            found.add(*member_notes(sides, before, after))
+        case b.Catalogue(), b.Catalogue():
+            row_notes(sides, before, after, found, follow=follow)
+        case b.Table(), b.Table():
+            found.add(*result_notes(sides, before, after))
+            table_notes(sides, before, after, found, follow=follow)
+        case b.Rule(), b.Rule() if before is not after:
+            found.add(*result_notes(sides, before, after), *logic_notes(sides, before, after))
+        case (b.Special() | b.Record(), b.Special() | b.Record()) if before is not after:
+            found.add(*logic_notes(sides, before, after))
+    return found
+
+
+def _value(side: Side, value: b.Value) -> Datum:
+    return Datum(value, value.value, lambda: side.figures.value(value))
+
+
+def _patches_behind(sides: Sides, declaration: b.Declaration) -> tuple[PatchRef, ...]:
+    """For a change that no patch made itself: the patches on the nearest things that it draws on."""
+    if sides.is_one_book:
+        return ()
+    declarations = sides.new.book.declarations
+    seen, level = {declaration.name}, [declaration]
+    while level:
+        names = {name for each in level for name in _drawn_on(each)} - seen
+        seen |= names
+        level = [declarations[name] for name in sorted(names) if name in declarations]
+        befores = [sides.counterparts.get(each.name) for each in level]
+        found = [
+            ref
+            for before, after in zip(befores, level, strict=True)
+            for ref in sides.responsible(before.patches if before else (), after.patches)
+        ]
+        if found:
+            return tuple(dict.fromkeys(found))
+    return ()
+
+
+def _drawn_on(declaration: b.Declaration) -> set[str]:
+    names = names_in(*walk.logic_of(declaration))
+    names.update(name for each in walk.inputs_of(declaration) if (name := getattr(each.type, "name", None)))
+    for part in declaration.about.prose:
+        if isinstance(part, b.Figure | b.Phrase):
+            names |= names_in(part.value)
+        elif isinstance(part, b.StepDefinition):
+            names.add(part.rule)
+    return names

@@ -1,0 +1,105 @@
+"""Notes on logic and inputs. Shapes decide whether they have changed; English then says how."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator
+from difflib import SequenceMatcher
+
+from attrs import evolve
+
+from rulewright.checking import book as b
+from rulewright.checking import walk
+from rulewright.english.text import Line, Lines, plain
+from rulewright.notes.model import Detail, Logic, Piece, Remark
+from rulewright.notes.remarks import Datum, Findings, arrow, difference, new, old, said
+from rulewright.notes.shapes import logic_shape, type_shape
+from rulewright.notes.sides import Side, Sides
+from rulewright.syntax import nodes
+
+_LONGEST_COMPARED = 500  # lines
+
+
+def differing_lines(sides: Sides, before: Lines, after: Lines) -> Logic:
+    keys: list[list[Hashable]] = [
+        [side.words(line.words) for line in lines]
+        for side, lines in ((sides.old, before), (sides.new, after))
+    ]
+    matcher = SequenceMatcher(None, keys[0], keys[1], autojunk=len(after) > _LONGEST_COMPARED)
+    was: Lines = ()
+    now: Lines = ()
+    for tag, start, end, new_start, new_end in matcher.get_opcodes():
+        if tag != "equal":
+            was, now = was + before[start:end], now + after[new_start:new_end]
+            continue
+        for old_line, new_line in zip(before[start:end], after[new_start:new_end], strict=True):
+            inner = differing_lines(sides, old_line.children, new_line.children)
+            if inner.before or inner.after:
+                was, now = (*was, _over(old_line, inner.before)), (*now, _over(new_line, inner.after))
+    return Logic(was, now)
+
+
+def _over(line: Line, differing: Lines) -> Line:
+    """A line that only introduces others makes no sense without some of them."""
+    return evolve(line, children=differing) if differing or not plain(line.words).endswith(":") else line
+
+
+def logic_notes(
+    sides: Sides, before: b.Rule | b.Special | b.Record, after: b.Rule | b.Special | b.Record
+) -> Iterator[Detail]:
+    if logic_shape(sides.old, before) != logic_shape(sides.new, after):
+        logic = differing_lines(sides, sides.old.english.logic(before), sides.new.english.logic(after))
+        is_told = logic.before or logic.after
+        yield logic if is_told else Remark(said("Its logic is written differently, but reads the same."))
+
+
+def result_notes(sides: Sides, before: b.Rule | b.Table, after: b.Rule | b.Table) -> Iterator[Remark]:
+    """A type that is only inferred can change with a special rule, and is no change to this one."""
+    written = [
+        side.linked.entries[each.name].declaration for side, each in ((sides.old, before), (sides.new, after))
+    ]
+    if (
+        any(isinstance(each, nodes.Rule | nodes.Table) and each.result_type for each in written)
+        and walk.is_executable(before) == walk.is_executable(after)
+        and type_shape(sides.old, before.result_type) != type_shape(sides.new, after.result_type)
+    ):
+        was, now = sides.old.english.type(before.result_type), sides.new.english.type(after.result_type)
+        yield Remark(said("Result: ", arrow(was, now)))
+
+
+def input_notes(
+    sides: Sides, before: b.Declaration, after: b.Declaration, found: Findings, *, follow: bool
+) -> None:
+    what = "field" if isinstance(after, b.Record) else "key" if isinstance(after, b.Table) else "input"
+    was = {each.name: each for each in walk.inputs_of(before)}
+    now = {each.name: each for each in walk.inputs_of(after)}
+    label = sides.new.english.label
+    if now.keys() - was.keys():
+        for line in sides.new.english.inputs(after):
+            if line.step in now and line.step not in was:
+                found.add(Remark(said(f"New {what}: ", Piece(line.words)), line.step, line.patches))
+    for name, each in was.items():
+        if name not in now:
+            found.add(Remark(said(f"Removed {what}: ", old(label(name))), name))
+            continue
+        if type_shape(sides.old, each.type) != type_shape(sides.new, now[name].type):
+            types = arrow(sides.old.english.type(each.type), sides.new.english.type(now[name].type))
+            found.add(Remark(said(f"{label(name)}: ", types), name))
+        old_default, new_default = _default(sides.old, before, each), _default(sides.new, after, now[name])
+        if old_default and new_default:
+            if change := difference(sides, old_default, new_default, follow=follow):
+                found.add(
+                    Remark(said(f"{label(name)}, unless given: ", change.pieces), name), cause=change.cause
+                )
+        elif new_default:
+            found.add(Remark(said(f"{label(name)}, unless given: ", new(new_default.entry().words)), name))
+        elif old_default:
+            default = old_default.entry().words
+            found.add(Remark(said(f"{label(name)} must now be given. It was ", old(default), "."), name))
+    if [name for name in was if name in now] != [name for name in now if name in was]:
+        orders = [(", ".join(map(label, names)),) for names in (was, now)]
+        found.add(Remark(said(f"Order of {what}s: ", arrow(*orders))))
+
+
+def _default(side: Side, within: b.Declaration, input: b.Input) -> Datum | None:
+    node = input.default
+    return None if node is None else Datum(within, node, lambda: side.figures.entry(node, within, input.type))

@@ -1,0 +1,157 @@
+"""The turns of phrase that notes are made of, and when two cells count as different."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from enum import Enum
+
+from attrs import frozen
+
+from rulewright.checking import book as b
+from rulewright.checking import expressions as e
+from rulewright.english.text import Run, Words, plain
+from rulewright.figures.model import Entry
+from rulewright.notes.model import Detail, Piece, Pieces
+from rulewright.notes.shapes import draws_on_others, shape
+from rulewright.notes.sides import Sides
+
+ARROW = " → "
+_POINTS = " pts"
+
+
+def said(*parts: str | Piece | Pieces) -> Pieces:
+    pieces: list[Piece] = []
+    for part in parts:
+        if isinstance(part, str):
+            pieces += [Piece((part,))] if part else []
+        else:
+            pieces += [part] if isinstance(part, Piece) else part
+    return tuple(pieces)
+
+
+def old(words: Words | str) -> Piece:
+    return Piece((words,) if isinstance(words, str) else words, "old")
+
+
+def new(words: Words | str) -> Piece:
+    return Piece((words,) if isinstance(words, str) else words, "new")
+
+
+def joined(items: Iterable[Pieces], separator: str) -> Pieces:
+    return tuple(piece for item in items for piece in said(separator, item))[1:]
+
+
+def arrow(before: Words, after: Words) -> Pieces:
+    """35 → **15** pts"""
+    if plain(before).endswith(_POINTS) and plain(after).endswith(_POINTS):
+        numbers = [plain(words).removesuffix(_POINTS) for words in (before, after)]
+        return said(old(numbers[0]), ARROW, new(numbers[1]), _POINTS)
+    return said(old(before if plain(before) else "nothing"), ARROW, new(after if plain(after) else "nothing"))
+
+
+def is_now(before: str, after: str) -> Pieces:
+    """Quick to Fire is now **Quick Shot**"""
+    return said(old(before), " is now ", new(after))
+
+
+class Cause(Enum):
+    OWN = "own"  # it was written differently
+    FOLLOWS = "follows"  # it is written the same, but something that it draws on has changed
+
+
+class Findings:
+    """The details of one change, as they are found."""
+
+    def __init__(self) -> None:
+        self.details: list[Detail] = []
+        self.has_own = False
+
+    def add(self, *details: Detail, cause: Cause = Cause.OWN) -> None:
+        self.details += details
+        self.has_own |= bool(details) and cause is Cause.OWN
+
+
+@frozen
+class Datum:
+    """A value, cell, field or default. Its entry is worked out only if it is wanted."""
+
+    within: b.Declaration
+    node: e.Expression
+    entry: Callable[[], Entry]
+    is_given: bool = True  # rather than left to a default or a formula
+
+
+@frozen
+class Difference:
+    before: Entry
+    after: Entry
+    cause: Cause
+
+    @property
+    def pieces(self) -> Pieces:
+        return _gains_and_losses(self.before, self.after) or arrow(self.before.words, self.after.words)
+
+
+def difference(sides: Sides, before: Datum, after: Datum, *, follow: bool) -> Difference | None:
+    """With `follow`, it also finds a value that has moved though it is written as before."""
+    rewritten = (before.is_given or after.is_given) and (
+        before.node is not after.node and shape(sides.old, before.node) != shape(sides.new, after.node)
+    )
+    if not rewritten and not follow:
+        return None
+    was, now = before.entry(), after.entry()
+    same_value = (
+        sides.old.answer(was.answer) == sides.new.answer(now.answer)
+        if was.answer and now.answer
+        else sides.old.words(was.words) == sides.new.words(now.words)
+    )
+    if not rewritten:
+        is_printed = isinstance(after.within, b.Table) and after.within.prints is not None
+        has_moved = was.text != now.text and (is_printed or not same_value)
+        return Difference(was, now, Cause.FOLLOWS) if has_moved else None
+    if was.text != now.text:
+        return Difference(was, now, Cause.OWN)
+    is_plain = not draws_on_others(before.node) and not draws_on_others(after.node)
+    if same_value and (not (before.is_given and after.is_given) or (is_plain and now.answer)):
+        return None
+    # It prints as it did, so the note must say how it is worked out.
+    spelled = [
+        side.english.phrase(each.node, each.within)
+        for side, each in ((sides.old, before), (sides.new, after))
+    ]
+    return Difference(Entry(spelled[0], None), Entry(spelled[1], None), Cause.OWN)
+
+
+def _gains_and_losses(before: Entry, after: Entry) -> Pieces:
+    """'gains Fear, loses Slow' reads better than two long lists."""
+    was, now = _items(before), _items(after)
+    if was is None or now is None:
+        return ()
+    gained, lost = _without(now, was), _without(was, now)
+    parts = [said("gains ", joined(((new(item),) for item in gained), ", "))] if gained else []
+    parts += [said("loses ", joined(((old(item),) for item in lost), ", "))] if lost else []
+    return joined(parts, "; ")
+
+
+def _without(items: Sequence[Words], others: Sequence[Words]) -> list[Words]:
+    spare = Counter(map(plain, others))
+    kept = []
+    for item in items:
+        spare[plain(item)] -= 1
+        if spare[plain(item)] < 0:
+            kept.append(item)
+    return kept
+
+
+def _items(entry: Entry) -> list[Words] | None:
+    """The words of each item of a list, where they can be told apart."""
+    data = entry.answer.data if entry.answer else None
+    if not isinstance(data, list) or any(isinstance(item, dict) and "effect" in item for item in data):
+        return None
+    items: list[list[Run]] = [[]]
+    for run in entry.words:
+        for index, part in enumerate(run.split(", ") if isinstance(run, str) else [run]):
+            items += [[]] if index else []
+            items[-1] += [part] if part else []
+    return [] if not data else [tuple(item) for item in items] if len(items) == len(data) else None

@@ -1,0 +1,107 @@
+"""What logic does, with all else left out, so that it can be compared between books.
+
+A shape holds no places, no patches and no conversions, and its names are those of the newer book.
+The specials' amendments are left out of the rules that they are woven into: they belong to the specials.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable
+from typing import assert_never
+
+from rulewright.checking import book as b
+from rulewright.checking import expressions as e
+from rulewright.checking import types, walk
+from rulewright.notes.sides import Side
+
+Shape = Hashable
+
+
+def shape(side: Side, node: object) -> Shape:
+    """Of an expression, or of any of the things that expressions are made of."""
+    match node:
+        case e.Constant(value):
+            return repr(value), node.type.unit if isinstance(node.type, types.Whole) else None
+        case e.Variable(name):
+            return name
+        case e.Convert(value=value) | e.ConvertInside(value=value):
+            return shape(side, value)
+        case e.Amended():
+            return _amended(side, node)
+        case e.Member(owner, part) | e.RowRef(owner, part) | e.SpecialInput(owner, part):
+            return side.name(owner), side.part(owner, part)
+        case tuple():
+            return tuple([shape(side, item) for item in node])
+        case e.Typed() | e.Branch() | e.Loop() | e.Argument():
+            named = walk.named_by(node) if isinstance(node, e.Expression) else None
+            fields: tuple[str, ...] = node.__match_args__
+            parts = [getattr(node, field) for field in fields]
+            return type(node).__name__, *(
+                side.name(named) if named and part is named else shape(side, part) for part in parts
+            )
+        case _:
+            return node
+
+
+def _amended(side: Side, node: e.Amended) -> Shape:
+    written, layers = walk.layers(node)
+    if written is None:
+        written = layers.pop(0).value
+    patched = [
+        (each.final, shape(side, (each.condition, each.value))) for each in layers if each.special is None
+    ]
+    return (shape(side, written), *patched) if patched else shape(side, written)
+
+
+def type_shape(side: Side, type: types.Type) -> Shape:
+    match type:
+        case types.KindType(name) | types.RecordType(name):
+            return side.name(name)
+        case types.ListType(inner) | types.OptionalType(inner):
+            return isinstance(type, types.ListType), type_shape(side, inner)
+        case _:
+            return type
+
+
+def _statements(side: Side, body: Iterable[b.Statement]) -> Shape:
+    shapes: list[Shape] = []
+    for statement in body:
+        match statement:
+            case b.Step():
+                shapes.append((statement.variable.name, shape(side, statement.value)))
+            case b.Require():
+                shapes.append(shape(side, (statement.condition, statement.message)))
+            case b.Repeat():
+                shapes.append(
+                    (shape(side, (statement.over, statement.until)), _statements(side, statement.body))
+                )
+            case _:
+                assert_never(statement)
+    return tuple(shapes)
+
+
+def logic_shape(side: Side, declaration: b.Rule | b.Special | b.Record) -> Shape:
+    """Inputs and fields aside."""
+    match declaration:
+        case b.Rule():
+            return _statements(side, declaration.body), shape(side, declaration.result)
+        case b.Record():
+            return shape(side, declaration.carries)
+        case b.Special():
+            amendments = [
+                (side.name(rule.name), step, shape(side, (layer.bearer, layer.condition, layer.value)))
+                for rule, step, layer in walk.amendments_of(declaration, side.book.declarations)
+            ]
+            return (
+                tuple(sorted(amendments, key=lambda amendment: amendment[:2])),
+                shape(side, (declaration.grants, declaration.stacks, declaration.stacks_into)),
+                frozenset(map(side.name, declaration.after)),
+            )
+        case _:
+            assert_never(declaration)
+
+
+def draws_on_others(node: e.Expression) -> bool:
+    """Whether its value depends on anything but what is written in it."""
+    outside = e.ValueRef | e.Call | e.Lookup | e.RowRef | e.AllRows | e.AllMembers | e.Local
+    return any(isinstance(part, outside) for part in walk.descendants(node))
