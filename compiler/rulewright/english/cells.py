@@ -5,7 +5,7 @@ from __future__ import annotations
 from rulewright.checking import book as b
 from rulewright.checking import expressions as e
 from rulewright.checking import types as t
-from rulewright.english import calls, lists, naming
+from rulewright.english import effects, lists, naming
 from rulewright.english.figures import bare, flag_value, is_none, present
 from rulewright.english.folding import patched
 from rulewright.english.layout import closed, opened
@@ -24,11 +24,11 @@ def cell(scene: Scene, node: e.Expression, wanted: t.Type | None) -> Phrase:
         return say(DASH if isinstance(node, e.Never) or not _may_be_a_dash(wanted) else "None")
     match node:
         case e.Text():
-            return calls.filling(scene, node)
+            return effects.filling(scene, node)
         case e.List(()):
             return say(DASH)
         case e.Make(name) if isinstance(effect := scene.book.declarations.get(name), b.Effect):
-            words, rest = calls.effect(scene, effect, node)
+            words, rest = effects.effect(scene, effect, node)
             aside = closed(opened(inline(series(rest))))
             return say(*closed(opened(inline(words))), *((" (", *aside, ")") if rest else ()))
         case e.List(items) if lists.item_type(node.type) is t.EFFECT:

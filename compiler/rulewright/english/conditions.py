@@ -5,7 +5,7 @@ from __future__ import annotations
 from rulewright.checking import expressions as e
 from rulewright.checking import types as t
 from rulewright.english import calls, dice, lists, naming
-from rulewright.english.figures import bare, figure, flag_value, is_none, present, whole_number
+from rulewright.english.figures import bare, figure, flag_value, is_empty, is_none, present, whole_number
 from rulewright.english.folding import patched
 from rulewright.english.phrases import Level, Outline, Part, Phrase, at_most, say, series
 from rulewright.english.scene import Scene, field_words, flag_clause
@@ -114,11 +114,11 @@ def _measured(scene: Scene, node: e.Expression, holds: bool = True) -> Phrase:
 def _comparison(scene: Scene, operator: str, left: e.Expression, right: e.Expression) -> Phrase:
     if operator in ("==", "!="):
         for one, other in ((left, right), (right, left)):
-            if is_none(other) or (isinstance(empty := bare(other), e.List) and not empty.items):
+            if is_none(other) or is_empty(other):
                 return _absence(scene, one, operator == "==", is_none(other))
             if one.type is t.FLAG and (value := flag_value(other)) is not None:
                 return scene.clause(one, value == (operator == "=="))
-    if found := _dice_count(scene, operator, left, right):
+    if found := _dice_count(scene, operator, left, right) or _how_many(scene, operator, left, right):
         return found
     subject = _measured(scene, left, operator != "!=")
     other_side = at_most(Level.LOOSE, scene.noun(right, left.type if operator in ("==", "!=") else None))
@@ -131,9 +131,11 @@ def _comparison(scene: Scene, operator: str, left: e.Expression, right: e.Expres
         relation = Figure(number), " or more" if operator == ">=" else " or less"
     elif operator in _RELATIONS:
         relation = _RELATIONS[operator], say(Figure(text.removesuffix("+"))) if text else other_side
+    elif text is not None and left.type != t.TARGET:
+        relation = (Figure(text.removesuffix("+")),)
     else:
         literal = isinstance(bare(right), e.Constant | e.Member | e.Never | e.RowRef | e.Text | e.Negate)
-        relation = "" if literal else "the same as ", other_side
+        relation = "" if literal or isinstance(bare(right), e.ValueRef) else "the same as ", other_side
     loose = max(other_side.level, *(part.level for part in subject.parts if isinstance(part, Phrase)))
     return say(subject, *relation, level=Level.TERM if loose <= Level.SUM else loose)
 
@@ -151,6 +153,31 @@ def _dice_count(scene: Scene, operator: str, left: e.Expression, right: e.Expres
             return say(how_many, among, pool, verb, dice.score(scene, sift), level=Level.TERM)
         case _:
             return None
+
+
+def _how_many(scene: Scene, operator: str, left: e.Expression, right: e.Expression) -> Phrase | None:
+    """`unit.models > 4`, where the name says what is counted."""
+    inner, number = bare(left), whole_number(right)
+    counts = inner.type == t.NUMBER and isinstance(inner, e.Local | e.Field) and scene.is_plural(inner)
+    if not counts or number is None or number < 0 or operator == "!=":
+        return None
+    if (operator, number) == (">", 0):
+        operator, number = ">=", 1
+    how_many = (
+        "no" if (operator, number) == ("==", 0) else f"{_HOW_MANY[operator]} {naming.count_word(number)}"
+    )
+    if isinstance(inner, e.Field):
+        things = naming.lowered(field_words(inner.name, inner.type))
+        verb = " have " if scene.is_plural(inner.subject) else " has "
+        lead = say(scene.term(inner.subject), verb)
+    elif (
+        isinstance(inner, e.Local)
+        and (noun := naming.noun_for(inner.variable.name, inner.type)).takes_article
+    ):
+        things, lead = noun.text, say("there is " if number == 1 else "there are ")
+    else:
+        return None
+    return say(lead, f"{how_many} ", naming.singular(things) if number == 1 else things, level=Level.TERM)
 
 
 def _absence(scene: Scene, node: e.Expression, absent: bool, optional: bool) -> Phrase:

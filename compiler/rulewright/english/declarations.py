@@ -11,7 +11,7 @@ from rulewright.checking import book as b
 from rulewright.checking import expressions as e
 from rulewright.checking import types as t
 from rulewright.checking import walk
-from rulewright.english import calls, cells, conditions, naming, statements
+from rulewright.english import calls, cells, conditions, effects, naming, statements
 from rulewright.english.figures import bare, is_none
 from rulewright.english.folding import patched
 from rulewright.english.layout import sentence
@@ -65,7 +65,7 @@ def logic(scene: Scene, declaration: b.Declaration) -> Lines:
             bearers = series([_own(scene, bearer) for bearer in carries])
             return (sentence("it also has the special rules of ", bearers),) if carries else ()
         case b.Effect():
-            return (sentence(calls.filling(scene, declaration.sentence)),)
+            return (sentence(effects.filling(scene, declaration.sentence)),)
         case _:
             assert_never(declaration)
 
@@ -94,12 +94,12 @@ def type_words(scene: Scene, type: t.Type) -> Phrase:
         case t.Plain():
             return say(_PLAIN_TYPES.get(type, "anything"))
         case t.KindType(name) | t.RecordType(name):
-            title = scene.title(name)
+            title = scene.mention(name).text
             return say(
-                "" if naming.is_plural(title) else f"{naming.article_for(title)} ", scene.reference(name)
+                "" if naming.is_plural(title) else f"{naming.article_for(title)} ", scene.mention(name)
             )
         case t.ListType(t.KindType(name) | t.RecordType(name)):
-            return say("any number of ", Reference(naming.pluralised(scene.title(name)), name))
+            return say("any number of ", Reference(naming.pluralised(scene.mention(name).text), name))
         case t.ListType(t.Plain.EFFECT | t.Plain.SPECIAL as item):
             return say("any number of ", "effects" if item is t.EFFECT else "special rules")
         case t.ListType(item):

@@ -35,6 +35,11 @@ def is_none(node: e.Expression) -> bool:
     return isinstance(node, e.Constant) and node.value is None
 
 
+def is_empty(node: e.Expression) -> bool:
+    node = bare(node)
+    return isinstance(node, e.List) and not node.items
+
+
 def present(type: t.Type) -> t.Type:
     return type.inner if isinstance(type, t.OptionalType) else type
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping
 from itertools import count
 from string import ascii_lowercase
@@ -14,6 +15,7 @@ from rulewright.english.text import Line, Words
 
 LONGEST_LINE = 150
 _WORTH_LIFTING = 40
+_NEEDLESS = re.compile(r"(?:\b(with|for|given) these| as follows| the following):$")
 
 
 def fits(phrase: Phrase) -> bool:
@@ -54,7 +56,7 @@ def _laid_out(phrase: Phrase, letters: Iterator[str]) -> Line:
             lead, items = inner.outline.lead, inner.outline.items
         else:
             lead, items = say("the following holds" if inner.is_clause else "the following"), (inner,)
-        words = inline(say(_replaced(phrase, {lifted[0]: lead}), ":"))
+        words = _before_colon(inline(say(_replaced(phrase, {lifted[0]: lead}), ":")))
         return Line(words, tuple(_laid_out(item, letters) for item in items))
     stand_ins, definitions = {}, []
     for piece in lifted:
@@ -63,6 +65,14 @@ def _laid_out(phrase: Phrase, letters: Iterator[str]) -> Line:
         definitions.append(say(stand_ins[piece], " if " if inner.is_clause else " is ", inner))
     words = inline(say(_replaced(phrase, stand_ins), ", where:"))
     return Line(words, tuple(_laid_out(definition, letters) for definition in definitions))
+
+
+def _before_colon(words: Words) -> Words:
+    """A colon does the work of the last word in "with these:" and "is the following:"."""
+    *others, last = words
+    if not isinstance(last, str):
+        return words
+    return (*others, _NEEDLESS.sub(r"\1:", last))
 
 
 def _to_lift(phrase: Phrase) -> list[Phrase]:

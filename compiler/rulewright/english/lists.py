@@ -8,10 +8,25 @@ from rulewright.checking import expressions as e
 from rulewright.checking import types as t
 from rulewright.english import naming
 from rulewright.english.figures import bare, present, whole_number
-from rulewright.english.phrases import Level, Outline, Part, Phrase, at_most, prefixed, qualified, say, series
-from rulewright.english.scene import Scene
+from rulewright.english.phrases import (
+    Level,
+    Outline,
+    Part,
+    Phrase,
+    at_most,
+    inline,
+    prefixed,
+    qualified,
+    say,
+    series,
+)
+from rulewright.english.scene import Scene, field_words
 from rulewright.english.sums import provided
-from rulewright.english.text import Term
+from rulewright.english.text import Reference, Term
+
+_PLURAL_VERBS = {"is": "are", "has": "have", "was": "were", "does": "do"} | {
+    verb: verb for verb in ("can", "cannot", "may", "must", "need")
+}
 
 
 def item_type(type: t.Type | None) -> t.Type | None:
@@ -39,11 +54,14 @@ def joined(scene: Scene, node: e.ListOperation) -> Phrase:
         pieces.insert(0, inner.right)
         rest = inner.left
     phrases = [optional(scene, piece) or scene.noun(piece) for piece in (rest, *pieces)]
+    items: list[Phrase] = []
+    for piece, phrase in zip((rest, *pieces), phrases, strict=True):
+        items += phrase.outline.items if isinstance(bare(piece), e.List) and phrase.outline else [phrase]
     parts: list[Part] = [at_most(Level.LOOSE, phrases[0])]
     for phrase in phrases[1:]:
         parts += [", together with ", at_most(Level.OPEN, phrase)]
     preferred = len(phrases) > 2 or any(phrase.level is Level.JOINED for phrase in phrases)
-    return say(*parts, level=Level.LOOSE, outline=Outline(say("all of these"), tuple(phrases), preferred))
+    return say(*parts, level=Level.LOOSE, outline=Outline(say("all of these"), tuple(items), preferred))
 
 
 def optional(scene: Scene, node: e.Expression) -> Phrase | None:
@@ -67,27 +85,60 @@ def how_often(scene: Scene, count: e.Expression) -> Phrase:
 
 
 def repeated(scene: Scene, node: e.Times, *ending: Part) -> Phrase:
-    return qualified(scene.noun(node.body), "worked out afresh ", how_often(scene, node.count), *ending)
+    return qualified(scene.noun(node.body), "worked out ", how_often(scene, node.count), *ending)
 
 
 def visit(scene: Scene, loop: e.Loop, plural: bool = False) -> tuple[Scene, Phrase]:
     """'weapon in the armoury', and the scene inside the loop. The loop's condition is left to the caller."""
     inside = scene.visiting(loop)
-    called = inside.items[loop.variable.key]
-    items = bare(loop.items)
+    called, name, items = inside.items[loop.variable.key], loop.variable.name, bare(loop.items)
     if len(called) == 1:
         noun = "number" if isinstance(item_type(loop.items.type), t.Whole) else "item"
-        item = say(f"{noun}s " if plural else f"{noun} ", Term(called, loop.variable.name))
+        item = say(f"{noun}s " if plural else f"{noun} ", Term(called, name))
     else:
-        item = say(Term(naming.pluralised(called) if plural else called, loop.variable.name))
-    if isinstance(items, e.Range):
-        return inside, say(item, " from ", scene.term(items.low), " to ", scene.term(items.high))
-    if isinstance(items, e.AllMembers) and called == naming.lowered(scene.title(items.kind)):
-        return inside, item
+        item = say(Term(naming.pluralised(called) if plural else called, name))
+    match items:
+        case e.Range(low, high):
+            last = (
+                say("the number of ", scene.noun(high).parts[-1])
+                if _is_count(scene, high)
+                else scene.term(high)
+            )
+            return inside, say(item, " from ", scene.term(low), " to ", last)
+        case e.AllMembers(kind) if called == naming.lowered(scene.mention(kind).text):
+            return inside, item
+        case e.Local(variable) if variable.role != "item":
+            # "each leg", not "each leg among the legs".
+            listed = naming.noun_for(variable.name, items.type).text
+            if listed != (one := naming.singular(listed)) and f"{one} ".startswith(f"{called} "):
+                return inside, say(Term(listed if plural else one, variable.name))
     word = " among " if scene.is_plural(items) or isinstance(items, e.List | e.AllMembers) else " in "
-    return inside, say(
-        item, word, at_most(Level.OPEN if isinstance(items, e.List) else Level.TERM, scene.noun(items))
-    )
+    return inside, say(item, word, at_most(Level.OPEN, _flat(scene, items)))
+
+
+def _is_count(scene: Scene, node: e.Expression) -> bool:
+    return isinstance(bare(node), e.Local) and scene.is_plural(node)
+
+
+def _flat(scene: Scene, items: e.Expression) -> Phrase:
+    """Two short lists that are gone through as one: "the unit's model and the unit's characters"."""
+    if isinstance(items, e.ListOperation) and items.operator == "+":
+        pieces = [scene.noun(items.left), scene.noun(items.right)]
+        if all(piece.level is Level.ATOM for piece in pieces):
+            return series(pieces)
+    return scene.noun(items)
+
+
+def _relative(scene: Scene, loop: e.Loop, condition: e.Expression, holds: bool = True) -> Phrase:
+    """'that is a wheel', 'whose Cost is 0', or else 'for which ...'."""
+    clause = scene.clause(condition, holds)
+    called = scene.items[loop.variable.key]
+    match inline(clause):
+        case ("that ", Term(text), str(after), *rest) if text == called and clause.level < Level.JOINED:
+            if not clause.depth and not clause.wants_list:
+                link = f"that{after}" if after.startswith(" ") else f"whose {after.partition(' ')[2]}"
+                return say(link, *rest, level=clause.level)
+    return say("for which ", clause, level=clause.level)
 
 
 def visits(scene: Scene, loops: Sequence[e.Loop], each: str, plural: bool = False) -> tuple[Scene, Phrase]:
@@ -96,20 +147,72 @@ def visits(scene: Scene, loops: Sequence[e.Loop], each: str, plural: bool = Fals
         scene, words = visit(scene, loop, plural)
         parts += [f" and {each}" if parts else each, words]
         if loop.condition:
-            parts += [" for which ", at_most(Level.OPEN, scene.clause(loop.condition))]
+            condition = _which(scene, loop, loop.condition, True, plural)
+            parts += [" ", condition]
     return scene, say(*parts)
 
 
+def _which(scene: Scene, loop: e.Loop, condition: e.Expression, holds: bool, plural: bool) -> Phrase:
+    relative = _relative(scene, loop, condition, holds)
+    words = relative.parts[0]
+    if plural and isinstance(words, str) and words.startswith("that "):
+        verb, _, rest = words.removeprefix("that ").partition(" ")
+        if verb not in _PLURAL_VERBS:
+            return say("for which ", scene.clause(condition, holds), level=relative.level)
+        return say(f"that {_PLURAL_VERBS[verb]} {rest}", *relative.parts[1:], level=relative.level)
+    return relative
+
+
+def _is_item(node: e.Expression, loop: e.Loop) -> bool:
+    return isinstance(item := bare(node), e.Local) and item.variable == loop.variable
+
+
 def _is_filter(node: e.Comprehension) -> bool:
+    return len(node.loops) == 1 and _is_item(node.item, node.loops[0])
+
+
+def _each_field(scene: Scene, node: e.Comprehension, word: str, link: str) -> Phrase | None:
+    """`w.cost for w in chosen` as "the total Cost of the weapons chosen"."""
     item = bare(node.item)
-    return len(node.loops) == 1 and isinstance(item, e.Local) and item.variable == node.loops[0].variable
+    if not (len(node.loops) == 1 and isinstance(item, e.Field) and _is_item(item.subject, node.loops[0])):
+        return None
+    if item.type is t.FLAG:
+        return None
+    loop, record = node.loops[0], present(item.subject.type)
+    field = Reference(
+        field_words(item.name, item.type), record.name if isinstance(record, t.RecordType) else "", item.name
+    )
+    if not word:
+        return say("the ", field, " of ", visits(scene, node.loops, "each ")[1], level=Level.OPEN)
+    if loop.condition is None:
+        return prefixed(f"the {word} ", field, f" {link} ", to=_flat(scene, bare(loop.items)))
+    return say(
+        f"the {word} ", field, f" {link} the ", visits(scene, node.loops, "", True)[1], level=Level.JOINED
+    )
 
 
 def gathered(scene: Scene, node: e.Comprehension) -> Phrase:
     if _is_filter(node):
         return say(visits(scene, node.loops, "every ")[1], level=Level.LOOSE)
+    if short := _each_field(scene, node, "", ""):
+        return say(short, level=Level.JOINED if node.loops[0].condition else Level.OPEN)
     inside, loops = visits(scene, node.loops, "each ")
+    if len(node.loops) == 2 and _is_item(node.item, node.loops[1]) and node.loops[1].condition is None:
+        return qualified(
+            inside.noun(node.loops[1].items),
+            "for ",
+            visits(scene, node.loops[:1], "each ")[1],
+            ", all together",
+        )
     return qualified(inside.noun(node.item), "for ", loops)
+
+
+def _over(scene: Scene, node: e.Comprehension, word: str, link: str) -> Phrase:
+    """'the total, over every leg, of ...'."""
+    if short := _each_field(scene, node, word, link):
+        return short
+    inside, loops = visits(scene, node.loops, "every ")
+    return say(f"the {word}, over ", loops, ", of ", inside.noun(node.item), level=Level.JOINED)
 
 
 def total(scene: Scene, items: e.Expression) -> Phrase:
@@ -117,10 +220,15 @@ def total(scene: Scene, items: e.Expression) -> Phrase:
         case e.Times() as times:
             return repeated(scene, times, " and added up")
         case e.Comprehension() as node if not _is_filter(node):
-            inside, loops = visits(scene, node.loops, "every ")
-            return qualified(inside.noun(node.item), "added up over ", loops)
+            return _over(scene, node, "total", "of")
         case _:
             return prefixed("the total of ", to=scene.noun(items))
+
+
+def _listing(scene: Scene, lead: Phrase, flags: Sequence[e.Expression]) -> Phrase:
+    clauses = [scene.clause(flag) for flag in flags]
+    listed = series([at_most(Level.OPEN, clause) for clause in clauses])
+    return say(lead, ": ", listed, level=Level.JOINED, outline=Outline(lead, tuple(clauses), True))
 
 
 def number_of(scene: Scene, items: e.Expression) -> Phrase:
@@ -129,12 +237,9 @@ def number_of(scene: Scene, items: e.Expression) -> Phrase:
         case e.List((flag,)) if of_flags:
             return say("1 if ", scene.clause(flag), ", otherwise 0", level=Level.JOINED)
         case e.List(flags) if of_flags and flags:
-            clauses = [scene.clause(flag) for flag in flags]
-            lead = say("one for each of these that holds")
-            listed = series([at_most(Level.OPEN, clause) for clause in clauses])
-            return say(lead, ": ", listed, level=Level.JOINED, outline=Outline(lead, tuple(clauses), True))
+            return _listing(scene, say("the number of these that hold"), flags)
         case e.Times(count, body) if of_flags:
-            tries = "the number of successes when you test ", how_often(scene, count), " whether "
+            tries = "the number of times, testing ", how_often(scene, count), ", that "
             return say(*tries, scene.clause(body), level=Level.JOINED)
         case e.Comprehension() as node if of_flags:
             return say(*_matching(scene, node, "the number of ", True, plural=True), level=Level.JOINED)
@@ -142,6 +247,10 @@ def number_of(scene: Scene, items: e.Expression) -> Phrase:
             return say("the number of ", visits(scene, node.loops, "", plural=True)[1], level=Level.JOINED)
         case _ if of_flags:
             return prefixed("the number that hold among ", to=scene.noun(items))
+        case e.BuiltIn("distinct", (repeating,)):
+            return prefixed("the number of different entries among ", to=scene.noun(repeating))
+        case e.Local() as local if scene.is_plural(local):
+            return say("the number of ", scene.noun(local).parts[-1], level=Level.TERM)
         case _:
             word = "the number of " if scene.is_plural(items) else "the number of entries in "
             return prefixed(word, to=scene.noun(items))
@@ -151,8 +260,9 @@ def _matching(
     scene: Scene, node: e.Comprehension, lead: str, holds: bool, plural: bool = False
 ) -> list[Part]:
     inside, loops = visits(scene, node.loops, "", plural)
-    link = " and for which " if node.loops[-1].condition else " for which "
-    return [lead, loops, link, inside.clause(node.item, holds)]
+    if len(node.loops) > 1 or node.loops[0].condition:
+        return [lead, loops, ", such that ", inside.clause(node.item, holds)]
+    return [lead, loops, " ", _which(inside, node.loops[0], node.item, holds, plural)]
 
 
 def quantified(scene: Scene, name: str, items: e.Expression, holds: bool) -> Phrase:
@@ -172,11 +282,7 @@ def quantified(scene: Scene, name: str, items: e.Expression, holds: bool) -> Phr
             tries = f"{how_many} of the tries {'succeed' if every else 'succeeds'} when you test "
             return say(tries, how_often(scene, count), " whether ", scene.clause(body), level=Level.JOINED)
         case e.List(flags) if flags:
-            clauses = [scene.clause(flag) for flag in flags]
-            lead_in = say(f"{how_many} of these{verb}")
-            listed = series([at_most(Level.OPEN, clause) for clause in clauses])
-            outline = Outline(lead_in, tuple(clauses), True)
-            return say(lead_in, ": ", listed, level=Level.JOINED, outline=outline)
+            return _listing(scene, say(f"{how_many} of these{verb}"), flags)
         case _:
             return say(f"{how_many} of ", scene.term(items), verb, level=Level.TERM)
 
@@ -186,8 +292,7 @@ def best(scene: Scene, name: str, items: e.Expression) -> Phrase:
     word = "highest" if name == "max" else "lowest"
     match bare(items):
         case e.Comprehension() as node if not _is_filter(node):
-            inside, loops = visits(scene, node.loops, "every ")
-            return qualified(inside.noun(node.item), f"taking the {word} over ", loops)
+            return _over(scene, node, word, "among")
         case pool if pool.type is t.POOL and not scene.is_plural(pool):
             return prefixed(f"the {word} die of ", to=scene.noun(pool))
         case other:

@@ -66,8 +66,13 @@ def count_word(number: int) -> str:
 
 def _head(words: Sequence[str]) -> int:
     """Where the word stands that the others describe: *models* in contact, *wounds* caused."""
-    end = next((at for at, word in enumerate(words) if at and word.lower() in v.PREPOSITIONS), len(words))
-    return end - 2 if end > 1 and _is_participle(words[end - 1].lower()) else end - 1
+    for at, word in enumerate(words[1:]):
+        word, before = word.lower(), words[at].lower()
+        describes = _is_participle(word) and (at + 2 == len(words) or before.endswith("s"))
+        follows_noun = before.endswith("s") and (word == "each" or _is_description(word))
+        if word in v.PREPOSITIONS or describes or follows_noun:
+            return at
+    return len(words) - 1
 
 
 def is_plural(text: str) -> bool:
@@ -148,7 +153,7 @@ class Noun:
 def noun_for(name: str, type: t.Type) -> Noun:
     """A name that holds no noun is given one by its type: `slain` is "the number slain"."""
     words = words_of(name)
-    text = " ".join(words)
+    text = " ".join(_with_articles(words))
     if len(text) == 1 or words[0] in v.OWNERS or text in v.PRONOUNS:
         return Noun(text, takes_article=False)
     if type == t.TARGET and len(words) > 1 and words[-1] == "needed" and words[-2] not in ("score", "roll"):
@@ -157,7 +162,31 @@ def noun_for(name: str, type: t.Type) -> Noun:
     describes = _is_participle(words[0]) and alone and words[0] not in ("shot", "cast", "hit", "miscast")
     if describes or words[0] in v.PREPOSITIONS or text == "each":
         return Noun(f"{_thing(type)} {text}")
+    if (
+        text == "remaining"
+        or text in v.QUALIFIERS | v.ADJECTIVES
+        or (text.endswith("ing") and _is_record(type))
+    ):
+        return Noun(f"{text} {_thing(type)}")
     return Noun(text)
+
+
+def _is_record(type: t.Type) -> bool:
+    return isinstance(type, t.RecordType)
+
+
+def _with_articles(words: Sequence[str], after_verb: bool = False) -> list[str]:
+    """`distance_to_enemy` -> distance to the enemy."""
+    start = max((at + 1 for at, word in enumerate(words) if word in v.PREPOSITIONS), default=int(after_verb))
+    thing = words[start:]
+    if (
+        start
+        and thing
+        and thing[-1] in v.DEFINITE
+        and thing[0] not in v.OWNERS | {"a", "an", "the", "no", "any"}
+    ):
+        return [*words[:start], "the", *thing]
+    return list(words)
 
 
 def _thing(type: t.Type) -> str:
@@ -230,6 +259,7 @@ def is_order(name: str) -> bool:
 
 
 def _predicate(words: Sequence[str], subject: str) -> Predicate | None:
+    words = _with_articles(words, after_verb=_is_third_person(words[0]) or words[0] in v.DEEDS)
     first, rest, whole = words[0], " ".join(words[1:]), " ".join(words)
     many = bool(subject) and is_plural(subject)
     be, have = ("are", "have") if many else ("is", "has")
@@ -240,11 +270,11 @@ def _predicate(words: Sequence[str], subject: str) -> Predicate | None:
     if first in ("has", "have") and rest:
         return _having(first, words[1:])
     if first == "no" and rest:
-        return Predicate(Saying(have, whole), Saying(have, _some(rest)))
+        return Predicate(Saying(have, whole), Saying(have, some(rest)))
     if first in v.ADVERBS and rest and (inner := _predicate(words[1:], subject)):
         yes, no = (Saying(way.verb, f"{first} {way.rest}") for way in (inner.yes, inner.no))
         return Predicate(yes, no)
-    if _is_third_person(first) and not (rest and _is_participle(words[1])):
+    if _is_third_person(first) and not (rest and _is_participle(words[1]) and words[1] not in v.VERBS):
         return Predicate(Saying("", whole), Saying("does not", f"{_without_s(first)} {rest}".strip()))
     if first in v.ORDERS and not subject:
         return Predicate(Saying("", f"{_with_s(first)} {rest}".strip()), Saying("does not", whole))
@@ -270,10 +300,11 @@ def _complement(words: Sequence[str]) -> str:
     if words[0] in v.ORDINALS and len(words) > 1:
         return f"the {text}"
     bare = words[0] in v.PREPOSITIONS | v.OWNERS | v.ADVERBS | {"a", "an", "the", "not", "too"}
-    return text if bare or _is_description(words[_head(words)]) or _is_description(words[-1]) else _some(text)
+    return text if bare or _is_description(words[_head(words)]) or _is_description(words[-1]) else some(text)
 
 
-def _some(text: str) -> str:
+def some(text: str) -> str:
+    """With "a" or "an", if it takes one."""
     first, last = text.split(" ")[0], text.split(" ")[-1]
     bare = is_plural(text) or last in v.UNCOUNTED or last.endswith("ing") or " of " in text
     return text if bare or first in ("a", "an", "the", "enough", "more") else f"{article_for(text)} {text}"
@@ -282,8 +313,8 @@ def _some(text: str) -> str:
 def _having(verb: str, words: Sequence[str]) -> Predicate:
     text = " ".join(words)
     if words[0] == "no" and len(words) > 1:
-        return Predicate(Saying(verb, text), Saying(verb, _some(" ".join(words[1:]))))
+        return Predicate(Saying(verb, text), Saying(verb, some(" ".join(words[1:]))))
     if _is_participle(words[0]) or words[0] == "been":
         return _being(verb, text)
     deny = "does not have" if verb == "has" else "do not have"
-    return Predicate(Saying(verb, _some(text)), Saying(deny, _some(text)))
+    return Predicate(Saying(verb, some(text)), Saying(deny, some(text)))

@@ -6,9 +6,10 @@ from typing import assert_never
 
 from attrs import evolve, frozen
 
+from rulewright.checking import book as b
 from rulewright.checking import expressions as e
 from rulewright.checking import types as t
-from rulewright.english import calls, conditions, dice, lists, naming, sums
+from rulewright.english import arguments, calls, conditions, dice, effects, lists, naming, sums
 from rulewright.english.figures import bare, figure, flag_value, present
 from rulewright.english.folding import patched, uses_of_usual
 from rulewright.english.phrases import (
@@ -41,7 +42,7 @@ class Narrator(Scene):
             case e.Never():
                 return say("out of reach")
             case e.Text():
-                return say("“", calls.filling(self, node), "”")
+                return say("“", effects.filling(self, node), "”")
             case e.Local(variable) if node.type is t.FLAG and (
                 variable.role != "item" or len(variable.name) > 1
             ):
@@ -51,13 +52,13 @@ class Narrator(Scene):
             case e.SpecialInput(special, name):
                 return say(self.letter(special, name))
             case e.ValueRef(name):
-                text = calls.value_figure(self, name)
+                text = effects.value_figure(self, name)
                 shown: tuple[Part, ...] = (" (", Figure(text), ")") if text else ()
                 return say("" if name.startswith("the_") else "the ", self.mention(name), *shown)
             case e.Member(name, part) | e.RowRef(name, part):
                 return say(self.part(name, part))
             case e.AllMembers(kind):
-                return say("all ", Reference(naming.pluralised(self.title(kind)), kind))
+                return say("all ", Reference(naming.pluralised(self.mention(kind).text), kind))
             case e.AllRows(catalogue):
                 return say("the ", self.reference(catalogue), " list")
             case e.Dice():
@@ -100,13 +101,16 @@ class Narrator(Scene):
                 return calls.call(self, node)
             case e.Lookup():
                 return calls.lookup(self, node)
-            case e.Make():
-                return calls.made(self, node)
+            case e.Make(name):
+                if isinstance(effect := self.book.declarations.get(name), b.Effect):
+                    return effects.quoted(self, effect, node)
+                return (
+                    arguments.special(self, node) if node.type is t.SPECIAL else arguments.record(self, node)
+                )
             case e.SpecialName(name):
                 return say(self.reference(name))
-            case e.With(subject, arguments):
-                head = say(self.term(subject), " but")
-                return calls.with_fields(self, head, _record_name(subject), arguments)
+            case e.With(subject):
+                return arguments.changed(self, node, _record_name(subject))
             case e.Field(subject, name):
                 field = Reference(field_words(name, node.type), _record_name(subject), name)
                 return calls.belonging(self, field, subject)
@@ -142,7 +146,7 @@ class Narrator(Scene):
             items.append(say("otherwise ", last))
             pieces.append(say("otherwise ", at_most(Level.LOOSE, last)))
         roomy = len(pieces) > 2 or any(piece.length > 60 for piece in pieces)
-        lead = "the first of these that applies" if len(cases) > 1 else "one of these"
+        lead = "the first of these that applies" if len(cases) > 1 else "as follows"
         preferred = len(cases) > 1 or any(piece.depth for piece in pieces)
         outline = Outline(say(lead), tuple(items), preferred)
         return say(separated(pieces, "; " if roomy else ", "), level=Level.JOINED, outline=outline)
@@ -188,7 +192,9 @@ class Narrator(Scene):
                 clause = self.clause(first)
                 return say("the chance that ", clause, level=max(Level.OPEN, clause.level))
             case "mean":
-                return prefixed("the average of ", to=self.noun(first))
+                inner = bare(first)
+                averaged = calls.heading(self, inner) if isinstance(inner, e.Call) else self.noun(first)
+                return prefixed("the average of ", to=averaged)
             case "plural":
                 one, more = (self.term(word) for word in node.arguments[1:])
                 return say(one, " if ", self.term(first), " is 1, otherwise ", more, level=Level.JOINED)

@@ -13,6 +13,7 @@ from rulewright.checking import expressions as e
 from rulewright.checking import types as t
 from rulewright.checking.walk import inputs_of
 from rulewright.english import naming
+from rulewright.english import vocabulary as v
 from rulewright.english.figures import bare, present
 from rulewright.english.phrases import Level, Part, Phrase, at_most, say
 from rulewright.english.text import Reference, Run, Term
@@ -48,8 +49,8 @@ class Scene(ABC):
     def clause(self, node: e.Expression, holds: bool = True) -> Phrase:
         """A flag as a statement, or its denial: "the unit has not charged"."""
 
-    def term(self, node: e.Expression) -> Phrase:
-        return at_most(Level.TERM, self.noun(node))
+    def term(self, node: e.Expression, wanted: t.Type | None = None) -> Phrase:
+        return at_most(Level.TERM, self.noun(node, wanted))
 
     def title(self, name: str) -> str:
         declaration = self.book.declarations.get(name)
@@ -59,13 +60,16 @@ class Scene(ABC):
         return Reference(self.title(name), name)
 
     def mention(self, name: str) -> Reference:
-        """A rule, table or value in the middle of a sentence.
+        """A rule, table, value or type in the middle of a sentence.
 
         Its title may be a heading ("Who may shoot") that no sentence can hold. Then its name serves.
         """
         title, words = self.title(name), naming.words_of(name)
         is_code = all(word.isupper() or any(map(str.isdigit, word)) for word in words)
-        return Reference(title if is_code or name_from(title) == name else naming.headline(name), name)
+        return Reference(
+            title if is_code or name_from(title) == name_from(" ".join(words)) else naming.headline(name),
+            name,
+        )
 
     def inputs(self, name: str) -> tuple[b.Input, ...]:
         declaration = self.book.declarations.get(name)
@@ -89,10 +93,12 @@ class Scene(ABC):
         """Inside a loop. An item with a letter for a name is called after its type: "each weapon"."""
         items = present(loop.items.type)
         type = present(items.item) if isinstance(items, t.ListType) else items
-        called = naming.noun_for(loop.variable.name, type).text
+        called = naming.noun_for(loop.variable.name, type).text.removeprefix("special ")
         if len(loop.variable.name) == 1:
             by_type = (
-                naming.lowered(self.title(type.name)) if isinstance(type, t.RecordType | t.KindType) else ""
+                naming.lowered(self.mention(type.name).text)
+                if isinstance(type, t.RecordType | t.KindType)
+                else ""
             )
             by_type = "die" if bare(loop.items).type is t.POOL else by_type
             called = by_type if by_type and by_type not in self.items.values() else called
@@ -103,7 +109,9 @@ class Scene(ABC):
             text = self.items[variable.key]
             return say("that " if len(text) > 1 else "", Term(text, variable.name))
         noun = naming.noun_for(variable.name, type)
-        return say("the " if noun.takes_article else "", Term(noun.text, variable.name))
+        # A `show` goes through its loops' items, which are the headings of its table.
+        article = ("the given " if noun.plural else "a given ") if self.in_caption else "the "
+        return say(article if noun.takes_article else "", Term(noun.text, variable.name))
 
     def is_plural(self, node: e.Expression) -> bool:
         match bare(node):
@@ -111,6 +119,8 @@ class Scene(ABC):
                 return variable.role != "item" and naming.noun_for(variable.name, type).plural
             case e.Field(name=name, type=type):
                 return naming.is_plural(field_words(name, type))
+            case e.Call(rule):
+                return naming.is_plural(self.mention(rule).text)
             case _:
                 return False
 
@@ -138,6 +148,13 @@ def flag_clause(name: str, holds: bool, owner: Phrase | None = None, record: str
         return say("you " if holds else "you do not ", named(words), level=Level.TERM)
     saying = predicate.saying(holds)
     subject = subject_of(predicate, owner)
+    if (
+        owner
+        and saying.verb.startswith("is")
+        and saying.rest.startswith(("the first", "the last", "its own"))
+    ):
+        # A time, not a thing that the owner could be: it is "in the first round".
+        saying = naming.Saying(saying.verb, f"in {saying.rest}") if saying.rest.endswith(v.TIMES) else saying
     return say(subject, f" {saying.verb} " if saying.verb else " ", named(saying.rest), level=Level.TERM)
 
 

@@ -10,7 +10,8 @@ from rulewright.checking import book as b
 from rulewright.checking import expressions as e
 from rulewright.checking import walk
 from rulewright.checking.types import FLAG, Type
-from rulewright.english import calls, cells, declarations, naming
+from rulewright.english import calls, cells, declarations, effects, naming
+from rulewright.english.arguments import applied
 from rulewright.english.figures import bare
 from rulewright.english.folding import filled_in
 from rulewright.english.layout import closed, opened
@@ -51,7 +52,7 @@ class English:
         if isinstance(part, b.Phrase):
             value = bare(part.value)
             is_words = isinstance(value, e.Text) or (isinstance(value, e.BuiltIn) and value.name == "plural")
-            return inline(calls.filling(self._scene, value)) if is_words else self.phrase(part.value)
+            return inline(effects.filling(self._scene, value)) if is_words else self.phrase(part.value)
         rule = self.book.declarations.get(part.rule)
         definition = walk.definition_of(rule, part.step) if isinstance(rule, b.Rule) else None
         if definition is None:
@@ -62,8 +63,10 @@ class English:
         """The question of an `example` or `show`. Its loops are its table's headings, so they go unsaid."""
         scene = evolve(self._scene, in_caption=True)
         match bare(question):
-            case e.Call(rule, arguments):
-                phrase = calls.applied(scene, say(scene.mention(rule)), rule, arguments)
+            case e.Call(rule) as call if not (call.type is FLAG and calls.is_statement(scene, rule)):
+                phrase = calls.heading(scene, call)
+            case e.Lookup(table) as lookup:
+                phrase = applied(scene, say(scene.mention(table)), table, calls.keyed(scene, lookup))
             case _:
                 phrase = scene.noun(question)
         return opened(inline(phrase))

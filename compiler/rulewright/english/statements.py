@@ -12,13 +12,13 @@ from rulewright.checking import expressions as e
 from rulewright.checking import types as t
 from rulewright.checking import walk
 from rulewright.english import calls, conditions, dice, lists, naming
-from rulewright.english.figures import bare, figure, flag_value
+from rulewright.english.figures import bare, figure, flag_value, is_empty, whole_number
 from rulewright.english.folding import uses_of_usual
 from rulewright.english.layout import fits, sentence
 from rulewright.english.nouns import branches_of
-from rulewright.english.phrases import Level, Outline, Part, Phrase, at_most, say, separated, series
+from rulewright.english.phrases import Level, Outline, Phrase, at_most, inline, say, separated, series
 from rulewright.english.scene import Scene, Subject, flag_clause
-from rulewright.english.text import Line, Lines
+from rulewright.english.text import Line, Lines, plain
 from rulewright.linking.model import PatchRef
 
 
@@ -44,6 +44,13 @@ def of_rule(scene: Scene, rule: b.Rule) -> Lines:
     lines = list(_block(scene, rule.body, rebound))
     if rule.result is not None:
         line = defined(scene, calls.result_of(scene, rule), rule.result, rule.result_type)
+        last = rule.body[-1] if rule.body else None
+        if (
+            isinstance(last, b.Step)
+            and isinstance(rule.result, e.Local)
+            and rule.result.variable == last.variable
+        ):
+            line = sentence("that is the result") if last.type is t.FLAG and not lines[-1].children else line
         lines.append(evolve(line, step="result"))
         if isinstance(banded := rule.result_type, t.Whole) and banded.low is not None:
             limits = f"{banded.low} or more" if banded.high is None else f"from {banded.low} to {banded.high}"
@@ -75,7 +82,7 @@ def _once(*patches: PatchRef | None) -> tuple[PatchRef, ...]:
 def _repeat(scene: Scene, repeat: b.Repeat, rebound: set[str]) -> Line:
     if isinstance(repeat.over, e.Loop):
         scene, visits = lists.visits(scene, [repeat.over], "each ")
-        head = sentence("take these steps for ", visits, " in turn")
+        head = sentence("take these steps for ", visits)
     else:
         head = sentence("take these steps ", lists.how_often(scene, repeat.over))
     body = list(_block(scene, repeat.body, rebound))
@@ -109,7 +116,7 @@ def _rebinding(scene: Scene, subject: Subject, step: b.Step) -> Phrase:
             return say("if ", scene.clause(value.right), ", then from now on ", subject.yes)
         return say("from now on, ", _flag(scene, subject, value))
     if instruction := _instruction(scene, value):
-        return _rolled_for(subject, instruction, " now")
+        return _rolled_for(subject, instruction, " from now on")
     return say(subject.noun, " become " if subject.plural else " becomes ", scene.noun(step.value))
 
 
@@ -121,7 +128,9 @@ def defined(scene: Scene, subject: Subject, value: e.Expression, type: t.Type, s
     if written is None and patches:
         first, *patches = patches
         written = first.value
-    line = sentence(_definition(scene, subject, written or value, type, starts))
+    # A plain figure is there to be changed, if any special changes it.
+    usually = len(patches) + bool(first) < len(layers) and isinstance(written, e.Constant | e.Member)
+    line = sentence(_definition(scene, subject, written or value, type, starts, usually))
     if first and first.final:
         line = evolve(line, children=(*line.children, sentence("no special rule changes this")))
     changes = [_patch_line(scene, subject, layer) for layer in patches]
@@ -136,7 +145,9 @@ def _patch_line(scene: Scene, subject: Subject, layer: e.Amended) -> Line:
     return evolve(sentence(lead, amendment(scene, subject, layer)), patches=_once(layer.patch))
 
 
-def _definition(scene: Scene, subject: Subject, value: e.Expression, type: t.Type, starts: bool) -> Phrase:
+def _definition(
+    scene: Scene, subject: Subject, value: e.Expression, type: t.Type, starts: bool, usually: bool
+) -> Phrase:
     if type is t.FLAG:
         constant = flag_value(value) is not None
         return say("at first, " if starts else "normally, " if constant else "", _flag(scene, subject, value))
@@ -147,8 +158,32 @@ def _definition(scene: Scene, subject: Subject, value: e.Expression, type: t.Typ
         verb += " at " if isinstance(type, t.Whole) and figure(value) else " as "
     else:
         verb = " are " if subject.plural else " is "
-        verb += "normally " if _is_nothing(value) or isinstance(bare(value), e.Never) else ""
+        if usually or _is_nothing(value) or isinstance(bare(value), e.Never):
+            verb += "normally "
+        elif (either := _either_way(scene, subject, verb, value, type)) is not None:
+            return either
     return say(subject.noun, verb, scene.noun(value, type))
+
+
+def _either_way(
+    scene: Scene, subject: Subject, verb: str, value: e.Expression, type: t.Type
+) -> Phrase | None:
+    """An `if` whose first answer is long reads better with its condition first."""
+    if not isinstance(choice := bare(value), e.Choice):
+        return None
+    branches, otherwise = branches_of(choice)
+    if len(branches) > 1 or otherwise is None:
+        return None
+    first = scene.noun(branches[0].value, type)
+    if first.level is Level.ATOM and first.length < 30:
+        return None
+    again = "they" if subject.plural else "it"
+    last = at_most(Level.LOOSE, scene.noun(otherwise, type))
+    condition = _if(scene.clause(branches[0].condition))
+    whole = say(
+        condition, subject.noun, verb, at_most(Level.LOOSE, first), f"; otherwise {again}{verb}", last
+    )
+    return whole if fits(whole) else None
 
 
 def _flag(scene: Scene, subject: Subject, value: e.Expression) -> Phrase:
@@ -158,40 +193,68 @@ def _flag(scene: Scene, subject: Subject, value: e.Expression) -> Phrase:
         return say(subject.yes, " if ", scene.clause(value))
     branches, otherwise = branches_of(choice)
     items = [
-        say("if ", scene.clause(each.condition), ", then ", _flag(scene, subject, each.value))
+        say("when ", scene.clause(each.condition), ", ", _flag(scene, subject, each.value))
         for each in branches
     ]
     if otherwise is not None:
         items.append(say("otherwise ", _flag(scene, subject, otherwise)))
-    return _cases(items)
-
-
-def _cases(items: Sequence[Phrase], preferred: bool = True) -> Phrase:
-    outline = Outline(say("use the first of these that applies"), tuple(items), preferred)
-    return say(separated(items, "; "), level=Level.JOINED, outline=outline)
-
-
-def _instruction(scene: Scene, value: e.Expression) -> Phrase | None:
-    """'roll 3D6 and keep the highest two', if that is all there is to it in every case."""
-    if not isinstance(choice := bare(value), e.Choice):
-        orders = dice.orders(scene, value)
-        return series(orders) if orders else None
-    branches, otherwise = branches_of(choice)
-    items = []
-    for condition, result in [*((each.condition, each.value) for each in branches), (None, otherwise)]:
-        orders = dice.orders(scene, result) if result else None
-        if not orders:
-            return None
-        lead = say("if ", scene.clause(condition), ", ") if condition else say("otherwise ")
-        items.append(say(lead, series(orders)))
     return _cases(items, preferred=len(items) > 2)
 
 
-def _rolled_for(subject: Subject, instruction: Phrase, when: str) -> Phrase:
-    verb = "These are" if subject.plural else "This is"
-    named = say(instruction, f". {verb}{when} " if when == " now" else f". {verb} ", subject.noun)
-    named = say(named, when) if when != " now" else named
-    return named if fits(named) else say("for ", subject.noun, f"{when}, ", instruction)
+def _cases(items: Sequence[Phrase], preferred: bool = True) -> Phrase:
+    lead = "use the first of these that applies" if len(items) > 2 else "use whichever applies"
+    outline = Outline(say(lead), tuple(items), preferred)
+    return say(separated(items, "; "), level=Level.JOINED, outline=outline)
+
+
+def _order(scene: Scene, value: e.Expression) -> Phrase | None:
+    """What a player does to get the value, if there is more to it than working it out."""
+    if orders := dice.orders(scene, value):
+        return series(orders)
+    match bare(value):
+        case e.Call() as call:
+            return calls.order(scene, call)
+        case e.BuiltIn("sum", (items,)) if isinstance(times := bare(items), e.Times):
+            once = _order(scene, times.body)
+            return once and say(once, ", ", lists.how_often(scene, times.count), ", and add up the results")
+        case e.BuiltIn("count", (e.Times(count, e.Compare(">=", roll, needed)),)):
+            die = bare(roll)
+            if isinstance(die, e.Dice) and figure(die.count) == "1":
+                pool = evolve(die, count=count)
+                showing = e.Sift(pool, "showing", "at least", needed, None, type=t.POOL, span=value.span)
+                if not walk.rolls_dice(needed, scene.book.declarations):
+                    return _order(scene, e.BuiltIn("count", (showing,), type=value.type, span=value.span))
+    return None
+
+
+def _instruction(scene: Scene, value: e.Expression) -> Phrase | None:
+    """'roll 3D6 and keep the highest two', or one such order for each case."""
+    if not isinstance(choice := bare(value), e.Choice):
+        return _order(scene, value)
+    branches, otherwise = branches_of(choice)
+    results = [each.value for each in branches] + ([otherwise] if otherwise else [])
+    orders = [_order(scene, result) for result in results]
+    if not any(orders):
+        return None
+    leads = [_if(scene.clause(each.condition)) for each in branches] + [say("otherwise ")]
+    items = [
+        say(lead, order or say("take ", scene.noun(result, value.type)))
+        for lead, order, result in zip(leads, orders, results, strict=False)
+    ]
+    return _cases(items, preferred=len(items) > 2)
+
+
+def _if(condition: Phrase) -> Phrase:
+    return say("if ", condition, ", then " if condition.level > Level.TERM else ", ")
+
+
+def _rolled_for(subject: Subject, instruction: Phrase, when: str = "") -> Phrase:
+    if plain(inline(subject.noun)) == "the roll" and not when and fits(instruction):
+        return instruction
+    named = say(instruction, ". These are " if subject.plural else ". This is ", subject.noun, when)
+    if fits(named) or (not instruction.wants_list and instruction.depth < 2 and not instruction.outline):
+        return named
+    return say("for ", subject.noun, f"{when}, ", instruction)
 
 
 def _adjustment(scene: Scene, subject: Subject, sign: str, amount: e.Expression) -> Phrase:
@@ -211,7 +274,7 @@ def _adjustment(scene: Scene, subject: Subject, sign: str, amount: e.Expression)
 
 def _is_nothing(node: e.Expression) -> bool:
     inner = bare(node)
-    return figure(inner) == "0" or (isinstance(inner, e.List) and not inner.items)
+    return whole_number(inner) == 0 or is_empty(inner)
 
 
 def amendment(scene: Scene, subject: Subject, layer: e.Amended, bearing: Phrase | None = None) -> Phrase:
@@ -224,7 +287,7 @@ def amendment(scene: Scene, subject: Subject, layer: e.Amended, bearing: Phrase 
     if not clauses:
         return change
     condition = clauses[0] if len(clauses) == 1 else evolve(conditions.joined(clauses, "and"), is_clause=True)
-    return say("if ", condition, ", then " if condition.level > Level.TERM else ", ", change)
+    return say(_if(condition), change)
 
 
 def _is_usual(node: e.Expression, again: bool = False) -> bool:
@@ -253,16 +316,16 @@ def _change(scene: Scene, subject: Subject, value: e.Expression) -> Phrase:
                 return say(subject.yes, " only if, besides the usual test, ", other)
             return say(subject.yes, " if ", other, ", as well as in the usual way")
     if value.type is t.FLAG:
-        instead = "" if flag_value(value) is not None or uses_of_usual(value) else "instead, "
-        return say(instead, _flag(scene, subject, value))
+        replaces = flag_value(value) is None and not uses_of_usual(value)
+        return say("a new test applies: " if replaces else "", _flag(scene, subject, value))
     instead = "" if uses_of_usual(value) else " instead"
     if instruction := _instruction(scene, value):
-        return say(
-            "for ",
-            subject.noun,
-            f"{instead}, " if instruction.outline else ", ",
-            instruction,
-            "" if instruction.outline else instead,
-        )
-    parts: tuple[Part, ...] = (subject.noun, f" {be}{instead} ", scene.noun(value, value.type))
-    return say(*parts)
+        if instruction.outline:
+            return say("for ", subject.noun, f"{instead}, ", instruction)
+        if not instead:
+            return say("for ", subject.noun, ", ", instruction)
+        return say(instruction, ", and use that as ", subject.noun)
+    phrase = scene.noun(value, value.type)
+    if instead and phrase.level <= Level.SUM:
+        return say(subject.noun, f" {be} ", phrase, instead)
+    return say(subject.noun, f" {be}{instead} ", phrase)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from rulewright.checking import expressions as e
 from rulewright.checking import types as t
+from rulewright.english.effects import value_figure
 from rulewright.english.figures import bare, figure, whole_number
 from rulewright.english.naming import count_word
 from rulewright.english.phrases import Level, Outline, Part, Phrase, at_most, prefixed, qualified, say, series
@@ -20,6 +21,8 @@ def arithmetic(scene: Scene, node: e.Arithmetic) -> Phrase:
     if node.operator in _SIGNS:
         return _total(scene, terms(node))
     left, right = scene.noun(node.left), scene.noun(node.right)
+    if node.operator == "*" and node.left == node.right and isinstance(bare(node.left), e.Local | e.Field):
+        return prefixed("the square of ", to=left)
     if node.operator == "/":
         if (share := _SHARES.get(whole_number(node.right) or 0)) is not None:
             return prefixed(share, to=left)
@@ -28,7 +31,10 @@ def arithmetic(scene: Scene, node: e.Arithmetic) -> Phrase:
         text, number = figure(factor), whole_number(factor)
         if text is not None and isinstance(bare(factor).type, t.Fractional):
             return prefixed(Figure(text), " of ", to=other)
-        if number is not None and number > 1 and text == str(number):
+        if isinstance(share_of := bare(factor), e.ValueRef) and (text := value_figure(scene, share_of.name)):
+            if text.endswith("%"):
+                return prefixed(Figure(text), " (", scene.mention(share_of.name), ") of ", to=other)
+        elif number is not None and number > 1 and text == str(number):
             return prefixed("twice " if number == 2 else f"{count_word(number)} times ", to=other)
     return _product(left, " times ", right)
 
@@ -100,6 +106,8 @@ def extreme(scene: Scene, name: str, arguments: Sequence[e.Expression]) -> Phras
                 return excess
             if _is_limit(limit) and not _is_limit(value):
                 words = "to a minimum of " if most else "to a maximum of "
+                if t.TARGET in (bare(value).type, bare(limit).type):
+                    words = "but no better than " if most else "but no worse than "
                 return qualified(scene.noun(value), words, scene.term(limit))
     phrases = [scene.noun(argument) for argument in arguments]
     word = f"the {'high' if most else 'low'}{'er' if len(phrases) == 2 else 'est'} of "

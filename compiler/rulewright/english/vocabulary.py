@@ -10,9 +10,9 @@ PREPOSITIONS = _words(
     "above across after against at before behind below beside between beyond by during for from in inside"
     " into near of off on onto out outside over past per through to under with within without"
 )
-OWNERS = _words("our their my your its his her this that")
-PRONOUNS = _words("ours theirs mine yours us them")
-ORDINALS = _words("first second third last final next same only")
+OWNERS = _words("her his its my our that their this your")
+PRONOUNS = _words("mine ours theirs them us yours")
+ORDINALS = _words("final first last next only same second third")
 NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 
 # Each with the words that deny it.
@@ -33,17 +33,18 @@ AUXILIARIES = {
 }
 
 VERBS = _words(
-    "add affect allow apply arrive attack beat benefit block break bring carry cast catch cause channel"
-    " charge choose claim come contain count cover cross deal destroy die dispel double draw drop end exceed"
-    " explode fail fall fight fire fit flee fly follow gain generate get give go grant halve hit hold ignore"
-    " include inflict join keep kill know land lead leave lose make march meet miscast misfire miss move need"
-    " negate outnumber panic pass pay pick prevent pursue rally re-roll reach regenerate remain remove resist"
-    " resolve restrain roll run save scatter score see shoot skip stand stay stop strike succeed suffer"
-    " support survive take throw touch use want wear wield win work wound"
+    "act add affect allow apply arrive attack beat benefit block break bring carry cast catch cause channel"
+    " charge choose claim close come contain count cover cross deal destroy die dispel double draw drop end"
+    " exceed explode fail fall fight fire fit flee fly follow gain generate get give go grant halve hit hold"
+    " ignore include inflict join keep kill know land lead leave lose make march meet miscast misfire miss"
+    " move need negate outnumber panic pass pay pick prevent pursue rally re-roll reach regenerate remain"
+    " remove resist resolve restrain roll run save scatter score see shoot skip stand stay stop strike"
+    " succeed suffer support survive take throw touch use want wear wield win work wound"
 )
 # Verbs that are hardly ever nouns, so that a name which opens with one is an order.
 ORDERS = _words(
-    "add allow apply choose divide halve ignore include keep lose make pick re-roll remove resolve skip take use"
+    "add allow apply choose divide halve ignore include keep lose make pick re-roll remove resolve skip"
+    " take use"
 )
 
 # "The unit has charged", where any other participle gives "the unit is wounded".
@@ -60,18 +61,34 @@ PARTICIPLES = DEEDS | _words(
 NOT_PARTICIPLES = _words("bed breed creed deed hatred hundred need red seed shed speed steed")
 NOT_GERUNDS = _words("building casting ceiling king lightning ring sling spring string thing wing")
 ADJECTIVES = _words(
-    "adjacent afraid airborne alive alone automatic blind clear close dead deep downhill eligible elite empty"
-    " equal ethereal exempt free fresh friendly full heavy hostile illegal immune indirect large legal light"
-    " lone magical mundane natural nearby open optional present ready safe small steadfast steady stubborn"
-    " stupid unique uphill valid"
+    "able absent adjacent afraid airborne alive alone angry automatic aware big blind bold brave busy cheap"
+    " clear close dangerous dead deadly deep different direct distant downhill early easy eligible elite"
+    " empty enough equal ethereal even exempt fair far fast fit free fresh friendly full good great hard"
+    " heavy heroic high hostile illegal immune indirect large late legal light lone long loose low lucky"
+    " magical mundane narrow natural nearby new nimble odd old open optional poor present prone quick rare"
+    " ready rough safe shallow short silent slow small soft steadfast steady strong stubborn stupid sure"
+    " swift tall tough true unaware unfit unique unwieldy uphill urgent valid weak wet wide wild worthy"
+    " wrong"
 )
-ADJECTIVE_ENDINGS = ("able", "ible", "ous", "ful", "less")
-NOT_ADJECTIVES = _words("table cable handful")
-ADVERBS = _words("already always also just still fully partly")
+ADJECTIVE_ENDINGS = ("able", "ible", "ous", "ful", "less", "ive", "ical", "ional", "ish", "proof")
+NOT_ADJECTIVES = _words("cable handful hive initiative objective skirmish table")
+# Adjectives that stand for a noun left unsaid: `basic` is "the basic score".
+QUALIFIERS = _words(
+    "actual base basic best better extra final first higher highest last least lower lowest most natural"
+    " net new normal old other own raw second spare third usual worse worst"
+)
+# Things of which one is in view, so that a name means "the": `in_flank`, `keeps_standard`.
+DEFINITE = _words(
+    "arc attacker bearer board building caster center centre champion charger commander crew defender enemy"
+    " flank front general leader line model mount obstacle rear rider standard table target template test"
+    " unit wizard"
+)
+ADVERBS = _words("already also always fully just partly still")
 
 IRREGULAR_PLURALS = {"die": "dice", "man": "men", "foot": "feet", "child": "children", "person": "people"}
 UNCOUNTED = _words(
-    "armour armor artillery cavalry cover equipment gear infantry priority range room space support time"
+    "armor armour artillery cavalry cover equipment gear infantry priority range room space support time"
 )
+TIMES = ("turn", "round", "phase")
 # The last word of the title of a rule that is passed or failed.
-TESTS = _words("test check save roll")
+TESTS = _words("check roll save test")

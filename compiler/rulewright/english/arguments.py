@@ -1,0 +1,254 @@
+"""What a rule, table or record is given. An input is named only where a reader could not tell which it is."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from rulewright.checking import book as b
+from rulewright.checking import expressions as e
+from rulewright.checking import types as t
+from rulewright.english import naming
+from rulewright.english import vocabulary as v
+from rulewright.english.figures import bare, figure, flag_value, is_empty, is_none, present
+from rulewright.english.folding import patched
+from rulewright.english.phrases import Level, Outline, Part, Phrase, at_most, say, separated, series
+from rulewright.english.scene import Scene, field_words, flag_clause
+from rulewright.english.text import Figure, Reference, Term
+
+Given = tuple[b.Input, e.Expression]
+
+
+def _given(scene: Scene, name: str, arguments: Sequence[e.Argument]) -> list[Given]:
+    inputs = {input.name: input for input in scene.inputs(name)}
+    return [(inputs[each.name], patched(each.value)) for each in arguments if each.name in inputs]
+
+
+def _name_of(value: e.Expression) -> str:
+    match bare(value):
+        case e.Local(variable):
+            return variable.name
+        case e.Field(name=name) | e.Call(rule=name) | e.ValueRef(name=name):
+            return name
+        case _:
+            return ""
+
+
+def _is_handed_on(input: b.Input, value: e.Expression) -> bool:
+    return isinstance(bare(value), e.Local) and _name_of(value) == input.name
+
+
+def _speaks_for_itself(input: b.Input, value: e.Expression, inputs: Sequence[b.Input]) -> bool:
+    """By its name (`first_winds` for `winds`), or because no other input has its type."""
+    name = _name_of(value)
+    if name == input.name or len(inputs) == 1:
+        return True
+    if [each for each in inputs if f"_{each.name}_" in f"_{name}_"] == [input]:
+        return True
+    type = present(input.type)
+    distinctive = isinstance(type, t.RecordType | t.KindType | t.ListType)
+    return distinctive and sum(present(other.type) == type for other in inputs) == 1
+
+
+def _quantity(label: str, value: e.Expression, type: t.Type) -> Phrase | None:
+    """'Strength 4', '20 models', 'Movement M'."""
+    inner, amount = bare(value), figure(value, type)
+    run: Figure | Term
+    if amount is not None:
+        run = Figure(amount)
+    elif isinstance(inner, e.Local) and len(inner.variable.name) == 1 and isinstance(inner.type, t.Whole):
+        run = Term(inner.variable.name.upper(), inner.variable.name)
+    else:
+        return None
+    if naming.is_plural(label) and run.text[-1].isalnum() and not run.text.endswith(("pt", "pts")):
+        return say(run, f" {naming.singular(label) if run.text == '1' else label}")
+    return say(f"{label} ", run)
+
+
+def _is_role(name: str) -> bool:
+    """Whether one can say "an attacker"."""
+    noun = naming.noun_for(name, t.NUMBER)
+    return noun.takes_article and noun.text == " ".join(naming.words_of(name))
+
+
+def _in_role(scene: Scene, input: b.Input, value: e.Expression) -> Phrase | None:
+    """What is made on the spot is called after the input that it is for: "a defender with Toughness 4"."""
+    inner, role = bare(value), naming.noun_for(input.name, input.type).text
+    if is_none(value) or is_empty(value):
+        return say(f"no {role}")
+    if isinstance(inner, e.List) and len(inner.items) == 1:
+        inner, role = inner.items[0], naming.singular(role)
+    if isinstance(inner, e.Make) and isinstance(inner.type, t.RecordType) and _is_role(input.name):
+        return record(scene, inner, called=role)
+    return None
+
+
+def _fact(scene: Scene, input: b.Input, value: e.Expression, record: str | None = None) -> Phrase:
+    """A flag that is given: "it is in combat", "it is in combat if ..."."""
+    if (holds := flag_value(value)) is not None:
+        return flag_clause(input.name, holds, record=record)
+    return say(flag_clause(input.name, True, record=record), " if ", scene.clause(value), level=Level.JOINED)
+
+
+def _is_fact(input: b.Input, value: e.Expression) -> bool:
+    return input.type is t.FLAG and not (
+        _name_of(value) == input.name and not isinstance(bare(value), e.Call)
+    )
+
+
+def _rows(scene: Scene, given: Sequence[Given], record: str | None = None) -> tuple[Phrase, ...]:
+    """The inputs as a sub-list. What is merely handed on would clutter it, and shares one item."""
+    handed_on = [scene.noun(value) for input, value in given if _is_handed_on(input, value)]
+    rows = [series(handed_on)] if handed_on else []
+    for input, value in given:
+        if _is_handed_on(input, value):
+            continue
+        if input.type is t.FLAG:
+            rows.append(_fact(scene, input, value, record))
+        else:
+            rows.append(say(f"{naming.label(input.name)}: ", scene.noun(value, input.type)))
+    return tuple(rows)
+
+
+def _argument(scene: Scene, input: b.Input, value: e.Expression, inputs: Sequence[b.Input]) -> Phrase:
+    noun = naming.noun_for(input.name, input.type)
+    label = noun.text if noun.plural else field_words(input.name, input.type)
+    if not _is_handed_on(input, value):
+        found = _quantity(label, value, input.type) or _in_role(scene, input, value)
+        if found:
+            return found
+    phrase = scene.noun(value, input.type)
+    if _speaks_for_itself(input, value, inputs):
+        return phrase
+    role = f"the {noun.text}" if noun.takes_article else noun.text
+    return say(at_most(Level.SUM, phrase), f" as {role}", level=Level.TERM)
+
+
+def _manner(scene: Scene, input: b.Input, value: e.Expression, inputs: Sequence[b.Input]) -> Reference | None:
+    """A kind's member that reads as part of the rule's name: "a Leadership Test against panic"."""
+    member = bare(value)
+    if not isinstance(member, e.Member) or not _speaks_for_itself(input, value, inputs):
+        return None
+    title = scene.part(member.kind, member.name)
+    words = naming.lowered(title.text)
+    is_manner = " " in words and words.split(" ")[0] in ("against", "to", "with", "without")
+    return Reference(words, title.name, title.part) if is_manner else None
+
+
+def applied(
+    scene: Scene,
+    head: Phrase,
+    name: str,
+    arguments: Sequence[e.Argument],
+    word: str = "for",
+    verb: str = "",
+) -> Phrase:
+    """`head`, any `verb`, and what it is given: "Charge Range for the unit"."""
+    inputs = scene.inputs(name)
+    given = []
+    for input, value in _given(scene, name, arguments):
+        if manner := _manner(scene, input, value, inputs):
+            head = say(head, " ", manner, level=head.level)
+        else:
+            given.append((input, value))
+    head = say(head, verb, level=head.level)
+    if scene.in_caption:
+        given = [each for each in given if not _is_standard(each[1])] or given[:1]
+    if not given:
+        return head
+    things = [_argument(scene, *each, inputs) for each in given if not _is_fact(*each)]
+    facts = [_fact(scene, *each) for each in given if _is_fact(*each)]
+    parts: list[Part] = [head]
+    if things:
+        parts += [f" {word} ", _together(scene, things, apart=True)]
+    level = Level.TERM if len(inputs) == 1 and not facts and things[0].level <= Level.TERM else Level.OPEN
+    if facts:
+        parts += [" when " if _are_plain(facts) else ", where ", _facts(facts)]
+        level = level if _are_plain(facts) else Level.JOINED
+    rows = _rows(scene, given)
+    crowded = len(facts) > 1 and not _are_plain(facts)
+    outline = Outline(say(head, f" {word} these"), rows, crowded) if len(rows) > 1 else None
+    return say(*parts, level=level, outline=outline)
+
+
+def _is_standard(value: e.Expression) -> bool:
+    return isinstance(value, e.Make) and isinstance(value.type, t.RecordType) and not value.arguments
+
+
+def _are_plain(facts: Sequence[Phrase]) -> bool:
+    return all(fact.level <= Level.TERM for fact in facts)
+
+
+def _facts(facts: Sequence[Phrase]) -> Phrase:
+    return series([*(at_most(Level.TERM, fact) for fact in facts[:-1]), facts[-1]])
+
+
+def _together(scene: Scene, things: Sequence[Phrase], apart: bool = False) -> Phrase:
+    """A caption has no sub-list to fall back on. There, order and commas do the work of most brackets."""
+    if not scene.in_caption:
+        return series([at_most(Level.TERM, thing) for thing in things])
+    if apart:
+        roomy = any(thing.level > Level.TERM for thing in things[:-1])
+        return series([at_most(Level.LOOSE, thing) for thing in things], comma=roomy)
+    *others, last = sorted(things, key=lambda thing: thing.level > Level.TERM)
+    return series([*(at_most(Level.TERM, thing) for thing in others), at_most(Level.OPEN, last)])
+
+
+def special(scene: Scene, node: e.Make) -> Phrase:
+    given, inputs = _given(scene, node.name, node.arguments), scene.inputs(node.name)
+    if not given:
+        return say(scene.reference(node.name))
+    values = [
+        say("" if input is expected else f"{naming.label(input.name)}: ", scene.term(value, input.type))
+        for (input, value), expected in zip(given, inputs, strict=False)
+    ]
+    return say(scene.reference(node.name), " (", separated(values, ", "), ")")
+
+
+def record(scene: Scene, node: e.Make, called: str | None = None) -> Phrase:
+    called = called or naming.lowered(scene.mention(node.name).text)
+    uncounted = naming.is_plural(called) or called in v.UNCOUNTED
+    if not node.arguments:
+        return say("standard " if uncounted else "a standard ", Reference(called, node.name))
+    head = say("" if uncounted else f"{naming.article_for(called)} ", Reference(called, node.name))
+    return _with_fields(scene, head, say(head, " with these"), node.name, node.arguments)
+
+
+def changed(scene: Scene, node: e.With, name: str) -> Phrase:
+    subject = scene.term(node.subject)
+    head = subject if scene.in_caption else say(subject, " but")
+    return _with_fields(scene, head, say(subject, " with these changes"), name, node.arguments)
+
+
+def _with_fields(
+    scene: Scene, head: Phrase, lead: Phrase, name: str, arguments: Sequence[e.Argument]
+) -> Phrase:
+    given = _given(scene, name, arguments)
+    things = [_field(scene, *each) for each in given if each[0].type is not t.FLAG]
+    facts = [_fact(scene, *each, record=name) for each in given if each[0].type is t.FLAG]
+    parts: list[Part] = [head]
+    if things:
+        parts += [" with ", _together(scene, things)]
+    if facts:
+        parts += [" where ", _facts(facts)]
+    rows = _rows(scene, given, name)
+    worked_out = sum(piece.level > Level.ATOM for piece in things) + (0 if _are_plain(facts) else 2)
+    preferred = any(thing.depth for thing in things) or (worked_out > 2 and len(rows) > 1)
+    level = Level.OPEN if _are_plain(facts) else Level.JOINED
+    return say(*parts, level=level, outline=Outline(lead, rows, preferred))
+
+
+def _field(scene: Scene, field: b.Input, value: e.Expression) -> Phrase:
+    label, inner = field_words(field.name, field.type), bare(value)
+    if _is_handed_on(field, value):
+        return scene.noun(value)
+    if found := _quantity(label, value, field.type) or _in_role(scene, field, value):
+        return found
+    phrase = scene.noun(value, field.type)
+    if isinstance(inner, e.Member | e.Text | e.Never):
+        return say(f"{label} ", phrase)
+    if isinstance(inner, e.List):
+        label = naming.singular(label) if len(inner.items) == 1 else label
+        if field.type == t.SPECIALS:
+            return say(f"the {label} ", phrase, level=phrase.level)
+    listed = scene.in_caption and isinstance(inner, e.List)
+    return say(phrase if listed else at_most(Level.SUM, phrase), f" as its {label}", level=Level.TERM)
