@@ -10,7 +10,7 @@ from markupsafe import Markup
 from rulewright.addresses import Address, BookPage, anchor, change_anchor
 from rulewright.checking import book as b
 from rulewright.names import default_title
-from rulewright.site.changes import Notes, grouped, tally
+from rulewright.site.changes import Notes, Patch, grouped, tally
 from rulewright.site.checklist import checklist_of
 from rulewright.site.comparing import Comparison, first_name
 from rulewright.site.entries import Entry
@@ -21,7 +21,7 @@ from rulewright.site.markup import block, theme_text
 from rulewright.site.prose import text_of
 from rulewright.site.rendering import Templates
 from rulewright.site.search import SearchIndex
-from rulewright.site.volumes import Volume
+from rulewright.site.volumes import Chapter, Volume
 
 # Every page of a book lists its chapters, which would be quadratic. Past this, only its contents page does.
 _MOST_CHAPTERS_IN_NAV = 50
@@ -100,8 +100,13 @@ class BookPages:
             )
         if checklist := checklist_of(volume):
             self._tool("checklist", "House-rule checklist", checklist=checklist)
-        abouts = [it.about for it in (volume, *volume.chapters, *self._entries.values(), *volume.patches)]
-        if any(about.rulings for about in abouts):
+        holders: list[Volume | Chapter | Entry | Patch] = [
+            volume,
+            *volume.chapters,
+            *self._entries.values(),
+            *volume.patches,
+        ]
+        if any(it.about.rulings for it in holders):
             self._tool("rulings", "Rulings")
         if any(entry.table or entry.value for entry in self._entries.values()):
             self._tool(

@@ -39,7 +39,7 @@ class Detail:
     form: Literal["remarks", "text", "logic", "table"]
     label: str = ""
     remarks: tuple[Markup, ...] = ()
-    text: Markup = Markup()
+    text: Markup | None = None
     before: Lines = ()
     after: Lines = ()
     table: Table | None = None

@@ -35,16 +35,6 @@ class Comparison:
     def title(self) -> str:
         return self.sides[0].entry.title
 
-    def seen_from(self, volume: Volume) -> list[tuple[str, list[tuple[Volume, Address]]]]:
-        """The other books that have it, under the words "Different in" and "The same in"."""
-        groups: dict[str, list[tuple[Volume, Address]]] = {"Different in": [], "The same in": []}
-        for side in self.sides:
-            is_own = any(book is volume for book, _ in side.books)
-            groups["The same in" if is_own else "Different in"] += [
-                it for it in side.books if it[0] is not volume
-            ]
-        return [(label, books) for label, books in groups.items() if books]
-
     def table(self, side: Side) -> Table | None:
         """With its differences from the first side marked, and of a catalogue only the rows that differ."""
         table, first = side.entry.plain_table, self.sides[0].entry.plain_table

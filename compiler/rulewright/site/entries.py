@@ -8,11 +8,11 @@ from markupsafe import Markup
 from rulewright.addresses import anchor
 from rulewright.checking import book as b
 from rulewright.checking import walk
-from rulewright.checking.types import KindType, ListType, OptionalType, RecordType, Type
 from rulewright.english.text import Lines, plain_lines
 from rulewright.figures.reach import names_in
 from rulewright.figures.tables import is_written_out
 from rulewright.pipeline import Compiled
+from rulewright.python.names import classes_in
 from rulewright.site.listings import source_of
 from rulewright.site.markup import words
 from rulewright.site.odds import Odds, odds_of
@@ -113,7 +113,6 @@ def entry_of(declaration: b.Declaration, compiled: Compiled, inherited: Entry | 
     """`inherited` is its entry in the extended book."""
     english = compiled.english
     table = table_of(declaration, compiled)
-    is_value = isinstance(declaration, b.Value)
     return Entry(
         name=declaration.name,
         anchor=anchor(declaration.name),
@@ -121,8 +120,8 @@ def entry_of(declaration: b.Declaration, compiled: Compiled, inherited: Entry | 
         kind=kind_of(declaration),
         prose_only=not walk.is_executable(declaration),
         about=about_of(declaration.about, compiled, declaration),
-        value=words(compiled.figures.value(declaration).words) if is_value else None,
-        table=table and compared(table, inherited and inherited.plain_table, with_old=False),
+        value=words(compiled.figures.value(declaration).words) if isinstance(declaration, b.Value) else None,
+        table=table and compared(table, inherited.plain_table if inherited else None, with_old=False),
         plain_table=table,
         inputs=english.inputs(declaration),
         logic=_logic(declaration, compiled),
@@ -169,7 +168,7 @@ def mentions(declaration: b.Declaration) -> set[str]:
     """Every declaration whose change could alter this one's entry, directly."""
     about = declaration.about
     names = {declaration.name}
-    questions = [it.question for it in (*about.examples, *about.shows)]
+    questions = [it.question for it in about.examples] + [it.question for it in about.shows]
     questions += [loop.items for show in about.shows for loop in show.loops]
     questions += [loop.condition for show in about.shows for loop in show.loops if loop.condition]
     for part in (*about.prose, *(part for ruling in about.rulings for part in ruling.prose)):
@@ -179,19 +178,9 @@ def mentions(declaration: b.Declaration) -> set[str]:
             case b.Figure(value) | b.Phrase(value):
                 questions.append(value)
     for input in walk.inputs_of(declaration):
-        names |= named_types(input.type)
+        names.update(classes_in(input.type))
     if isinstance(declaration, b.Special):
         names |= {*(rule for rule, _ in declaration.amends), *declaration.after}
     if isinstance(declaration, b.Table) and declaration.prints:
         names.add(declaration.prints)
     return names | names_in(*questions)
-
-
-def named_types(type: Type) -> set[str]:
-    match type:
-        case KindType(name) | RecordType(name):
-            return {name}
-        case ListType(inner) | OptionalType(inner):
-            return named_types(inner)
-        case _:
-            return set()

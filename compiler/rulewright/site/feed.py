@@ -17,19 +17,19 @@ def feed_of(volume: Volume, templates: Templates, site_url: str | None) -> bytes
     page = volume.page("releases")
     url = urljoin(site_url, page.url) if site_url else page.url.rpartition("/")[2]
     items = []
-    day = _UNDATED
+    day = latest = _UNDATED
     for release in reversed(volume.releases):
         if release.version is not None:
             day = _day(release.date) or day
+            latest = max(latest, day)
             html = Links(volume.places).resolve(
                 templates.render("feed-entry.html", release=release), page.page
             )
             items.append(
                 {"release": release, "id": _id(volume, release.version), "day": day, "html": one_line(html)}
             )
-    updated = max((item["day"] for item in items), default=day)
     feed = templates.render(
-        "feed.xml", book=volume, url=url, id=_id(volume, ""), updated=updated, items=items[::-1]
+        "feed.xml", book=volume, url=url, id=_id(volume, ""), updated=latest, items=items[::-1]
     )
     return one_line(feed).replace("\ufffe", "").replace("\uffff", "").encode()
 

@@ -6,7 +6,7 @@ from html import unescape
 from posixpath import basename, dirname
 
 from rulewright.addresses import Address
-from rulewright.site.markup import OPEN_LINK
+from rulewright.site.markup import IF_PLACED, OPEN_LINK
 
 _ID = re.compile(r'(<(?:tr|span|div)[^<>]*?) id="[^"]*"')
 
@@ -41,6 +41,8 @@ class Links:
 
         def address(link: re.Match[str]) -> str:
             css_class, target, text = link.groups("")
+            if IF_PLACED in css_class and unescape(target) not in self.places:
+                return text
             if css_class + target not in urls:
                 urls[css_class + target] = url(target, "rw-term" in css_class)
             href = urls[css_class + target]

@@ -2,12 +2,16 @@
 
 from functools import lru_cache
 from textwrap import dedent
+from typing import assert_never
 
 from markupsafe import Markup, escape
-from pygments.token import Comment, Keyword, Number, String
+from pygments.token import Comment, Keyword, Number, String, is_token_subtype
 
 from rulewright.checking import book as b
+from rulewright.checking.walk import inputs_of
+from rulewright.diagnostics import listed
 from rulewright.linking.model import Entry
+from rulewright.python.names import Names, package_name
 from rulewright.site.markup import keeping_lines
 from rulewright.source import Span
 from rulewright.syntax.highlighting import RuleLexer
@@ -41,10 +45,33 @@ def _lines(span: Span) -> str:
 def _highlighted(source: str) -> Markup:
     parts = []
     for token, text in _LEXER.get_tokens(source):
-        css_class = next((name for kind, name in _CLASSES if token in kind), None)
+        css_class = next((name for kind, name in _CLASSES if is_token_subtype(token, kind)), None)
         parts.append(f'<span class="{css_class}">{escape(text)}</span>' if css_class else escape(text))
     return keeping_lines("".join(parts))
 
 
 def python_call(declaration: b.Declaration, book: b.Book) -> Markup | None:
-    return None
+    """None for a rule that only players can apply."""
+    names, package = Names(book), package_name(book.name)
+    own = names.public(declaration.name)
+    inputs = inputs_of(declaration)
+    arguments = ", ".join(names.part(declaration, it.name) for it in inputs if it.default is None)
+    match declaration:
+        case b.Rule(result=None):
+            return None
+        case b.Rule(rolls=rolls) | b.Table(rolls=rolls):
+            modules = ("", "explain.", "odds.") if rolls else ("",)
+            lines = [f"{package}.{module}{own}({arguments})" for module in modules]
+        case b.Record() | b.Effect():
+            lines = [f"{package}.{own}({arguments})"]
+        case b.Special():
+            lines = [f"{package}.{own}({arguments})" if inputs else f"{package}.{own}"]
+        case b.Kind(members=(first, *_)) | b.Catalogue(rows=(first, *_)):
+            lines = [f"{package}.{own}.{names.part(declaration, first.name)}"]
+        case b.Value() | b.Kind() | b.Catalogue():
+            lines = [f"{package}.{own}"]
+        case _:
+            assert_never(declaration)
+    if optional := [names.part(declaration, it.name) for it in inputs if it.default is not None]:
+        lines.append(f"# It also takes {listed(optional)}.")
+    return keeping_lines(escape("\n".join([f"from generated import {package}", *lines])))

@@ -19,6 +19,7 @@ _MEANS_SOMETHING = re.compile(r"[\\`*_{}\[\]<>&#|~^=:+$@%;]|-(?=-)|(?<=www)\.|\(
 _LOOSE_UNDERSCORE = re.compile(r"(?<![^\W_])_|_(?![^\W_])")
 _BLOCK_START = re.compile(r" ?(<(?:p|div|li|ol|ul|tr|table|figure|details|dt|dd|template)[ >])")
 
+IF_PLACED = "rw-term rw-part"
 BLOCK = re.compile(r'^<div class="rw[ "].*</div>$', re.MULTILINE)
 # A link that does not yet know its book or page. Escaped text has no `<`, so it cannot forge one.
 OPEN_LINK = re.compile(r'<a( class="[^"]*")? href="@([^"]*)">(.*?)</a>')
@@ -81,7 +82,17 @@ def run_html(run: Run) -> str:
 
 
 def words(runs: Iterable[Run]) -> Markup:
-    return Markup("".join([run_html(run) for run in runs]))
+    """The compiler's English names fields all the time, so a part is linked only if it has a place of its own."""
+    return Markup(
+        "".join(
+            [
+                link(run.text, anchor(run.name, run.part), IF_PLACED)
+                if isinstance(run, Reference) and run.part
+                else run_html(run)
+                for run in runs
+            ]
+        )
+    )
 
 
 def shortened(text: str, length: int) -> str:

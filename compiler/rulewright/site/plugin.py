@@ -18,12 +18,14 @@ from mkdocs.structure.pages import Page
 
 from rulewright.diagnostics import has_errors
 from rulewright.errors import RulesError
+from rulewright.output import write_manifest
 from rulewright.pipeline import Compiled, Compiler
 from rulewright.reading import Library
 from rulewright.site import settings
 from rulewright.site.markup import BLOCK
 from rulewright.site.pages import Site, error_page, make_site
 from rulewright.site.rendering import COMPILED_TEMPLATES
+from rulewright.site.search import OWN_PAGES
 
 _HELD = re.compile(r'<div data-held="(\d+)"></div>')
 _ID = re.compile(r' id="([^"]*)"')
@@ -31,12 +33,12 @@ _INDENT = re.compile(r"\n\s+")
 _UNUSED_THEME_FILES = re.compile(r"assets/(javascripts/(lunr|workers)/|(javascripts|stylesheets)/.*\.map$)")
 
 
-class Options(Config):
+class Options(Config):  # type: ignore[no-untyped-call]
     rules = config_options.Type(str, default="rules")
     templates = config_options.Type(str, default="templates")
 
 
-class RulewrightPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
+class RulewrightPlugin(BasePlugin[Options]):
     """The command line sets `books` when it has compiled them already, or `rules` to name their folder."""
 
     def __init__(self) -> None:
@@ -62,12 +64,10 @@ class RulewrightPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
         project = Path(config.config_file_path).parent
         return self.rules or project / self.config.rules, project / self.config.templates
 
-    def make(self, config: MkDocsConfig, own_files: Sequence[str]) -> Site:
+    def make(self, config: MkDocsConfig, own: Sequence[str]) -> Site:
         rules, templates = self.folders(config)
         compiler, books = self.books or self._compile(rules)
-        return make_site(
-            compiler, books, config.site_name, config.site_url, templates, own_files, self.progress
-        )
+        return make_site(compiler, books, config.site_name, config.site_url, templates, own, self.progress)
 
     def _compile(self, rules: Path) -> tuple[Compiler, Sequence[Compiled]]:
         library = Library(rules)
@@ -80,7 +80,7 @@ class RulewrightPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
         return self._compiler, books
 
     def on_files(self, files: Files, *, config: MkDocsConfig) -> Files:
-        own = [file for file in files if file.src_dir == config.docs_dir and file.inclusion.is_included()]
+        own = own_files(files, config)
         try:
             self._site, self.problem = self.make(config, [file.src_uri for file in own]), None
         except RulesError as problem:
@@ -98,8 +98,7 @@ class RulewrightPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
         for path, content in (pages | site.files).items():
             inclusion = InclusionLevel.NOT_IN_NAV if path in site.unlisted else InclusionLevel.INCLUDED
             files.append(File.generated(config, path, content=content, inclusion=inclusion))
-        listed = [file.src_uri for file in own if file.is_documentation_page() and file.inclusion.is_in_nav()]
-        config.nav = settings.navigation(config.nav, listed, site.nav)
+        config.nav = settings.navigation(config.nav, listed_pages(own), site.nav)
         self._served = {file.dest_uri for file in files if file.dest_uri.endswith(".html")}
         return files
 
@@ -124,7 +123,7 @@ class RulewrightPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
     @event_priority(100)
     def on_page_content(self, html: str, /, *, page: Page, **_: Any) -> str:
         if self._site and page.file.src_uri not in self._site.pages:
-            section = page.ancestors[-1].title if page.ancestors else "This site"
+            section = [OWN_PAGES, *(it.title for it in page.ancestors)][-1] or OWN_PAGES
             self._site.search.add_page(section, page.url, page.title or "", html)
         if not self._held:
             return html
@@ -143,6 +142,11 @@ class RulewrightPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
         before, content, after = output.partition(page.content or "</html>")
         return _INDENT.sub("\n", before) + content + _INDENT.sub("\n", after)
 
+    def on_post_build(self, *, config: MkDocsConfig) -> None:
+        # So that `rulewright build` may replace what a plain `mkdocs build` wrote.
+        if self._compiler and not self._serving and not self.books:
+            write_manifest(Path(config.site_dir), self._compiler.library.names)
+
     def on_serve(self, server: LiveReloadServer, /, *, config: MkDocsConfig, **_: Any) -> None:
         rules, templates = self.folders(config)
         read = self._compiler.library.files_read() if self._compiler else ()
@@ -154,3 +158,17 @@ class RulewrightPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
 
 def _is_unused(file: File, config: MkDocsConfig) -> bool:
     return file.src_dir != config.docs_dir and _UNUSED_THEME_FILES.match(file.src_uri) is not None
+
+
+def own_files(files: Files, config: MkDocsConfig) -> list[File]:
+    """Those in the author's `docs` folder that are to be published."""
+    left_out = (InclusionLevel.EXCLUDED, InclusionLevel.DRAFT)
+    return [file for file in files if file.src_dir == config.docs_dir and file.inclusion not in left_out]
+
+
+def listed_pages(own: Sequence[File]) -> list[str]:
+    return [
+        it.src_uri
+        for it in own
+        if it.is_documentation_page() and it.inclusion is not InclusionLevel.NOT_IN_NAV
+    ]

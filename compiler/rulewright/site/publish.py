@@ -23,7 +23,8 @@ from rulewright.pipeline import Compiled, Compiler
 from rulewright.site import settings
 from rulewright.site.markup import unfolded
 from rulewright.site.pages import error_page
-from rulewright.site.plugin import RulewrightPlugin
+from rulewright.site.plugin import RulewrightPlugin, listed_pages, own_files
+from rulewright.site.search import OWN_PAGES
 
 _LOOPBACK = "127.0.0.1"
 
@@ -59,7 +60,7 @@ def markdown_files(
         config, plugin = _configured(config_file, _site_name(books), scratch / "site", scratch)
         plugin.books = compiler, books
         settings.complete(config)
-        own = {file.src_uri: file for file in get_files(config) if file.inclusion.is_included()}
+        own = {file.src_uri: file for file in own_files(get_files(config), config)}
         site = plugin.make(config, list(own))
         front = own.pop("index.md", None) or own.pop("README.md", None)
         own_pages = [file for file in own.values() if file.is_documentation_page()]
@@ -68,14 +69,14 @@ def markdown_files(
         )
         for file in own_pages:
             html = converter.reset().convert(get_data(file.content_string)[0])
-            site.search.add_page("This site", file.url, default_title(file.name), html)
+            site.search.add_page(OWN_PAGES, file.url, default_title(file.name), html)
 
         pages = site.pages | {"index.md": site.front_page(front.content_string if front else None)}
         docs = (
             {path: unfolded(page).encode() for path, page in pages.items()} | site.files | site.search.files()
         )
         docs |= {path: file.content_bytes for path, file in own.items()}
-        nav = settings.navigation(config.nav, [file.src_uri for file in own_pages], site.nav)
+        nav = settings.navigation(config.nav, listed_pages(own_pages), site.nav)
         files = {"mkdocs.yml": settings.without_plugin(config, nav, sorted(site.unlisted)).encode()}
         if overrides := config.theme.custom_dir:
             for path in filter(Path.is_file, Path(overrides).rglob("*")):
@@ -128,7 +129,7 @@ def serve(
                 server.watch(str(path))
         try:
             with suppress(KeyboardInterrupt):
-                server.serve(open_in_browser=open_browser)
+                server.serve(open_in_browser=open_browser)  # type: ignore[no-untyped-call]
         except OSError as failure:
             hint = f"Another program may be using it. Try --port {port + 1}."
             raise Refusal(f"Port {port} cannot be opened: {failure.strerror}.", hint) from None

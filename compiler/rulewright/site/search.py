@@ -8,6 +8,8 @@ from rulewright.site.assets import FOLDER
 from rulewright.site.markup import shortened
 from rulewright.site.prose import text_of
 
+OWN_PAGES = "This site"
+
 _LONGEST_TEXT = 1200
 _HEADING = re.compile(r'<h([1-3]) id="([^"]*)"[^>]*>(.*?)</h\1>', re.DOTALL)
 _UNREAD = re.compile(r'<a class="headerlink".*?</a>|<(pre|script|style|svg)\b.*?</\1>', re.DOTALL)

@@ -2,16 +2,16 @@
 
 import copy
 import io
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
 import yaml
+from mkdocs import utils
 from mkdocs.config import load_config
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import ConfigurationError
 from mkdocs.theme import Theme
-from mkdocs.utils import nest_paths
 from mkdocs.utils.yaml import get_yaml_loader, yaml_load
 
 from rulewright.site.assets import ICON, SCRIPT, STYLES
@@ -21,6 +21,7 @@ PLUGIN = "rulewright"
 BOOKS_IN_NAV = "rulebooks"
 
 Nav = list[Any]
+_nested: Callable[[Iterable[str]], Nav] = utils.nest_paths
 
 # Both would search a second time, and the second asks another host for a script.
 _REPLACED_PLUGINS = {"search", "material/search", "offline", "material/offline"}
@@ -116,7 +117,7 @@ def _palette(chosen: Any) -> Any:
 
 def navigation(written: Nav | None, own_pages: Iterable[str], books: Nav) -> Nav:
     """The front page, the books, then the author's pages; or the books where `nav` says `- rulebooks`."""
-    items: Nav = list(written or nest_paths(page for page in own_pages if page != "index.md"))
+    items: Nav = list(written or _nested(page for page in own_pages if page != "index.md"))
     if not any(item in ("index.md", "README.md") or _is_titled_home(item) for item in items):
         items.insert(0, {"Home": "index.md"})
     at = items.index(BOOKS_IN_NAV) if BOOKS_IN_NAV in items else 1
