@@ -1,0 +1,352 @@
+"""A rule's plan -> the Python functions that find its distribution."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import assert_never
+
+from attrs import define, evolve
+
+from rulewright.checking import book as b
+from rulewright.checking import expressions as e
+from rulewright.checking import types as t
+from rulewright.checking import walk
+from rulewright.python import printer as p
+from rulewright.python.amendments import assignment
+from rulewright.python.checks import check_call
+from rulewright.python.context import Context
+from rulewright.python.expressions import ExpressionWriter
+from rulewright.python.odds import stages as s
+from rulewright.python.odds.amendments import amended_odds
+from rulewright.python.odds.distributions import DistributionWriter, exact, function_of
+from rulewright.python.odds.lines import Check, Flow, Hold, Let, Line, Read, Return, Yield, binds, lines_of
+from rulewright.python.odds.shortcuts import shortened
+from rulewright.python.printer import Block, Code, Statement
+from rulewright.python.signatures import definition, parameters
+
+REMEMBERED = "@exact.remembered"
+
+_INFERRED = ("int", "bool", "str")
+
+
+@define
+class Unit:
+    """What is written for one rule, table or question."""
+
+    context: Context
+    name: str
+    flow: Flow
+    helpers: list[list[Statement]]
+    calls: dict[str, None]
+
+
+def odds_type(annotation: str) -> str:
+    return f"exact.Weights[{annotation}]"
+
+
+def rule_odds(unit: Unit, rule: b.Rule) -> list[Statement]:
+    assert rule.result is not None
+    writer = FunctionWriter(unit, rule.name)
+    given = parameters(writer.w, rule)
+    *lines, last = lines_of(rule, unit.flow)
+    assert isinstance(last, Return)
+    fits = writer.w.fits(last.value, rule.result_type)
+    writer.checked_against = None if fits else rule.result_type
+    body = writer.block(shortened([*lines, last], unit.flow))
+    return _private_function(unit, rule, given, body)
+
+
+def table_odds(unit: Unit, table: b.Table) -> list[Statement]:
+    writer = FunctionWriter(unit, table.name)
+    w, given = writer.w, parameters(writer.w, table)
+    unit.flow.types.update({key.variable: t.without_bands(key.type) for key in table.keys})
+
+    def answer(value: e.Expression) -> list[Statement]:
+        writer.checked_against = None if w.fits(value, table.result_type) else table.result_type
+        return writer.returned(value)
+
+    body: list[Statement] = [
+        Block(p.affix("if ", w.cell_test(table, cell)), answer(cell.value)) for cell in table.cells
+    ]
+    if table.formula is not None:
+        body += answer(table.formula)
+    else:
+        keys = [p.atom(w.local(key.variable)) for key in table.keys]
+        body.append(p.affix("raise ", p.call("rt.no_row", w.place, *keys)))
+    return _private_function(unit, table, given, body)
+
+
+def _private_function(
+    unit: Unit, declaration: b.Rule | b.Table, given: list[Code], body: list[Statement]
+) -> list[Statement]:
+    names = unit.context.names
+    returns = odds_type(names.annotation(declaration.result_type))
+    return [REMEMBERED, definition(names.private(declaration.name), given, returns, body)]
+
+
+class FunctionWriter:
+    def __init__(self, unit: Unit, where: str, in_repeat: bool = False) -> None:
+        self.unit, self.flow = unit, unit.flow
+        self.w = ExpressionWriter(unit.context, where)
+        self.w.in_repeat = in_repeat
+        self.d = DistributionWriter(self.w, unit.flow, self)
+        self.checked_against: t.Type | None = None  # the result's declared type, if it may not fit
+        self._states: dict[s.States, str] = {}
+        self._read: frozenset[e.Variable] = frozenset()
+        self._names: dict[str, str] = {}
+
+    # Functions of their own
+
+    def need(self, name: str) -> None:
+        self.unit.calls[name] = None
+
+    def helper(
+        self,
+        purpose: str,
+        variables: Iterable[e.Variable],
+        returns: str,
+        write: Callable[[FunctionWriter], list[Statement]],
+        remembered: bool = True,
+    ) -> Code:
+        """Defines a function of some variables, and gives the call of it."""
+        given = list(variables)
+        name = self.w.names.fresh(f"{self.unit.name}_{purpose}")
+        inner = FunctionWriter(self.unit, self.w.where, self.w.in_repeat)
+        inner.w.limits_numbers = self.w.limits_numbers
+        heads = [p.atom(f"{inner.d.name(variable)}: {self.annotation(variable)}") for variable in given]
+        lines: list[Statement] = [REMEMBERED] if remembered and self.flow.held.isdisjoint(given) else []
+        self.unit.helpers.append(lines)
+        lines.append(definition(name, heads, returns, write(inner)))
+        return p.call(name, *(p.atom(self.d.name(variable)) for variable in given))
+
+    def outlined(self, node: e.Expression) -> Code:
+        """Its answers are remembered by just the variables that it reads."""
+        random, annotation = self.flow.is_random(node), self.w.names.annotation(node.type)
+        free = self.flow.facts.free(node)
+        for inner in walk.descendants(node):
+            if isinstance(inner, e.Local):
+                self.flow.types.setdefault(inner.variable, inner.type)
+
+        def write(inner: FunctionWriter) -> list[Statement]:
+            if not random:
+                name = inner.w.fresh("value")
+                return [*inner.assigned(name, node, node.type), f"return {name}"]
+            return amended_odds(inner.d, node) if isinstance(node, e.Amended) else inner.d.returned(node)
+
+        returns = odds_type(annotation) if random else annotation
+        return self.helper(self._purpose(), self.flow.in_order(free), returns, write)
+
+    def _purpose(self) -> str:
+        return self.w.where.partition(".")[2] or "part"
+
+    def assigned(self, name: str, node: e.Expression, type: t.Type) -> list[Statement]:
+        self.d.prepare(node, amended_here=True)
+        lines = assignment(self.w, name, node, type)
+        lines = [*self.w.take_prelude(), *lines]
+        return lines[1:] if lines[0] == "" else lines
+
+    # Names and types
+
+    def annotation(self, variable: e.Variable) -> str:
+        annotation = self.w.names.annotation(self.flow.types[variable])
+        return odds_type(annotation) if variable in self.flow.held else annotation
+
+    def _outcome_type(self, states: s.States) -> str:
+        annotations = ", ".join(map(self.annotation, states.variables))
+        return f"tuple[{annotations or '()'}]" if states.tupled else annotations
+
+    def _outcome(self, states: s.States, wanted: Iterable[e.Variable] | None = None) -> Code:
+        """As a value; or, with `wanted`, as the target of a `for`."""
+        named = states.variables if wanted is None else set(wanted)
+        names = [p.atom(self.d.name(variable) if variable in named else "_") for variable in states.variables]
+        return p.tuple_of(names) if states.tupled else names[0]
+
+    def _name(self, stem: str) -> str:
+        """One name for the whole function, for what always has the same type."""
+        if stem not in self._names:
+            self._names[stem] = self.w.fresh(stem)
+        return self._names[stem]
+
+    def _define(self, states: s.States, stem: str, code: Code, outcome: str = "") -> Code:
+        name = self._states[states] = self.w.fresh(stem)
+        return p.affix(f"{name}: {odds_type(outcome or self._outcome_type(states))} = ", code)
+
+    # Lines
+
+    def block(self, lines: Sequence[Line]) -> list[Statement]:
+        self._read = frozenset().union(*map(self.flow.reads, lines))
+        body: list[Statement] = []
+        for action in s.plan(lines, self.flow):
+            match action:
+                case s.Fixed(line):
+                    body += self._fixed(line)
+                case s.Draw(line, target):
+                    stem = f"{target.variables[0].name}_odds"
+                    body.append(self._define(target, stem, self._draw(line), self._drawn_type(line)))
+                case s.Stage():
+                    body += self._stage(action)
+                case s.Passes():
+                    body += self._passes(action)
+                case s.Answer(states, line):
+                    body.append(self._answer(states, line))
+                case _:
+                    assert_never(action)
+        return body
+
+    def _fixed(self, line: Let | Hold | Check | Yield | Return) -> list[Statement]:
+        if isinstance(line, Yield):
+            return [p.affix("return ", exact("certain", self._outcome(s.States(line.variables, True))))]
+        self.w.where = line.where
+        if isinstance(line, Return):
+            return self.returned(line.value)
+        if isinstance(line, Let):
+            name = self.d.name(line.target) if line.target in self._read else self.w.unused(line.target.name)
+            return self.assigned(name, line.value, self.flow.types[line.target])
+        return [self._line(line, in_loop=False)]
+
+    def _line(self, line: Let | Hold | Check, in_loop: bool = True) -> Statement:
+        self.w.where = line.where
+        if isinstance(line, Check):
+            self.d.prepare(*walk.statement_expressions(line.require))
+            failure = p.affix("raise ", self.w.failure(line.require))
+            return Block(p.affix("if ", p.negated(self.w.code(line.require.condition))), [failure])
+        code = self._draw(line, in_loop) if isinstance(line, Hold) else self.d.value(line.value)
+        if line.target not in self._read:
+            return p.affix("_ = ", code)
+        annotation, name = self.annotation(line.target), self.d.name(line.target)
+        return p.affix(f"{name} = " if annotation in _INFERRED else f"{name}: {annotation} = ", code)
+
+    def _draw(self, line: Let | Hold | Read, in_loop: bool = False) -> Code:
+        """In a loop, all but the simplest are remembered, as many states tend to roll alike."""
+        self.w.where = line.where
+        if isinstance(line, Read):
+            if not in_loop:
+                return self.d.read(line)
+            variables, returns = self.flow.in_order(self.flow.reads(line)), odds_type(self._drawn_type(line))
+            return self.helper(
+                self._purpose(), variables, returns, lambda inner: [p.affix("return ", inner.d.read(line))]
+            )
+        node = line.value
+        dice = node.value if isinstance(node, e.Convert) and isinstance(node.value, e.Dice) else node
+        direct = isinstance(dice, e.Call | e.Lookup | e.Dice | e.Local)
+        simple = direct and not any(map(self.flow.is_random, walk.children(dice)))
+        return self.outlined(node) if in_loop and not simple else self.d.odds(node)
+
+    def _drawn_type(self, line: Let | Read) -> str:
+        return "tuple[int, ...]" if isinstance(line, Read) else self.annotation(line.target)
+
+    def _stage(self, stage: s.Stage) -> list[Statement]:
+        w, target = self.w, stage.target
+        wanted = frozenset(target.variables).union(*map(self.flow.reads, stage.lines))
+        self._read |= wanted
+        bound = [variable.name for line in stage.lines for variable in binds(line)]
+        stem = bound[-1] if bound else "merging"
+        tally, weight = w.fresh(f"{stem}_tally"), self._name("weight")
+        body: list[Statement] = []
+        inside, factor = body, weight
+        for line in stage.lines:
+            if isinstance(line, Read) or (isinstance(line, Let) and s.draws(line, self.flow)):
+                drawn = s.States(binds(line), isinstance(line, Read))
+                code = self._draw(line, in_loop=True)
+                body.append(
+                    self._define(drawn, f"{drawn.variables[0].name}_odds", code, self._drawn_type(line))
+                )
+                odds, share, ways = self._states[drawn], self._name("share"), self._name("ways")
+                inside, factor = [], f"{share} * {ways}"
+                head = p.affix("for ", self._outcome(drawn, wanted), f", {ways} in {odds}.weights.items()")
+                body += [f"{share} = {tally}.share({weight}, {odds})", Block(head, inside)]
+            else:
+                inside.append(self._line(line))
+        key = self._outcome(target)
+        entry = (
+            p.listing(f"{tally}[", key.items, "]") if len(key.items) > 1 else p.group(f"{tally}[", key, "]")
+        )
+        inside.append(p.affix("", entry, f" += {factor}"))
+
+        first, *others = stage.sources
+        pattern, states = self._outcome(first, wanted), exact("states", p.atom(self._states[first]))
+        for other in others:
+            pattern = p.tuple_of([pattern, self._outcome(other, wanted)])
+            states = exact("crossed", states, p.atom(self._states[other]))
+        total = " * ".join(f"{self._states[source]}.total" for source in stage.sources)
+        start = p.affix(f"{tally}: exact.Tally[{self._outcome_type(target)}] = ", exact("Tally"))
+        loop = Block(p.affix(f"for {pattern.flat}, {weight} in ", states), body)
+        if not stage.is_read:
+            return [start, loop]
+        self._states[target] = w.fresh(f"after_{stem}")
+        return [start, loop, p.affix(f"{self._states[target]} = ", p.call(f"{tally}.over", p.atom(total)))]
+
+    def _passes(self, passes: s.Passes) -> list[Statement]:
+        w, loop, others = self.w, passes.loop, passes.others
+        w.where, lines = loop.where, list[Statement]()
+        if passes.fixed_start:
+            lines.append(self._define(passes.start, "start", exact("certain", self._outcome(passes.start))))
+        read = self.flow.read_inside(loop)
+        for each in loop.carried:
+            # In the loop's own functions the step can have its old name, unless its old value is needed too.
+            if each.before not in read and each.before not in others:
+                w.locals.setdefault(each.inside.key, self.d.name(each.before))
+        state = [*(each.inside for each in loop.carried), *others]
+        names = [self.d.name(variable) for variable in state]
+        rolls = loop.until is not None and self.flow.is_random(loop.until)
+        by_item = loop.item is not None or rolls
+        given = [self.d.name(loop.item) if loop.item else "_", *names] if by_item else names
+
+        body = [*loop.body[:-1], Yield((*(each.end for each in loop.carried), *others))]
+        outer, w.in_repeat = w.in_repeat, True
+        variables = self.flow.in_order(self.flow.read_from_above(body))
+        returns = odds_type(self._outcome_type(s.States(tuple(state), True)))
+        one_pass = self.helper("pass", variables, returns, lambda inner: inner.block(body), remembered=rolls)
+        until = p.atom("None")
+        if loop.until is not None:
+            until = function_of(given, (self.d.odds if by_item else self.d.value)(loop.until))
+        w.in_repeat = outer
+        insides = {each.after: each.inside for each in loop.carried}
+        kept = evolve(
+            passes.target, variables=tuple(insides.get(each, each) for each in passes.target.variables)
+        )
+
+        over = self.d.value(loop.over)
+        counted = over if loop.item else exact("passes", over, w.place)
+        details = (
+            p.call("range", counted) if rolls and not loop.item else counted,
+            function_of(given, one_pass),
+            until,
+            function_of(names, self._outcome(kept)),
+        )
+        function, start = "repeat_for" if by_item else "repeat", p.atom(self._states[passes.start])
+        if self.flow.facts.free(loop.over).isdisjoint(others):
+            code = exact(function, start, *details)
+        else:
+            run = function_of(
+                [self._name("group"), over.flat], exact(function, p.atom(self._name("group")), *details)
+            )
+            code = exact("by_group", start, function_of(names, over), run)
+        if not passes.target.variables:
+            return [*lines, p.affix("_ = ", code)]
+        return [*lines, self._define(passes.target, "after_repeat", code)]
+
+    # Results
+
+    def returned(self, value: e.Expression) -> list[Statement]:
+        if self.checked_against is None:
+            return self.d.returned(value)
+        return [p.affix("return ", self._checked(self.d.odds(value)))]
+
+    def _answer(self, states: s.States, line: Return | None) -> Code:
+        code = p.atom(self._states[states])
+        if line is not None:
+            self.w.where = line.where
+            random = self.flow.is_random(line.value)
+            name = self.d.name(states.variables[0])
+            body = self.d.odds(line.value) if random else self.d.value(line.value)
+            code = p.method(code, "then" if random else "map", function_of([name], body))
+        return p.affix("return ", self._checked(code))
+
+    def _checked(self, odds: Code) -> Code:
+        if self.checked_against is None:
+            return odds
+        name, where = self._name("result"), self.unit.name
+        where += ".result" if isinstance(self.unit.context.declarations[where], b.Rule) else ""
+        check = check_call(self.w.names, p.atom(name), self.checked_against, where, "The result")
+        return p.method(odds, "map", function_of([name], check))

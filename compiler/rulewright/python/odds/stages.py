@@ -1,0 +1,199 @@
+"""Plans how a distribution over the live steps is carried through a rule's lines.
+
+Steps that no line has brought together stay in separate distributions, and a step that rests on no dice is
+in none.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from collections.abc import Set as AbstractSet
+
+from attrs import Factory, define, frozen
+
+from rulewright.checking import expressions as e
+from rulewright.checking import walk
+from rulewright.python.odds.lines import Check, Flow, Hold, Let, Line, Loop, Read, Return, Yield, binds
+from rulewright.python.odds.trees import is_lazy
+
+
+@frozen(eq=False)
+class States:
+    """A distribution over some variables. An outcome is a tuple of them, or the only one."""
+
+    variables: tuple[e.Variable, ...]
+    tupled: bool
+
+
+@frozen
+class Fixed:
+    """A line that is the same in every state."""
+
+    line: Let | Hold | Check | Yield | Return
+
+
+@frozen
+class Draw:
+    """A roll that rests on no earlier dice."""
+
+    line: Let | Read
+    target: States
+
+
+@frozen
+class Stage:
+    """Runs lines, of which at most one rolls, in every combination of the states of `sources`."""
+
+    sources: tuple[States, ...]
+    lines: tuple[Let | Hold | Check | Read, ...]
+    target: States
+    is_read: bool  # if not, it is run only to see whether a line fails
+
+
+@frozen
+class Passes:
+    """`start` holds the steps that the loop carries, then `others`, which it leaves as they are."""
+
+    start: States
+    fixed_start: bool
+    loop: Loop
+    others: tuple[e.Variable, ...]
+    target: States
+
+
+@frozen
+class Answer:
+    """The result: these states themselves, or `line` in each of them."""
+
+    states: States
+    line: Return | None = None
+
+
+Action = Fixed | Draw | Stage | Passes | Answer
+
+
+def draws(line: Line, flow: Flow) -> bool:
+    return isinstance(line, Read) or (isinstance(line, Let | Return) and flow.is_random(line.value))
+
+
+def plan(lines: Sequence[Line], flow: Flow) -> list[Action]:
+    live: list[frozenset[e.Variable]] = [frozenset()]
+    for line in reversed(lines):
+        live.append(live[-1].difference(binds(line)) | flow.reads(line))
+    planner = _Planner(flow)
+    for line in lines:
+        planner.live = live.pop()
+        planner.add(line, live[-1])
+    return planner.actions
+
+
+@define(eq=False)
+class _Open:
+    """A stage that can still take lines."""
+
+    sources: list[States]
+    variables: list[e.Variable]
+    lines: list[Let | Hold | Check | Read] = Factory(list)
+
+
+class _Planner:
+    def __init__(self, flow: Flow) -> None:
+        self.flow = flow
+        self.actions: list[Action] = []
+        self.stages: list[_Open] = []
+        self.live: AbstractSet[e.Variable] = frozenset()  # before the line in hand
+
+    def add(self, line: Line, live_after: AbstractSet[e.Variable]) -> None:
+        stage = self.stage_with(self.flow.reads(line))
+        if isinstance(line, Yield | Return):
+            for other in [other for other in self.stages if other is not stage]:
+                self.abandon(other)
+            self.finish(stage, line)
+        elif isinstance(line, Loop):
+            self.loop(stage, line, live_after)
+        elif stage is not None:
+            self.extend(stage, line)
+        elif isinstance(line, Read) or (isinstance(line, Let) and draws(line, self.flow)):
+            target = States(binds(line), isinstance(line, Read))
+            self.actions.append(Draw(line, target))
+            self.open([target])
+        else:
+            self.actions.append(Fixed(line))
+
+    def open(self, sources: list[States]) -> _Open:
+        self.stages.append(_Open(sources, [variable for each in sources for variable in each.variables]))
+        return self.stages[-1]
+
+    def stage_with(self, variables: AbstractSet[e.Variable]) -> _Open | None:
+        found = [stage for stage in self.stages if not variables.isdisjoint(stage.variables)]
+        if len(found) > 1:
+            return self.open([self.merged(stage) for stage in found])
+        return found[0] if found else None
+
+    def merged(self, stage: _Open) -> States:
+        """Ends a stage, adding up the states that differ only in steps that are dead."""
+        return self.close(stage, [variable for variable in stage.variables if variable in self.live])
+
+    def close(self, stage: _Open, variables: Iterable[e.Variable], tupled: bool | None = None) -> States:
+        self.stages.remove(stage)
+        kept = tuple(variables)
+        first, *others = stage.sources
+        if not stage.lines and not others and first.variables == kept and tupled in (None, first.tupled):
+            return first
+        target = States(kept, len(kept) != 1 if tupled is None else tupled)
+        self.actions.append(Stage(tuple(stage.sources), tuple(stage.lines), target, is_read=True))
+        return target
+
+    def abandon(self, stage: _Open) -> None:
+        self.stages.remove(stage)
+        if stage.lines:
+            self.actions.append(
+                Stage(tuple(stage.sources), tuple(stage.lines), States((), True), is_read=False)
+            )
+
+    def extend(self, stage: _Open, line: Let | Hold | Check | Read) -> _Open:
+        rolls = draws(line, self.flow)
+        can_merge = any(variable not in self.live for variable in stage.variables)
+        has_rolled = any(draws(earlier, self.flow) for earlier in stage.lines)
+        if (rolls and has_rolled) or (can_merge and (rolls or _is_slow(line))):
+            stage = self.open([self.merged(stage)])
+        stage.lines.append(line)
+        stage.variables += binds(line)
+        return stage
+
+    def loop(self, stage: _Open | None, loop: Loop, live_after: AbstractSet[e.Variable]) -> None:
+        needed = self.flow.read_inside(loop) | self.flow.facts.free(loop.over) | live_after
+        others = tuple(variable for variable in stage.variables if variable in needed) if stage else ()
+        before = (*(each.before for each in loop.carried), *others)
+        start = self.close(stage, before, tupled=True) if stage else States(before, True)
+        after = tuple(variable for variable in (*binds(loop), *others) if variable in live_after)
+        target = States(after, len(after) != 1)
+        self.actions.append(Passes(start, stage is None, loop, others, target))
+        self.open([target])
+
+    def finish(self, stage: _Open | None, line: Yield | Return) -> None:
+        if stage is None:
+            self.actions.append(Fixed(line))
+        elif isinstance(line, Yield):
+            self.actions.append(Answer(self.close(stage, line.variables, tupled=True)))
+        elif isinstance(line.value, e.Local) and line.value.variable not in self.flow.held:
+            self.actions.append(Answer(self.close(stage, [line.value.variable], tupled=False)))
+        elif not stage.lines and len(stage.variables) == 1 and not stage.sources[0].tupled:
+            self.actions.append(Answer(self.merged(stage), line))
+        else:
+            # A pool or list that is rolled last is handed to the caller as it is, not yet listed.
+            held = is_lazy(line.value.type) and draws(line, self.flow)
+            result = self.flow.fresh("result", line.value.type)
+            stage = self.extend(stage, (Hold if held else Let)(result, line.value, line.where))
+            if held:
+                self.flow.held.add(result)
+            last = Return(self.flow.local(result), line.where) if held else None
+            self.actions.append(Answer(self.close(stage, [result], tupled=False), last))
+
+
+_SLOW = e.Call | e.Lookup | e.Make | e.With | e.Amended | e.Comprehension | e.Times | e.Text
+
+
+def _is_slow(line: Let | Hold | Check | Read) -> bool:
+    value = line.require.condition if isinstance(line, Check) else line.value
+    return isinstance(line, Hold) or any(isinstance(node, _SLOW) for node in walk.descendants(value))

@@ -1,0 +1,103 @@
+"""All that a book's generated `odds` module calls."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from .allowance import remembered, within_budget
+from .item_odds import (
+    EMPTY,
+    boiled_down,
+    dice_in,
+    each,
+    for_each,
+    joined,
+    length_of,
+    single,
+    sum_of,
+    tallies,
+    times,
+)
+from .odds import Odds, with_totals
+from .readings import Reading, read
+from .repeats import by_group, passes, repeat, repeat_for
+from .sums import plus
+from .throws import (
+    at_least,
+    below,
+    between,
+    count_dice,
+    dice,
+    exactly,
+    extreme_die,
+    keep,
+    reroll,
+    roll,
+    roll_amount,
+    showing,
+    total,
+)
+from .weights import NO, YES, Tally, Weights, both, certain, choose, crossed, either, joint, once, states
+
+__all__ = [
+    "EMPTY",
+    "NO",
+    "YES",
+    "Odds",
+    "Reading",
+    "Tally",
+    "Weights",
+    "ask",
+    "at_least",
+    "below",
+    "between",
+    "boiled_down",
+    "both",
+    "by_group",
+    "certain",
+    "choose",
+    "count_dice",
+    "crossed",
+    "dice",
+    "dice_in",
+    "each",
+    "either",
+    "exactly",
+    "extreme_die",
+    "for_each",
+    "joined",
+    "joint",
+    "keep",
+    "length_of",
+    "once",
+    "passes",
+    "plus",
+    "read",
+    "remembered",
+    "repeat",
+    "repeat_for",
+    "reroll",
+    "roll",
+    "roll_amount",
+    "showing",
+    "single",
+    "states",
+    "sum_of",
+    "tallies",
+    "times",
+    "total",
+    "with_totals",
+]  # fmt: skip
+
+T = TypeVar("T")
+
+
+def ask(question: str, work_out: Callable[[], Weights[T]]) -> Odds[T]:
+    """Answers one question, within the budget."""
+
+    def answer() -> Odds[T]:
+        found = work_out()
+        return Odds(found.weights, found.total)
+
+    return within_budget(question, answer)

@@ -1,0 +1,177 @@
+"""`repeat` blocks: a distribution over the live steps, carried from pass to pass."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from math import lcm
+from typing import Any, Generic, NamedTuple, TypeVar, TypeVarTuple
+
+from .allowance import spend
+from .limits import MOST_REPEATS, too_many_passes
+from .weights import NO, Tally, Weights, certain, mix, size_of, storing
+
+Steps = TypeVarTuple("Steps")
+State = tuple[Any, ...]
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def by_group(
+    start: Weights[tuple[*Steps]],
+    key: Callable[[*Steps], Item],
+    run: Callable[[Weights[tuple[*Steps]], Item], Weights[Result]],
+) -> Weights[Result]:
+    """Runs a loop once for each number of passes, or list of items, that earlier dice can give it."""
+    spend(len(start.weights))
+    groups: defaultdict[Item, dict[tuple[*Steps], int]] = defaultdict(dict)
+    for state, weight in start.weights.items():
+        groups[key(*state)][state] = weight
+    parts = [(Weights(group, sum(group.values())), over) for over, group in groups.items()]
+    return mix([(run(part, over), part.total) for part, over in parts], start.total)
+
+
+def passes(count: int, where: str) -> int:
+    if count > MOST_REPEATS:
+        raise too_many_passes(where)
+    return count
+
+
+class _Move(NamedTuple):
+    """Where one pass leads from one state. States and results go by number, so each is hashed only once."""
+
+    total: int
+    states: list[int]
+    weights: list[int]
+    results: dict[int, int]
+
+
+class _Chain(Generic[Result]):
+    def __init__(
+        self,
+        one_pass: Callable[..., Weights[Any]],
+        until: Callable[..., bool] | None,
+        keep: Callable[..., Result],
+    ) -> None:
+        self.one_pass, self.until, self.keep = one_pass, until, keep
+        self.states: list[State] = []
+        self.moves: list[_Move | None] = []
+        self.results: dict[Result, int] = {}
+        self.places: dict[State, int] = {}  # a state's number; ~number for the result of one that stops
+
+    def result_of(self, state: State) -> int:
+        return self.results.setdefault(self.keep(*state), len(self.results))
+
+    def sort(self, outcomes: Weights[Any], last: bool) -> _Move:
+        """Parts the states that go on from those that stop. After the last pass `until` is not tested."""
+        spend(2 * len(outcomes.weights))
+        move = _Move(outcomes.total, [], [], {})
+        _, states, weights, results = move
+        places = self.places
+        for state, weight in outcomes.weights.items():
+            place = places.get(state)
+            if place is None:
+                if last or (self.until is not None and self.until(*state)):
+                    place = ~self.result_of(state)
+                else:
+                    place = len(self.states)
+                    self.states.append(state)
+                    self.moves.append(None)
+                places[state] = place
+            if place < 0:
+                results[~place] = results.get(~place, 0) + weight
+            else:
+                states.append(place)
+                weights.append(weight)
+        return move
+
+    def move_from(self, place: int, last: bool) -> _Move:
+        move = self.moves[place]
+        if move is None:
+            move = self.moves[place] = self.sort(self.one_pass(*self.states[place]), last)
+        return move
+
+
+def repeat(
+    start: Weights[tuple[*Steps]],
+    count: int,
+    one_pass: Callable[[*Steps], Weights[tuple[*Steps]]],
+    until: Callable[[*Steps], bool] | None,
+    keep: Callable[[*Steps], Result],
+) -> Weights[Result]:
+    """A pass from a state is worked out once, however many passes come to that state.
+
+    `keep` gives what the steps below still need, so states that stop are merged at once.
+    """
+    if count < 1:
+        return start.map(lambda state: keep(*state))
+    chain = _Chain(one_pass, until, keep)
+    total, states, weights, finished = chain.sort(start, last=False)
+    going = list(zip(states, weights, strict=True))
+    for remaining in range(count, 0, -1):
+        if not going:
+            break
+        moves = [(chain.move_from(place, remaining == 1), weight) for place, weight in going]
+        scale = lcm(*{move.total for move, _ in moves})
+        total *= scale
+        edges = sum([len(move.states) + len(move.results) + 2 for move, _ in moves])
+        spend((edges + len(finished)) * size_of(total) * size_of(scale) // 2 + 8)
+        if len(chain.states) > 256:
+            spend(storing(len(going), total.bit_length()) // 8)
+        finished = {place: weight * scale for place, weight in finished.items()}
+        reached = [0] * len(chain.states)
+        for (out_of, states, weights, results), weight in moves:
+            share = weight * (scale // out_of)
+            for place, ways in zip(states, weights, strict=True):
+                reached[place] += share * ways
+            for place, ways in results.items():
+                finished[place] = finished.get(place, 0) + share * ways
+        spend(len(reached) >> 3)
+        going = [(place, weight) for place, weight in enumerate(reached) if weight]
+    for place, weight in going:
+        result = chain.result_of(chain.states[place])
+        finished[result] = finished.get(result, 0) + weight
+    outcomes = list(chain.results)
+    return Weights({outcomes[place]: weight for place, weight in finished.items()}, total)
+
+
+def repeat_for(
+    start: Weights[tuple[*Steps]],
+    items: Sequence[Item],
+    one_pass: Callable[[Item, *Steps], Weights[tuple[*Steps]]],
+    until: Callable[[Item, *Steps], Weights[bool | None]] | None,
+    keep: Callable[[*Steps], Result],
+) -> Weights[Result]:
+    """For passes that differ from one another, or an `until` that rolls dice. None from it skips the item."""
+    going, total = start.weights, start.total
+    finished: dict[Result, int] = {}
+    for item in items:
+        if not going:
+            break
+        reached: Tally[tuple[*Steps]] = Tally()
+        stopped: list[tuple[tuple[*Steps], int, int]] = []
+        for state, weight in going.items():
+            test = NO if until is None else until(item, *state)
+            for stops, ways in test.weights.items():
+                if stops:
+                    reached.share(0, test)
+                    stopped.append((state, weight * ways, test.total))
+                    continue
+                outcomes = certain(state) if stops is None else one_pass(item, *state)
+                if test.total > 1:
+                    outcomes = Weights(outcomes.weights, outcomes.total * test.total)
+                share = reached.share(weight * ways, outcomes)
+                for after, chance in outcomes.weights.items():
+                    reached[after] += share * chance
+        total *= reached.scale
+        spend((len(finished) + len(going) + 8) * size_of(total))
+        if reached.scale > 1:
+            finished = {result: weight * reached.scale for result, weight in finished.items()}
+        for state, weight, out_of in stopped:
+            result = keep(*state)
+            finished[result] = finished.get(result, 0) + weight * (reached.scale // out_of)
+        going = reached
+    for state, weight in going.items():
+        result = keep(*state)
+        finished[result] = finished.get(result, 0) + weight
+    return Weights(finished, total)

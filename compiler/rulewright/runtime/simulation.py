@@ -1,0 +1,238 @@
+"""Estimated odds, for questions that are too large to answer exactly."""
+
+from __future__ import annotations
+
+import io
+import os
+import pickle
+import random
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from fractions import Fraction
+from functools import partial
+from typing import Any, Generic, TypeVar
+
+from .dice import Dice, Roller
+from .errors import LimitError, RuleError
+from .odds import Odds, with_totals
+from .records import Fields
+from .values import Kind
+
+T = TypeVar("T")
+U = TypeVar("U")
+
+Progress = Callable[[int, int], object]  # trials done, and trials in all
+
+MOST_TRIALS = 1_000_000_000
+MOST_OUTCOMES = 1_000_000
+
+_BATCH = 200  # trials that share one Dice. It is part of what a seed means, so that the cores are not.
+_TASK_SECONDS = 0.1
+_WORTH_SHARING = 0.3  # seconds of work
+
+
+class Estimate(Odds[T], Generic[T]):
+    """The share of the trials that gave each outcome. The same `seed` and `trials` give the same shares."""
+
+    __slots__ = ("seed",)
+
+    def __init__(self, counts: Mapping[T, int], seed: int | str) -> None:
+        super().__init__(counts, sum(counts.values()))
+        self.seed = seed
+
+    @property
+    def trials(self) -> int:
+        return self._total
+
+    def interval(
+        self, wanted: Callable[[T], object] | T | type[bool] = bool, confidence: float = 0.95
+    ) -> tuple[float, float]:
+        """Bounds for the true `chance(wanted)`: Wilson's, which stay sound for rare outcomes."""
+        hits, spread = self._weight_of(wanted), _deviations(confidence)
+        middle = (hits + spread**2 / 2) / (self.trials + spread**2)
+        half = spread * (hits * (self.trials - hits) / self.trials + spread**2 / 4) ** 0.5
+        half /= self.trials + spread**2
+        return middle - half if hits else 0.0, middle + half if hits < self.trials else 1.0
+
+    def mean_interval(self, confidence: float = 0.95) -> tuple[float, float]:
+        """Bounds for the true mean, by the normal approximation."""
+        half = _deviations(confidence) * self.stdev() / max(1, self.trials - 1) ** 0.5
+        return float(self.mean()) - half, float(self.mean()) + half
+
+    def map(self, function: Callable[[T], U]) -> Estimate[U]:
+        return Estimate(self._mapped(function), self.seed)
+
+    def given(self, test: Callable[[T], object]) -> Estimate[T]:
+        return Estimate(self._passing(test), self.seed)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Estimate, (self._sorted(), self.seed)
+
+
+def _deviations(confidence: float) -> float:
+    from statistics import NormalDist
+
+    if not 0 < confidence < 1:
+        raise RuleError(f"A confidence is between 0 and 1, such as 0.95; not {confidence}.", "interval")
+    return NormalDist().inv_cdf(float(Fraction(1, 2) + confidence / 2))
+
+
+def simulate(
+    rule: Callable[..., T],
+    /,
+    *arguments: Any,
+    trials: int = 10_000,
+    seed: int | str | None = None,
+    progress: Progress | None = None,
+    workers: int | None = None,
+    **named: Any,
+) -> Estimate[T]:
+    """Rolls a rule, or any function that takes `rng`, many times: `simulate(charge_range, unit, seed=7)`."""
+    if not callable(rule):
+        raise RuleError("Give the rule itself, then its inputs: simulate(charge_range, unit).", "simulate")
+    if "rng" in named:
+        raise RuleError("Give a `seed`, not an `rng`: each batch of trials has dice of its own.", "simulate")
+    return estimate(partial(_roll, rule, arguments, named), trials, seed, progress, workers)
+
+
+def _roll(rule: Callable[..., T], arguments: tuple[Any, ...], named: dict[str, Any], dice: Roller) -> T:
+    return rule(*arguments, **named, rng=dice)
+
+
+def estimate(
+    roll: Callable[[Roller], T],
+    trials: int,
+    seed: int | str | None = None,
+    progress: Progress | None = None,
+    workers: int | None = None,
+) -> Estimate[T]:
+    """Uses all cores when the work is worth sharing out, unless `workers` says how many."""
+    for name, number in ("trials", trials), ("workers", 1 if workers is None else workers):
+        if isinstance(number, bool) or not isinstance(number, int) or number < 1:
+            raise RuleError(f"`{name}` must be a whole number, 1 or more, not {number!r}.", "simulate")
+    if trials > MOST_TRIALS:
+        raise LimitError(f"A simulation can run at most {MOST_TRIALS:,} trials.", "simulate")
+    if not isinstance(seed, int | str | None):
+        raise RuleError(f"A seed is a whole number or a text, not {seed!r}.", "simulate")
+    job = _Job(roll, trials, random.SystemRandom().getrandbits(32) if seed is None else seed)
+    counts: Counter[T] = Counter()
+    done = 0
+    for found in job.results(workers):
+        counts.update(found)
+        done += found.total()
+        if len(counts) > MOST_OUTCOMES:
+            raise LimitError(
+                f"A simulation can count at most {MOST_OUTCOMES:,} different outcomes.", "simulate"
+            )
+        if progress is not None:
+            progress(done, trials)
+    return Estimate(counts, job.seed).map(with_totals)
+
+
+class _Job(Generic[T]):
+    def __init__(self, roll: Callable[[Roller], T], trials: int, seed: int | str) -> None:
+        self.roll, self.trials, self.seed = roll, trials, seed
+        self.classes: dict[int, type] = {}
+
+    def run(self, batches: range) -> Counter[T]:
+        found: Counter[T] = Counter()
+        roll = self.roll
+        for batch in batches:
+            dice = Dice(f"{self.seed}/{batch}")
+            found.update([roll(dice) for _ in range(min(_BATCH, self.trials - batch * _BATCH))])
+        return found
+
+    def results(self, workers: int | None) -> Iterator[Counter[T]]:
+        started = time.thread_time()
+        first = self.run(range(1))
+        seconds = max(time.thread_time() - started, 1e-4)
+        yield first
+        rest = range(1, -(-self.trials // _BATCH))
+        size = max(1, min(int(_TASK_SECONDS / seconds), len(rest) // (workers or 1)))
+        tasks = (rest[start : start + size] for start in range(0, len(rest), size))
+        method = self._start_method(asked=workers is not None)
+        if workers is None:
+            workers = _cores() if seconds * len(rest) > _WORTH_SHARING else 1
+        workers = min(workers, len(rest), 4 * _cores())
+        yield from self._shared(tasks, workers, method) if method and workers > 1 else map(self.run, tasks)
+
+    def _start_method(self, asked: bool) -> str | None:
+        """Forking among threads, and starting the main script again, are done only when asked for."""
+        if hasattr(os, "fork"):
+            return "fork" if asked or threading.active_count() == 1 else None
+        try:
+            pickle.dumps(self)
+        except (pickle.PicklingError, AttributeError, TypeError):
+            return None
+        return "spawn" if asked else None
+
+    def _shared(self, tasks: Iterator[range], workers: int, method: str) -> Iterator[Counter[T]]:
+        import multiprocessing
+        from concurrent.futures import ProcessPoolExecutor
+
+        if multiprocessing.current_process().daemon:  # it may start no processes of its own
+            yield from map(self.run, tasks)
+            return
+        if method == "fork":
+            self.classes = {id(found): found for base in (Fields, Kind) for found in _subclasses(base)}
+        pool = ProcessPoolExecutor(workers, multiprocessing.get_context(method), _start_worker, (self,))
+        try:
+            waiting = []
+            for task in tasks:
+                waiting.append(pool.submit(_work, task))
+                if len(waiting) > 2 * workers:
+                    yield self._unpickled(waiting.pop(0).result())
+            for future in waiting:
+                yield self._unpickled(future.result())
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    # A book that was compiled in memory has classes that pickle cannot find by name. A forked worker has
+    # the very same classes, so they travel by their addresses.
+
+    def pickled(self, counts: Counter[T]) -> bytes:
+        classes = self.classes
+
+        class Pickler(pickle.Pickler):
+            def persistent_id(self, value: object) -> int | None:
+                return id(value) if id(value) in classes else None
+
+        data = io.BytesIO()
+        Pickler(data).dump(counts)
+        return data.getvalue()
+
+    def _unpickled(self, data: bytes) -> Counter[T]:
+        classes = self.classes
+
+        class Unpickler(pickle.Unpickler):
+            def persistent_load(self, address: int) -> type:
+                return classes[address]
+
+        counts: Counter[T] = Unpickler(io.BytesIO(data)).load()
+        return counts
+
+
+def _subclasses(base: type) -> Iterator[type]:
+    for found in base.__subclasses__():
+        yield found
+        yield from _subclasses(found)
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+_jobs: list[_Job[Any]] = []  # a worker's one job
+
+
+def _start_worker(job: _Job[Any]) -> None:
+    import signal
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which then stops its workers
+    _jobs[:] = [job]
+
+
+def _work(batches: range) -> bytes:
+    return _jobs[0].pickled(_jobs[0].run(batches))

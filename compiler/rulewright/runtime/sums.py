@@ -1,0 +1,165 @@
+"""Sums of independent whole numbers."""
+
+from __future__ import annotations
+
+from math import gcd
+
+from .allowance import remembered, spend
+from .weights import Weights, certain, size_of, storing
+
+ZERO = certain(0)
+
+
+def plus(left: Weights[int], right: Weights[int]) -> Weights[int]:
+    if len(left.weights) > len(right.weights):
+        left, right = right, left
+    total = left.total * right.total
+    pairs = len(left.weights) * len(right.weights)
+    spend(pairs * size_of(total) * size_of(min(left.total, right.total)))
+    if pairs > 1000:
+        span = max(left.weights) + max(right.weights) - min(left.weights) - min(right.weights) + 1
+        spend(storing(min(pairs, span), total.bit_length()))
+    found: dict[int, int] = {}
+    for first, weight in left.weights.items():
+        for second, ways in right.weights.items():
+            found[first + second] = found.get(first + second, 0) + weight * ways
+    return Weights(found, total)
+
+
+def power(one: Weights[int], copies: int) -> Weights[int]:
+    """The sum of several separate outcomes of `one`."""
+    if copies < 1:
+        return ZERO
+    return _power(tuple(one.weights.items()), copies)
+
+
+@remembered
+def _power(terms: tuple[tuple[int, int], ...], copies: int) -> Weights[int]:
+    outcomes, weights = zip(*sorted(terms), strict=True)
+    low = int(outcomes[0])  # flags are counted as numbers
+    if len(terms) == 1:
+        return certain(low * copies)
+    if len(terms) == 2:
+        return _binomial(low, outcomes[1] - low, weights[0], weights[1], copies)
+    common = gcd(*weights)
+    stride = gcd(*[outcome - low for outcome in outcomes])
+    degree = (outcomes[-1] - low) // stride
+    if degree > 8 * len(terms):
+        return _sparse_power(Weights(dict(terms), sum(weights)).reduced(), copies)
+    factors = [0] * (degree + 1)
+    for outcome, weight in zip(outcomes, weights, strict=True):
+        factors[(outcome - low) // stride] = weight // common
+    base = sum(factors)
+    length, bits = degree * copies + 1, base.bit_length() * copies
+    spend(storing(length, bits))
+    wanted = (length + 1) // 2 if factors == factors[::-1] else length
+    if base == len(terms) == degree + 1:
+        found = _even_power(degree + 1, copies, wanted)
+    else:
+        spend(wanted * min(len(terms), wanted) * (1 + (bits >> 10)) * size_of(base))
+        found = _miller_power(factors, copies, wanted)
+    found += found[: length - wanted][::-1]
+    start = low * copies
+    sums = range(start, start + length * stride, stride)
+    return Weights({key: weight for key, weight in zip(sums, found, strict=True) if weight}, base**copies)
+
+
+def _binomial(low: int, stride: int, misses: int, hits: int, copies: int) -> Weights[int]:
+    common = gcd(misses, hits)
+    misses, hits = misses // common, hits // common
+    spend(storing(copies + 1, (misses + hits).bit_length() * copies) * size_of(misses + hits))
+    outcome, weight = low * copies, misses**copies
+    found = {outcome: weight}
+    for count in range(copies):
+        outcome += stride
+        found[outcome] = weight = weight * ((copies - count) * hits) // ((count + 1) * misses)
+    return Weights(found, (misses + hits) ** copies)
+
+
+def _miller_power(factors: list[int], copies: int, wanted: int) -> list[int]:
+    """J. C. P. Miller's recurrence: each coefficient of a polynomial's power from the few before it."""
+    first = factors[0]
+    terms = [(step, (copies + 1) * step, factor) for step, factor in enumerate(factors) if step and factor]
+    found = [first**copies]
+    for index in range(1, wanted):
+        weight = 0
+        for step, lead, factor in terms:
+            if step > index:
+                break
+            weight += (lead - index) * factor * found[index - step]
+        found.append(weight // (index * first))
+    return found
+
+
+def _even_power(sides: int, copies: int, wanted: int) -> list[int]:
+    """For a fair die the polynomial is (1 - x^sides) / (1 - x), which needs three terms whatever its sides."""
+    found = [0] * sides + [1]
+    near, far = sides * (copies + 1), copies * (sides - 1) + sides + 1
+    for index in range(1, wanted):
+        weight = (copies + index - 1) * found[-1] + (index - near) * found[index]
+        found.append((weight + (far - index) * found[index - 1]) // index)
+    return found[sides:]
+
+
+def _sparse_power(one: Weights[int], copies: int) -> Weights[int]:
+    """For outcomes so far apart that most sums between the least and the greatest cannot come up."""
+    spend(copies * copies // 2 * len(one.weights))
+    found = one
+    for _ in range(copies - 1):
+        found = plus(found, one)
+    return found
+
+
+def ranked_sum(ranking: list[tuple[int, int]], count: int, first: int, last: int) -> Weights[int]:
+    """The sum of the dice from place `first` up to place `last`, when `count` are put in order.
+
+    `ranking` gives each face's (score, weight), from the front of that order. Walking down it, all that
+    matters is how many places are filled and the sum so far, and a walk ends once `last` are filled.
+    The weights of all sums are carried side by side in one long integer.
+    """
+    rest = sum([weight for _, weight in ranking])
+    total = rest**count
+    found: dict[int, int] = {}
+    if last == 1:
+        spend(len(ranking) * size_of(total) ** 2)
+        ways = total
+        for score, weight in ranking:
+            rest -= weight
+            later = rest**count
+            found[score] = found.get(score, 0) + ways - later
+            ways = later
+        return Weights(found, total)
+
+    width = total.bit_length() + 7 >> 3
+    length = (max(ranking)[0] * (last - first) + 1) * width
+    spend(len(ranking) * last * (last + 1) // 2 * (1 + (length >> 8) * size_of(total)) + length // width)
+    filled = [1] + [0] * (last - 1)
+    finished = 0
+    for score, weight in ranking:
+        later, shift = rest - weight, score * width * 8
+        for used in range(last - 1, -1, -1):
+            sums = filled[used]
+            if not sums:
+                continue
+            left, start = count - used, used if used > first else first
+            enough = rest**left - later**left
+            ways = 1
+            for taken in range(1, last - used):
+                ways = ways * weight * (left - taken + 1) // taken
+                enough -= ways * later ** (left - taken)
+                scoring = used + taken - start
+                filled[used + taken] += sums * ways << shift * scoring if scoring > 0 else sums * ways
+            finished += sums * enough << shift * (last - start)
+        rest = later
+    return Weights(unpacked(finished, width), total)
+
+
+def unpacked(sums: int, width: int) -> dict[int, int]:
+    """The weights that stand side by side, `width` bytes each, by their places."""
+    data = sums.to_bytes(sums.bit_length() + 7 >> 3, "little")
+    read = int.from_bytes
+    return {
+        start // width: weight
+        for start in range(0, len(data), width)
+        if (weight := read(data[start : start + width], "little"))
+    }

@@ -1,0 +1,263 @@
+"""Distributions as whole-number weights over one total, and the ways to put them together.
+
+An outcome that is listed has a chance: none has the weight 0. A function is called only for outcomes that
+are listed, which is why a failure with no chance fails no question.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from math import gcd, lcm
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+from . import limits
+from .allowance import spend
+
+T = TypeVar("T")
+U = TypeVar("U")
+V = TypeVar("V")
+T_co = TypeVar("T_co", covariant=True)
+
+STORING = 6  # an outcome that is kept counts as this many states, as it holds memory too
+
+
+def size_of(total: int) -> int:
+    """How many states one outcome counts as, when its weight may be as long as `total`."""
+    return 1 + (total.bit_length() >> 10)
+
+
+def storing(outcomes: int, bits: int) -> int:
+    return outcomes * (STORING + (bits >> 8))
+
+
+class Weights(Generic[T_co]):
+    """Never changed once made. Two are equal only if they are the same object."""
+
+    __slots__ = ("total", "weights")
+
+    def __init__(self, weights: Mapping[T_co, int], total: int) -> None:
+        self.weights = weights
+        self.total = total
+
+    def map(self, function: Callable[[T_co], U], cost: int = 1) -> Weights[U]:
+        spend(len(self.weights) * (cost + 2))
+        found: dict[U, int] = {}
+        for outcome, weight in self.weights.items():
+            result = function(outcome)
+            found[result] = found[result] + weight if result in found else weight
+        return Weights(found, self.total)
+
+    def then(self, function: Callable[[T_co], Weights[U]], cost: int = 1) -> Weights[U]:
+        """Rolls this, and then whatever `function` makes of the outcome."""
+        spend(len(self.weights) * (cost + 2))
+        return mix([(function(outcome), weight) for outcome, weight in self.weights.items()], self.total)
+
+    def pair(self, other: Weights[U], function: Callable[[T_co, U], V], cost: int = 1) -> Weights[V]:
+        """`function` of two outcomes that do not depend on one another."""
+        total = self.total * other.total
+        spend(len(self.weights) * len(other.weights) * (cost + size_of(total)))
+        found: Tally[V] = Tally()
+        for left, weight in self.weights.items():
+            for right, ways in other.weights.items():
+                found[function(left, right)] += weight * ways
+            if len(found) > found.paid:
+                found.pay(total)
+        return Weights(found, total)
+
+    def reduced(self) -> Weights[T_co]:
+        """The same chances in the smallest numbers."""
+        common = gcd(*self.weights.values())
+        if common == 1:
+            return self
+        return Weights({key: weight // common for key, weight in self.weights.items()}, self.total // common)
+
+
+class Tally(defaultdict[T, int]):
+    """Adds up distributions that have different totals, over the least total that serves them all."""
+
+    scale = 1
+    paid = 256  # how many outcomes it may hold before it must pay for the room
+
+    def __init__(self) -> None:
+        self.default_factory = int
+
+    def share(self, weight: int, drawn: Weights[Any], cost: int = 1) -> int:
+        """What to multiply the weights of `drawn` by, when it is reached with `weight`."""
+        factor, rest = divmod(self.scale, drawn.total)
+        if rest:
+            growth = drawn.total // gcd(self.scale, drawn.total)
+            self.scale *= growth
+            factor = self.scale // drawn.total
+            spend(storing(len(self), growth.bit_length()))
+            for outcome in self:
+                self[outcome] *= growth
+        weight *= factor
+        spend(2 + len(drawn.weights) * (cost + (weight.bit_length() + drawn.total.bit_length() >> 10)))
+        if len(self) > self.paid:
+            self.pay(weight * drawn.total)
+        return weight
+
+    def pay(self, largest: int) -> None:
+        spend(storing(len(self) - self.paid, largest.bit_length()))
+        self.paid = len(self)
+
+    def over(self, total: int) -> Weights[T]:
+        """The sum, where the weights given to `share` added up to `total`."""
+        return Weights(self, total * self.scale)
+
+
+def states(source: Weights[T]) -> Iterable[tuple[T, int]]:
+    """The outcomes and weights of a distribution, for a loop that is about to visit them all."""
+    spend(len(source.weights) * 4)
+    return source.weights.items()
+
+
+def crossed(earlier: Iterable[tuple[T, int]], source: Weights[U]) -> Iterator[tuple[tuple[T, U], int]]:
+    """Each of some `states` with each outcome of a distribution that does not depend on them."""
+    firsts = list(earlier)
+    bits = max([weight for _, weight in firsts]).bit_length() + source.total.bit_length()
+    spend(storing(len(firsts) * len(source.weights), bits))
+    for first, weight in firsts:
+        limits.spend(len(source.weights))
+        for second, ways in source.weights.items():
+            yield (first, second), weight * ways
+
+
+class Lazy(Weights[T_co]):
+    """Pools or lists, which are too many to list: most questions about them are answered without doing so."""
+
+    __slots__ = ()
+
+    def __init__(self) -> None:
+        pass
+
+    def listed(self) -> Weights[T_co]:
+        raise NotImplementedError
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name):
+            if name not in ("weights", "total"):
+                raise AttributeError(name)
+            listed = self.listed()
+            self.total, self.weights = listed.total, listed.weights
+            return getattr(listed, name)
+
+
+class Mixed(Lazy[T_co]):
+    """One of several distributions, chosen by weight."""
+
+    __slots__ = ("out_of", "parts")
+
+    def __init__(self, parts: Sequence[tuple[Weights[T_co], int]], out_of: int) -> None:
+        self.parts = parts
+        self.out_of = out_of
+
+    def each(self, function: Callable[[Weights[T_co]], Weights[U]]) -> Weights[U]:
+        spend(len(self.parts))
+        return mix([(function(part), weight) for part, weight in self.parts], self.out_of)
+
+    def listed(self) -> Weights[T_co]:
+        return _added_up(self.parts, self.out_of)
+
+
+def mix(parts: Sequence[tuple[Weights[T], int]], out_of: int) -> Weights[T]:
+    if len(parts) == 1:
+        return parts[0][0]
+    if len(parts) > 8:
+        # Remembered answers come back as the same object, and need adding only once.
+        merged: defaultdict[Weights[T], int] = defaultdict(int)
+        for part, weight in parts:
+            merged[part] += weight
+        parts = list(merged.items())
+    for part, _ in parts:
+        if isinstance(part, Lazy):
+            return Mixed(parts, out_of)
+    return _added_up(parts, out_of)
+
+
+def _added_up(parts: Sequence[tuple[Weights[T], int]], out_of: int) -> Weights[T]:
+    scale, count = 1, 0
+    for part, _ in parts:
+        count += len(part.weights)
+        if scale % part.total:
+            scale = lcm(scale, part.total)
+    total = out_of * scale
+    spend(count * (1 + size_of(total)))
+    found: dict[T, int] = {}
+    paid = 256
+    for part, weight in parts:
+        share = weight * (scale // part.total)
+        for outcome, ways in part.weights.items():
+            found[outcome] = found.get(outcome, 0) + share * ways
+        if len(found) > paid:
+            spend(storing(len(found) - paid, total.bit_length()))
+            paid = len(found)
+    return Weights(found, total)
+
+
+def certain(outcome: T) -> Weights[T]:
+    return Weights({outcome: 1}, 1)
+
+
+YES = certain(True)
+NO = certain(False)
+
+
+def choose(flag: Weights[bool], yes: Callable[[], Weights[T]], no: Callable[[], Weights[T]]) -> Weights[T]:
+    weights = flag.weights
+    if len(weights) == 1:
+        return yes() if True in weights else no()
+    return mix(((yes(), weights[True]), (no(), weights[False])), flag.total)
+
+
+def _flag(true: int, total: int) -> Weights[bool]:
+    if true == 0:
+        return NO
+    if true == total:
+        return YES
+    common = gcd(true, total)
+    return Weights({True: true // common, False: (total - true) // common}, total // common)
+
+
+def both(first: Weights[bool], then: Callable[[], Weights[bool]]) -> Weights[bool]:
+    if True not in first.weights:
+        return NO
+    second = then()
+    return _flag(first.weights[True] * second.weights.get(True, 0), first.total * second.total)
+
+
+def either(first: Weights[bool], otherwise: Callable[[], Weights[bool]]) -> Weights[bool]:
+    if False not in first.weights:
+        return YES
+    second = otherwise()
+    total = first.total * second.total
+    return _flag(total - first.weights[False] * second.weights.get(False, 0), total)
+
+
+def joint(function: Callable[..., T], *parts: Weights[Any], cost: int = 1) -> Weights[T]:
+    """`function` of any number of outcomes that do not depend on one another."""
+    outcomes: Weights[tuple[Any, ...]] = certain(())
+    for part in parts[:-1]:
+        outcomes = outcomes.pair(part, lambda earlier, outcome: (*earlier, outcome))
+    return outcomes.pair(parts[-1], lambda earlier, outcome: function(*earlier, outcome), cost)
+
+
+class _Reached(Exception):
+    pass
+
+
+def once(roll: Callable[[], Weights[T]], use: Callable[[Callable[[], T]], Weights[U]]) -> Weights[U]:
+    """`use` sees one outcome of `roll` however often it asks. If it never asks, `roll` cannot fail it."""
+    reached = _Reached()
+
+    def ask() -> T:
+        raise reached
+
+    try:
+        return use(ask)
+    except _Reached as signal:
+        if signal is not reached:
+            raise
+    return roll().then(lambda outcome: use(lambda: outcome))
