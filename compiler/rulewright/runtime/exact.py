@@ -19,9 +19,9 @@ from .item_odds import (
     tallies,
     times,
 )
+from .loop_odds import by_group, passes, repeat, repeat_for
 from .odds import Odds, with_totals
 from .readings import Reading, read
-from .repeats import by_group, passes, repeat, repeat_for
 from .sums import plus
 from .throws import (
     at_least,
