@@ -6,6 +6,7 @@ from pathlib import Path
 from rulewright.addresses import book_folder
 from rulewright.diagnostics import has_errors
 from rulewright.errors import Refusal, RulesError
+from rulewright.figures.running import SPENT
 from rulewright.loading import generated_files
 from rulewright.output import OutputFolder, replacing
 from rulewright.pipeline import Compiled, Compiler
@@ -69,7 +70,19 @@ class Build:
                 books = self._published(folders["markdown"])
                 fill(folders["markdown"].draft, markdown_files(self._compiler, books, config))
                 self._keep_others(folders["markdown"], books, lambda name: f"docs/{book_folder(name)}")
+            self._refuse_if_cut_short()
         return {kind: folder.shown for kind, folder in folders.items()}
+
+    def _refuse_if_cut_short(self) -> None:
+        """Past its budget a book's inherited figures fail, and would only be missing from the pages."""
+        for book in self._books:
+            compiled: Compiled | None = book
+            while compiled is not None:
+                if compiled.figures.budget.is_spent:
+                    raise Refusal(
+                        f"In `{compiled.name}`: {SPENT}", "Give its `show` lines fewer values.", "limit"
+                    )
+                compiled = compiled.parent
 
     def _published(self, folder: OutputFolder) -> list[Compiled]:
         """The front page and the search cover every book, so a site's other books are built again too."""

@@ -74,13 +74,12 @@ class Compiler:
 
     def refreshed(self, library: Library) -> Compiler:
         """A compiler for the files as they are now, which keeps each book whose sources are unchanged."""
-        fresh, digests = Compiler(library), self.library.digests()
+        fresh = Compiler(library)
         for (name, extra), compiled in self._books.items():
             if compiled.ok and not extra:
                 sources = [name.partition("/")[0]] if "@" in name else compiled.linker.drawn_on(name)
-                if all(each in digests for each in sources) and library.matches(
-                    {each: digests[each] for each in sources}
-                ):
+                before = {each: self.library.find(each) for each in sources}
+                if library.matches({each: files and files.digest for each, files in before.items()}):
                     fresh._books[name, extra] = compiled
         return fresh
 
@@ -141,16 +140,20 @@ class Compiled:
         return Verifier(self)
 
     def question(self, text: str) -> Expression:
-        """Types an expression against this book. Raises `RulesError` if it is wrong."""
-        try:
-            expression, diagnostics = self.checked.question(parse_expression(Source("question", text)))
-        except DiagnosticError as failure:
-            raise RulesError([failure.diagnostic]) from None
-        if has_errors(diagnostics):
-            raise RulesError(diagnostics)
-        return expression
+        return typed_question(self.checked, text)
 
     def _sound_book(self) -> Book:
         if not self.ok:
             raise RulesError(self.diagnostics)
         return self.book
+
+
+def typed_question(checked: Checked, text: str) -> Expression:
+    """Types an expression against a book. Raises `RulesError` if it is wrong."""
+    try:
+        expression, diagnostics = checked.question(parse_expression(Source("question", text)))
+    except DiagnosticError as failure:
+        raise RulesError([failure.diagnostic]) from None
+    if has_errors(diagnostics):
+        raise RulesError(diagnostics)
+    return expression

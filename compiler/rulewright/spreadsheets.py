@@ -76,12 +76,12 @@ class _Writer:
         return rows + [[row.title, *self._record(catalogue, row.value, fields)] for row in catalogue.rows]
 
     def table(self, table: b.Table) -> Rows:
-        if table.columns and all(isinstance(cell.value, e.Make) for cell in table.cells):
-            [key] = table.keys
-            fields = self._fields(getattr(table.cells[0].value, "name", ""))
-            rows = [[key.name, *(field.name for field in fields)]]
+        made = [cell.value for cell in table.cells if isinstance(cell.value, e.Make)]
+        if table.columns and made and len(made) == len(table.cells):
+            fields = self._fields(made[0].name)
+            rows = [[part.name for part in (*table.keys, *fields)]]
             return rows + [
-                [_keys(cell.keys[0]), *self._record(table, cell.value, fields)] for cell in table.cells
+                [*map(_keys, cell.keys), *self._record(table, cell.value, fields)] for cell in table.cells
             ]
         axes, cells = self._worked_cells(table) if table.formula is not None else self._written_cells(table)
         if len(axes) == 1:

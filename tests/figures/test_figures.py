@@ -44,7 +44,7 @@ def test_examples_that_hold(example):
         ("1 + 1 rolling 3 is 2", "the rules roll none"),
         ("charge(4) rolling 3, 7 is 14", "cannot show 7"),
         ("charge(5 + 6) rolling 1, 1 is 13", "movement"),
-        ("charge(4) rolling 1, 1 is 4 + D6", "expected answer"),
+        ("charge(4) rolling 1, 1 is 4 / (1 - 1)", "expected answer"),
     ],
 )
 def test_an_example_that_fails_says_why_at_its_line(example, words):
@@ -103,6 +103,17 @@ def test_outcomes_are_in_their_natural_order():
     assert [answer.data for answer, _ in members.outcomes] == ["small", "big"]
     assert [answer.data for answer, _ in targets.outcomes] == [9, 10, 11, None]
     assert targets.mean is None
+
+
+def test_effects_are_ordered_by_name_and_inputs():
+    spread = shown(
+        "effect flee (gap: inches)\neffect hold\nshow if D6 > 1 then [flee(D2 + 8)] else [hold]"
+    ).points[()]
+    assert [list(answer.data[0].values()) for answer, _ in spread.outcomes] == [
+        ["flee", 9],
+        ["flee", 10],
+        ["hold"],
+    ]
 
 
 def test_rows_label_a_loop_by_their_titles_even_when_they_are_alike():

@@ -1,6 +1,7 @@
 """The `rulewright` command. Each subcommand is the `command` of a module here, imported only when it is used."""
 
 import errno
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -135,4 +136,6 @@ def _file_trouble(failure: OSError) -> Diagnostic:
 def main() -> None:
     # Exact odds can run to more digits than Python prints by default.
     sys.set_int_max_str_digits(0)
+    # A compiler's trees live long and hold few circles: at the usual pace, collecting them is a third of the work.
+    gc.set_threshold(50_000, 10, 20)
     sys.exit(run(sys.argv[1:]))

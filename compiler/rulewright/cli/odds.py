@@ -10,9 +10,8 @@ from rulewright.cli.options import QUESTION, examples, json_option, rules_option
 from rulewright.cli.terminal import print_json, progress, say
 
 if TYPE_CHECKING:
-    from rulewright.checking.expressions import Expression
+    from rulewright.cli.questions import Asked
     from rulewright.figures import Answer, Spread
-    from rulewright.pipeline import Compiled
     from rulewright.runtime.simulation import Estimate
 
 
@@ -60,14 +59,14 @@ def command(
     asked = asked_books(question, rules, list(dict.fromkeys(books)), patches)
     spreads: dict[str, Spread] = {}
     estimates: dict[str, Estimate[Any]] = {}
-    for compiled, typed in asked:
-        with reporting_failure(typed), state_budget(budget or STATE_BUDGET):
+    for each in asked:
+        with reporting_failure(each.question), state_budget(budget or STATE_BUDGET):
             if trials is None:
-                odds = compiled.program.odds(typed)
+                odds = each.program.odds(each.question)
             else:
-                odds = estimates[compiled.name] = _estimate(compiled, typed, trials, seed)
-                seed = int(estimates[compiled.name].seed)
-        spreads[compiled.name] = spread_of(odds, typed.type, compiled.book)
+                odds = estimates[each.name] = _estimate(each, trials, seed)
+                seed = int(estimates[each.name].seed)
+        spreads[each.name] = spread_of(odds, each.question.type, each.program.book)
     if as_json:
         documents = {name: _document(spread, estimates.get(name)) for name, spread in spreads.items()}
         several = {"books": [{"book": name, **document} for name, document in documents.items()]}
@@ -79,13 +78,13 @@ def command(
         _tell_confidence("" if len(estimates) == 1 else f"{name}: ", spreads[name], estimate)
 
 
-def _estimate(compiled: "Compiled", question: "Expression", trials: int, seed: int | None) -> "Estimate[Any]":
+def _estimate(asked: "Asked", trials: int, seed: int | None) -> "Estimate[Any]":
     with progress() as line:
-        return compiled.program.simulate(
-            question,
+        return asked.program.simulate(
+            asked.question,
             trials,
             seed=seed,
-            progress=lambda done, total: line(f"Rolling in {compiled.name}", done, total),
+            progress=lambda done, total: line(f"Rolling in {asked.name}", done, total),
         )
 
 
@@ -105,14 +104,14 @@ def _document(spread: "Spread", estimate: "Estimate[Any] | None") -> dict[str, o
     return document | {"trials": estimate.trials, "seed": estimate.seed, "mean_interval": interval}
 
 
-def _in_order(asked: "list[tuple[Compiled, Expression]]", spreads: "dict[str, Spread]") -> "list[Answer]":
+def _in_order(asked: "list[Asked]", spreads: "dict[str, Spread]") -> "list[Answer]":
     """The outcomes of all the books."""
     from rulewright.figures.answers import rank
 
     ranks = {
-        answer: rank(answer.data, typed.type, compiled.book)
-        for compiled, typed in asked
-        for answer, _ in spreads[compiled.name].outcomes
+        answer: rank(answer.data, each.question.type, each.program.book)
+        for each in asked
+        for answer, _ in spreads[each.name].outcomes
     }
     try:
         return sorted(ranks, key=ranks.__getitem__)

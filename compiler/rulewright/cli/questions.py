@@ -1,24 +1,35 @@
 """What `roll` and `odds` share: finding the book that a question is put to, and reporting its failure."""
 
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 import click
+from attrs import frozen
 
+from rulewright import snapshots
+from rulewright.checking import Checked
 from rulewright.checking.expressions import Expression
-from rulewright.cli.books import one_book, open_rules
+from rulewright.cli.books import book_name, one_book, open_rules
 from rulewright.diagnostics import error
 from rulewright.errors import RulesError
-from rulewright.pipeline import Compiled, Compiler
+from rulewright.pipeline import Compiler, typed_question
+from rulewright.python.program import Program
 from rulewright.reading import Library
 from rulewright.runtime import DiceError, RuleError
 
 
-def asked_books(
-    question: str, rules: Path, names: Sequence[str], patches: Sequence[str]
-) -> list[tuple[Compiled, Expression]]:
-    """Each book, with the question as that book types it."""
+@frozen
+class Asked:
+    """A question as one book types it."""
+
+    name: str
+    program: Program
+    question: Expression
+
+
+def asked_books(question: str, rules: Path, names: Sequence[str], patches: Sequence[str]) -> list[Asked]:
     if question.startswith("--"):
         raise click.NoSuchOption(question)
     compiler = open_rules(rules)
@@ -27,11 +38,21 @@ def asked_books(
         # Plain dice need no rules.
         plain = Compiler(Library("dice.rule", {"dice.rule": ""})).book("dice")
         try:
-            return [(plain, plain.question(question))]
+            return [Asked(plain.name, plain.program, plain.question(question))]
         except RulesError as failure:
             raise RulesError([*compiler.library.diagnostics, *failure.diagnostics]) from None
-    books = [one_book(compiler, name, patches) for name in names or [None]]
-    return [(compiled, compiled.question(question)) for compiled in books]
+    books = {name: _checked(compiler, name, patches) for name in names or [book_name(compiler, None)]}
+    return [Asked(name, Program(each.book), typed_question(each, question)) for name, each in books.items()]
+
+
+def _checked(compiler: Compiler, name: str, patches: Sequence[str]) -> Checked:
+    library = compiler.library
+    key = os.getcwd(), str(library.path), [str(book.path) for book in library.books], name, tuple(patches)
+    checked = snapshots.restore(key, library)
+    if checked is None:
+        checked = one_book(compiler, name, patches).checked
+        snapshots.store(key, checked, library)
+    return checked
 
 
 @contextmanager

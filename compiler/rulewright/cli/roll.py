@@ -1,6 +1,7 @@
 """`rulewright roll`"""
 
 import re
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,8 +12,10 @@ from rulewright.cli.terminal import paint, print_json, say
 from rulewright.drawing import Style
 
 if TYPE_CHECKING:
-    from rulewright.runtime.traces import Trace
+    from rulewright.runtime.traces import Step, Trace
 
+_SHORT_TRACE = 40  # lines
+_LONGEST_VALUE = 72
 _STYLES: dict[str, Style] = {"special": "warn", "patch": "warn", "dice": "accent", "reroll": "accent"}
 
 
@@ -40,6 +43,7 @@ def _faces(_context: click.Context, _option: click.Parameter, text: str | None) 
 @with_option
 @click.option("--seed", type=int, metavar="N", help="Roll the same dice every time.")
 @click.option("--dice", callback=_faces, metavar="3,5", help="Use the dice that you really rolled, in order.")
+@click.option("--all", "everything", is_flag=True, help="Tell every step, however long that gets.")
 @json_option
 def command(
     question: str,
@@ -48,6 +52,7 @@ def command(
     patches: tuple[str, ...],
     seed: int | None,
     dice: list[int] | None,
+    everything: bool,
     as_json: bool,
 ) -> None:
     """Resolve EXPR once, and tell each step in the rulebook's words."""
@@ -57,9 +62,9 @@ def command(
     from rulewright.python.display import to_text
     from rulewright.runtime import Dice, DiceError, Rolls
 
-    [(compiled, typed)] = asked_books(question, rules, [] if book is None else [book], patches)
-    with reporting_failure(typed):
-        trace = compiled.program.explain(typed, Dice(seed) if dice is None else Rolls(dice))
+    [asked] = asked_books(question, rules, [] if book is None else [book], patches)
+    with reporting_failure(asked.question):
+        trace = asked.program.explain(asked.question, Dice(seed) if dice is None else Rolls(dice))
         if dice is not None and len(trace.dice) < len(dice):
             spare = ", ".join(map(str, dice[len(trace.dice) :]))
             raise DiceError(
@@ -68,14 +73,37 @@ def command(
     if as_json:
         print_json(trace.to_json())
     else:
-        _tell(trace)
-        say("Result: ", paint(to_text(trace.result, typed.type), "bold"))
+        _tell(trace, everything)
+        say("Result: ", paint(to_text(trace.result, asked.question.type), "bold"))
 
 
-def _tell(trace: "Trace[object]") -> None:
-    for depth, step in trace.walk():
+def _tell(trace: "Trace[object]", everything: bool) -> None:
+    lines = list(trace.walk())
+    told = lines if everything or len(lines) <= _SHORT_TRACE else list(_in_brief(trace.steps, 0))
+    for depth, step in told:
         said, dash, words = step.text.partition(" — ")
+        if not everything and len(step.shown) > _LONGEST_VALUE and step.kind in ("rule", "step"):
+            said = said[: len(step.title) + _LONGEST_VALUE] + "…"
         style = "bold" if step.kind == "rule" else _STYLES.get(step.kind)
         say("  " * depth, paint(said, style), paint(dash + words, "dim"))
-    if trace.steps:
+    if len(told) < len(lines):
+        say(
+            f"{len(lines) - len(told):,} lines that roll no dice are folded away; --all tells them.",
+            style="dim",
+        )
+    if lines:
         say()
+
+
+def _in_brief(steps: "Sequence[Step]", depth: int) -> "Iterator[tuple[int, Step]]":
+    """Opens up only the steps in which a die, a special rule or a patch plays a part."""
+    for step in steps:
+        eventful = _is_eventful(step)
+        if eventful or depth == 0 or step.kind != "rule":
+            yield depth, step
+        if eventful or depth == 0:
+            yield from _in_brief(step.steps, depth + 1)
+
+
+def _is_eventful(step: "Step") -> bool:
+    return step.kind in _STYLES or any(map(_is_eventful, step.steps))

@@ -1,16 +1,18 @@
 """Turns the values that generated code gives into answers that can be printed and compared."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any
 
 from rulewright.checking import book as b
+from rulewright.checking import walk
 from rulewright.checking.types import (
     SPECIAL,
     Fractional,
     KindType,
     ListType,
     OptionalType,
+    RecordType,
     Type,
     Whole,
 )
@@ -79,16 +81,8 @@ def rank(data: Any, type: Type, book: b.Book) -> tuple[Any, ...]:
         case ListType(item):
             return 0, [rank(one, item, book) for one in data]
         case _ if isinstance(data, dict):
-            inputs = _inputs(book.declarations[getattr(type, "name", None) or data["effect"]])
-            return (
-                0,
-                getattr(type, "name", None) or data["effect"],
-                [rank(data.get(input.name), input.type, book) for input in inputs],
-            )
+            name = type.name if isinstance(type, RecordType) else data["effect"]
+            inputs = walk.inputs_of(book.declarations[name])
+            return 0, name, [rank(data[input.name], input.type, book) for input in inputs]
         case _:
             return 0, data
-
-
-def _inputs(declaration: b.Declaration) -> Iterable[b.Input]:
-    assert isinstance(declaration, b.Record | b.Effect)
-    return declaration.fields if isinstance(declaration, b.Record) else declaration.inputs

@@ -20,6 +20,8 @@ from rulewright.runtime import LimitError, Rolls, RuleError
 
 Bindings = Mapping[e.Variable, Any]
 
+SPENT = f"The book's examples and figures take more than {limits.FIGURE_SECONDS} seconds in all."
+
 
 class Budget:
     """The work that all the figures of one book may take. Each question has limits of its own besides."""
@@ -38,9 +40,7 @@ class Budget:
     @contextmanager
     def spending(self) -> Iterator[None]:
         if self.is_spent:
-            raise LimitError(
-                f"This book's examples and figures take more than {limits.FIGURE_SECONDS} seconds in all."
-            )
+            raise LimitError(SPENT)
         started = time.thread_time()
         try:
             yield

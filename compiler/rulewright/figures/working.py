@@ -7,7 +7,7 @@ from typing import Any, TypeVar, assert_never
 
 from rulewright.checking import book as b
 from rulewright.checking import expressions as e
-from rulewright.checking.types import Type
+from rulewright.checking.types import KindType, Type
 from rulewright.diagnostics import DiagnosticError, error
 from rulewright.english import English, Reference, Run
 from rulewright.figures.model import Answer, Entry, Grid, Markdown, Passage, PatchLink, Shown, Spread, Worked
@@ -154,5 +154,5 @@ class Figures:
 
 
 def _names(table: b.Table) -> list[str]:
-    kinds = [name for key in table.keys if (name := getattr(key.type, "name", None))]
+    kinds = [key.type.name for key in table.keys if isinstance(key.type, KindType)]
     return [table.name, *kinds, *([table.prints] if table.prints else [])]

@@ -1,0 +1,153 @@
+"""`roll` and `odds`."""
+
+from fractions import Fraction
+
+import pytest
+
+from rulewright import snapshots
+from rulewright.pipeline import Compiler
+from tests.support import run, write_rules
+
+pytestmark = pytest.mark.usefixtures("project")
+
+
+def test_a_roll_tells_its_dice_its_patches_and_its_result():
+    done = run("roll", "charge(4)", "--book", "house", "--dice", "6, 2")
+    assert done.out.endswith('\nResult: 12"\n')
+    assert all(words in done.out for words in ("D6: 6", "D3: 2", "Short charges"))
+
+
+def test_a_seed_repeats_a_roll():
+    rolls = [
+        run("roll", "20 times D6", "--book", "base", "--seed", seed, "--json").json for seed in (1, 1, 2)
+    ]
+    assert rolls[0] == rolls[1] != rolls[2]
+
+
+def test_a_question_may_start_with_a_minus_sign():
+    assert run("roll", "-march_block + 1", "--book", "base", "--json").json["result"] == -7
+
+
+def test_a_patch_may_be_taken_for_one_question():
+    assert run("roll", "march_block", "--book", "base", "--with", "house.wide", "--json").json["result"] == 12
+
+
+def test_questions_run_no_examples(project):
+    write_rules(project, {"rules/base/more.rule": "example 1 is 2\n"})
+    assert [run(command, "D6", "--book", "base").status for command in ("roll", "odds")] == [0, 0]
+
+
+def test_a_long_trace_opens_only_the_steps_that_roll(project):
+    sums = "rule double (n: number)\n  twice = n * 2\n  result twice\n"
+    volley = "rule volley\n  shots = sum(double(n) for n in 1..20)\n  hits = charge(0)\n  result hits\n"
+    write_rules(project, {"rules/base/more.rule": sums + volley})
+    brief, whole = (run("roll", "volley()", "--book", "base", *more).out for more in ([], ["--all"]))
+    assert ("Shots: 420" in brief, "Rolled 2D6" in brief, "Twice" in brief) == (True, True, False)
+    assert whole.count("Twice:") == 20
+
+
+def test_plain_dice_need_no_rules(project, monkeypatch):
+    monkeypatch.chdir(project / "rules" / "base")
+    assert run("odds", "D3 > 1", "--json").json["outcomes"][1]["chance"] == "2/3"
+    assert "There is no file or folder `rules`" in run("roll", "charge(4)").err
+
+
+def test_odds_are_a_chart_with_an_at_least_column_and_the_mean(monkeypatch):
+    monkeypatch.setenv("COLUMNS", "50")
+    assert run("odds", "2D2", "--book", "base").out.splitlines() == [
+        "Outcome  Chance  Exactly  At least",
+        "      2     25%      1/4      100%  █████▌",
+        "      3     50%      1/2       75%  ███████████",
+        "      4     25%      1/4       25%  █████▌",
+        "Mean: 3",
+    ]
+
+
+def test_books_stand_side_by_side():
+    asked = ["odds", "charge(0)", "--book", "base", "--book", "house"]
+    lines = run(*asked).out.splitlines()
+    assert lines[0].split() == ["base", "house"]
+    assert [word for word in lines[-3].split() if word[0] in "0123456789-"] == [
+        '12"',
+        "2.8%",
+        "2.8%",
+        "-",
+        "0%",
+    ]
+    assert lines[-2:] == ["Mean in base: 7", "Mean in house: 5.5 (11/2)"]
+    assert [(each["book"], each["mean"]) for each in run(*asked, "--json").json["books"]] == [
+        ("base", 7),
+        ("house", "11/2"),
+    ]
+
+
+def test_a_long_chart_leaves_out_the_least_likely_outcomes_and_says_so():
+    brief, whole = (run("odds", "30D6", "--book", "base", *more).out for more in ([], ["--all"]))
+    assert len(whole.splitlines()) == 151 + 2
+    assert f"{151 + 3 - len(brief.splitlines())} unlikely outcomes are left out" in brief
+
+
+def test_chances_may_have_more_digits_than_python_prints():
+    [_, hit] = run("odds", "count(6000D6 showing 6) == 6000", "--book", "base", "--json").json["outcomes"]
+    assert len(hit["chance"]) == len("1/") + 4669  # 6000 * log10(6) = 4668.9
+
+
+def test_trials_give_a_repeatable_estimate_with_bounds():
+    asked = ["odds", "charge(0) >= 7", "--book", "base", "--trials", "2000", "--seed", "3"]
+    reply = run(*asked, "--json").json
+    low, high = reply["outcomes"][1]["interval"]
+    assert reply == run(*asked, "--json").json
+    assert (reply["exact"], reply["trials"], reply["seed"]) == (False, 2000, 3)
+    assert low < Fraction(reply["outcomes"][1]["chance"]) < high
+    assert abs(Fraction(reply["outcomes"][1]["chance"]) - Fraction(7, 12)) < 0.05
+    assert "2,000 trials (--seed 3)" in run(*asked).out
+
+
+class TestTheCache:
+    @pytest.fixture(autouse=True)
+    def cache(self, tmp_path_factory, monkeypatch):
+        folder = tmp_path_factory.mktemp("cache")
+        monkeypatch.setenv("RULEWRIGHT_CACHE_DIR", str(folder))
+        monkeypatch.setattr(snapshots, "SMALLEST_WORTH_KEEPING", 0)
+        return folder
+
+    def ask(self, question="charge(march_block)", *more):
+        return run("roll", question, "--book", "house", "--dice", "1,1", "--json", *more).json
+
+    def test_it_answers_old_and_new_questions_without_compiling(self, project, monkeypatch):
+        before = sorted(project.rglob("*"))
+        first, mistake = self.ask(), self.ask("charge(marchblock)")
+        monkeypatch.delattr(Compiler, "book")
+        assert (self.ask(), self.ask("charge(marchblock)")) == (first, mistake)
+        assert self.ask("charge(1)")["result"] == 3
+        assert sorted(project.rglob("*")) == before
+
+    def test_any_change_to_the_rules_is_seen(self, project):
+        assert self.ask()["result"] == 10
+        base = project / "rules/base/base.rule"
+        base.write_text(base.read_text().replace('= 8"', '= 7"'))
+        assert self.ask()["result"] == 9
+        write_rules(project, {"rules/house/more.rule": "patch less\n  amend march_block: 5\n"})
+        assert self.ask()["result"] == 7
+
+    def test_patches_are_part_of_the_question(self):
+        assert self.ask("charge(0) + march_block")["result"] == 10
+        assert self.ask("charge(0) + march_block", "--with", "house.wide")["result"] == 14
+
+    @pytest.mark.parametrize(
+        "damage", [lambda data: data[:-9], lambda data: data[:-9] + bytes(9), lambda _: b""]
+    )
+    def test_damage_does_no_harm(self, cache, damage):
+        first = self.ask()
+        entries = list((cache / "books").iterdir())
+        assert entries
+        for entry in entries:
+            entry.write_bytes(damage(entry.read_bytes()))
+        assert self.ask() == first
+
+    def test_another_compilers_entries_are_not_used(self, monkeypatch):
+        self.ask()
+        monkeypatch.setattr("rulewright.cache._compiler_digest", lambda: b"newer")
+        monkeypatch.delattr(Compiler, "book")
+        with pytest.raises(AttributeError, match="book"):
+            self.ask()
