@@ -22,6 +22,7 @@ from rulewright.python.names import unit_of
 from rulewright.python.pools import PoolWriter
 from rulewright.python.printer import Code, Level
 from rulewright.python.scope import Form, Scope
+from rulewright.runtime.limits import MOST_DICE
 
 
 class ExpressionWriter(Scope):
@@ -278,16 +279,14 @@ class ExpressionWriter(Scope):
     def _amount(self, node: e.Dice | e.AmountSum) -> Code:
         terms = node.terms if isinstance(node, e.AmountSum) else (node,)
         written = [None if id(term) in self.known else _written_amount(term) for term in terms]
-        if all(written):
+        counts = [facts.whole_constant(term.count) or 0 for term in terms if isinstance(term, e.Dice)]
+        if all(written) and sum(counts) <= MOST_DICE:
             text = "+".join(term or "" for term in written).replace("+-", "-")
             return p.call("rt.Amount" if self.at_module_level else "rt.amount", p.string(text))
         if isinstance(node, e.Dice):
             dice = p.listing("dice=[(", [self.code(node.count), p.number(node.sides)], ")]")
             return p.call("rt.Amount", dice)
-        found = self.code(terms[0])
-        for term in terms[1:]:
-            found = p.binary(found, "+", self.code(term), Level.SUM)
-        return found
+        return p.call("rt.add_amounts", *map(self.code, terms), p.affix("where=", self.place))
 
     def _text(self, node: e.Text) -> Code:
         parts = [

@@ -115,7 +115,7 @@ class RuleWriter:
             if brief and not any(isinstance(line, b.Repeat) for line in repeat.body):
                 passes = p.call("range", w.code(over))
             else:
-                passes = w.lists.paid("rt.repeats", w.code(over), operations)
+                passes = w.lists.paid("rt.passes", w.code(over), operations)
             item = "_"
         before = w.take_prelude()
         outer, w.in_repeat = w.in_repeat, True

@@ -6,7 +6,7 @@ Traces and exact odds are in modules of their own, which are imported only when 
 from . import checks as check
 from .dice import Dice, Rng, Roller, Rolls, roller
 from .errors import DiceError, LimitError, OutOfDice, RuleError
-from .limits import Budget, each, joined, limited, listed, repeats, short, span, spend, times
+from .limits import Budget, each, joined, limited, listed, passes, short, span, spend, times
 from .operations import (
     between,
     clamp,
@@ -30,7 +30,20 @@ from .parts import lazy_parts
 from .records import Catalogue, Effect, maker
 from .showing import show, to_json, written
 from .specials import Bearer, Held, Record, Special, SpecialLike, specials_of, without_specials
-from .values import NEVER, Amount, Kind, Never, Nothing, Pool, Target, amount, as_total, faces_showing, rank
+from .values import (
+    NEVER,
+    Amount,
+    Kind,
+    Never,
+    Nothing,
+    Pool,
+    Target,
+    add_amounts,
+    amount,
+    as_total,
+    faces_showing,
+    rank,
+)
 
 __all__ = [
     "NEVER",
@@ -56,6 +69,7 @@ __all__ = [
     "Special",
     "SpecialLike",
     "Target",
+    "add_amounts",
     "amount",
     "as_total",
     "between",
@@ -78,10 +92,10 @@ __all__ = [
     "no_case",
     "no_row",
     "once",
+    "passes",
     "plural",
     "present",
     "rank",
-    "repeats",
     "roller",
     "short",
     "show",

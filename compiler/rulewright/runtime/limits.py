@@ -101,7 +101,7 @@ def times(count: int, where: str, work: int) -> Iterable[int]:
     return each(range(count), where, work)
 
 
-def repeats(count: int, where: str, work: int) -> Iterable[int]:
+def passes(count: int, where: str, work: int) -> Iterable[int]:
     """The passes of `repeat count times`."""
     if count > MOST_REPEATS:
         raise too_many_passes(where)

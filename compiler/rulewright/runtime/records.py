@@ -77,7 +77,8 @@ class Fields:
         values = list(self._values)
         for field, value in changes.items():
             values[self._fields.index(field)] = value
-        return cast("Self", _restore(type(self), tuple(values)))
+        kind: Any = type(self)
+        return cast("Self", _restore(kind, tuple(values)))
 
     def _items(self) -> Iterator[tuple[str, Any, str]]:
         """Each field's name in the rules, its value and its unit."""

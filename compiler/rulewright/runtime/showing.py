@@ -14,6 +14,7 @@ from .values import NEVER, Amount, Kind
 Json: TypeAlias = "bool | int | str | list[Json] | dict[str, Json] | None"
 
 _SUFFIXES = {"inches": '"', "points": " pts", "target": "+"}
+_FEW_FIELDS = 6
 
 
 def show(value: object, unit: str = "") -> str:
@@ -73,10 +74,23 @@ def _show_list(items: tuple[object, ...], unit: str) -> str:
     return (" " if sentences else ", ").join(shown)
 
 
+def show_briefly(value: object, unit: str = "") -> str:
+    """A large record by its name, if it has one."""
+    first = value[0] if isinstance(value, tuple) and value else value
+    large = isinstance(first, Fields) and len(first._fields) > _FEW_FIELDS
+    return _show_field(value, unit) if large else show(value, unit)
+
+
 def _show_record(record: Fields) -> str:
-    fields = ", ".join(
-        f"{name.replace('_', ' ')}: {_show_field(value, unit)}" for name, value, unit in record._items()
-    )
+    """A large one leaves out the fields that stand at their defaults."""
+    items = list(record._items())
+    if len(items) > _FEW_FIELDS:
+        defaults = vars(type(record))["__init__"].__defaults__ or ()
+        first = len(items) - len(defaults)
+        items[first:] = [
+            item for item, usual in zip(items[first:], defaults, strict=True) if item[1] != usual
+        ]
+    fields = ", ".join(f"{name.replace('_', ' ')}: {_show_field(value, unit)}" for name, value, unit in items)
     return f"{record._title} ({fields})" if fields else record._title
 
 

@@ -9,7 +9,7 @@ from typing import Generic, Literal, NamedTuple, TypeVar
 from .dice import Rng, Roller, roller
 from .errors import LimitError
 from .limits import spend
-from .showing import Json, show, to_json
+from .showing import Json, show, show_briefly, to_json
 from .specials import Special
 from .values import Pool, Target
 
@@ -228,4 +228,4 @@ class Tracer(Roller):
 def _shown(value: object, unit: str) -> str:
     if isinstance(value, Pool) and len(value.dice) > 1:
         return f"{value} ({' + '.join(map(str, value.dice))})"
-    return show(value, unit)
+    return show_briefly(value, unit)

@@ -217,6 +217,13 @@ def amount(written: str) -> Amount:
     return Amount(written)
 
 
+def add_amounts(*amounts: Amount, where: str) -> Amount:
+    try:
+        return sum(amounts, Amount())
+    except LimitError as error:
+        raise LimitError(error.reason, where) from None
+
+
 def _read_amount(written: str) -> tuple[list[tuple[int, int]], int]:
     dice, bonus = [], 0
     for term in written.upper().replace(" ", "").replace("-", "+-").removeprefix("+").split("+"):
