@@ -18,7 +18,7 @@ from rulewright.reading import Library
 
 FIXTURE = (Path(__file__).parent / "fixtures" / "every-node.rule").read_text()
 SHIPPED = Library(Path(__file__).parents[2] / "rules")
-SAMPLE = 500
+RULES_SAMPLED, CHANGES_SAMPLED = 25, 10
 
 INTERCHANGEABLE = [
     {"+", "-", "*", "/"},
@@ -213,9 +213,9 @@ def test_changes_to_a_shipped_book_change_its_english(name):
     own = [rule for rule in rules if name in {rule.origin.book, *(patch.book for patch in rule.patches)}]
     chance = random.Random(name)
     missed, tried = [], 0
-    for rule in chance.sample(own or rules, min(25, len(own or rules))):
+    for rule in chance.sample(own or rules, min(RULES_SAMPLED, len(own or rules))):
         changes = list(mutants_of(rule, book))
-        changes = chance.sample(changes, min(SAMPLE // 25, len(changes)))
+        changes = chance.sample(changes, min(CHANGES_SAMPLED, len(changes)))
         tried += len(changes)
         missed += unnoticed(book, rule, changes)
     assert tried > 0

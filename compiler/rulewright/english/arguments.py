@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from rulewright.checking import book as b
 from rulewright.checking import expressions as e
 from rulewright.checking import types as t
+from rulewright.checking.walk import descendants
 from rulewright.english import naming
 from rulewright.english import vocabulary as v
 from rulewright.english.figures import bare, figure, flag_value, is_empty, is_none, present
@@ -21,6 +22,27 @@ Given = tuple[b.Input, e.Expression]
 def _given(scene: Scene, name: str, arguments: Sequence[e.Argument]) -> list[Given]:
     inputs = {input.name: input for input in scene.inputs(name)}
     return [(inputs[each.name], patched(each.value)) for each in arguments if each.name in inputs]
+
+
+def loop_names(scene: Scene, question: e.Expression, loops: Sequence[e.Loop]) -> dict[e.Variable, str]:
+    """For each item with a letter or two for a name, that of the first input that it is handed to."""
+    names: dict[e.Variable, str] = {}
+    short = {loop.variable for loop in loops if len(loop.variable.name) <= 2}
+    taken = {loop.variable.name for loop in loops}
+    for node in descendants(question) if short else ():
+        match node:
+            case e.Call(arguments=arguments) | e.Make(arguments=arguments) | e.With(arguments=arguments):
+                handed = [(each.name, each.value) for each in arguments]
+            case e.Lookup(table, keys):
+                handed = [(key.name, value) for key, value in zip(scene.inputs(table), keys, strict=False)]
+            case _:
+                continue
+        for name, value in handed:
+            local = bare(value)
+            if isinstance(local, e.Local) and local.variable in short - names.keys() and name not in taken:
+                names[local.variable] = name
+                taken.add(name)
+    return names
 
 
 def _name_of(value: e.Expression) -> str:
@@ -152,7 +174,8 @@ def applied(
             given.append((input, value))
     head = say(head, verb, level=head.level)
     if scene.in_caption:
-        given = [each for each in given if not _is_standard(each[1])] or given[:1]
+        notable = [each for each in given if not _is_standard(each[1])]
+        given = notable if notable or word == "given" else given[:1]
     if not given:
         return head
     things = [_argument(scene, *each, inputs) for each in given if not _is_fact(*each)]
@@ -216,21 +239,40 @@ def record(scene: Scene, node: e.Make, called: str | None = None) -> Phrase:
 def changed(scene: Scene, node: e.With, name: str) -> Phrase:
     subject = scene.term(node.subject)
     head = subject if scene.in_caption else say(subject, " but")
-    return _with_fields(scene, head, say(subject, " with these changes"), name, node.arguments)
+    phrase = _with_fields(scene, head, say(subject, " with these changes"), name, node.arguments)
+    given = _given(scene, name, node.arguments)
+    if (len(given) == 1 and given[0][0].type is not t.FLAG) or not any(
+        _is_handed_on(*each) for each in given
+    ):
+        return phrase
+    rows = [
+        say(scene.noun(value), ", as above")
+        if _is_handed_on(field, value)
+        else _rows(scene, [(field, value)], name)[0]
+        for field, value in given
+    ]
+    return say(
+        *phrase.parts,
+        level=phrase.level,
+        outline=Outline(say(subject, " with these changes"), tuple(rows), True),
+    )
 
 
 def _with_fields(
     scene: Scene, head: Phrase, lead: Phrase, name: str, arguments: Sequence[e.Argument]
 ) -> Phrase:
     given = _given(scene, name, arguments)
-    things = [_field(scene, *each) for each in given if each[0].type is not t.FLAG]
-    facts = [_fact(scene, *each, record=name) for each in given if each[0].type is t.FLAG]
+    is_fact = [input.type is t.FLAG and not _is_handed_on(input, value) for input, value in given]
+    things = [_field(scene, *each) for each, fact in zip(given, is_fact, strict=True) if not fact]
+    facts = [_fact(scene, *each, record=name) for each, fact in zip(given, is_fact, strict=True) if fact]
     parts: list[Part] = [head]
     if things:
         parts += [" with ", _together(scene, things)]
     if facts:
         parts += [" where ", _facts(facts)]
     rows = _rows(scene, given, name)
+    if all(_is_handed_on(*each) for each in given):
+        rows = tuple(things)
     worked_out = sum(piece.level > Level.ATOM for piece in things) + (0 if _are_plain(facts) else 2)
     preferred = any(thing.depth for thing in things) or (worked_out > 2 and len(rows) > 1)
     level = Level.OPEN if _are_plain(facts) else Level.JOINED

@@ -34,7 +34,8 @@ def _is_procedure(scene: Scene, node: e.Call) -> bool:
         return True
     if len(words) == 1 and words[0].endswith(("ing", "ed")):
         return True
-    is_measure = node.type == t.INCHES or words[-1] == "roll" or naming.is_plural(" ".join(words))
+    counts = node.type == t.NUMBER and naming.is_plural(" ".join(words))
+    is_measure = counts or node.type == t.INCHES or words[-1] == "roll"
     return _rolls(scene, node.rule) and not is_measure and words[-1] not in v.PREPOSITIONS
 
 
@@ -50,7 +51,16 @@ def _name_and_link(scene: Scene, name: str) -> tuple[Reference, str]:
 def heading(scene: Scene, node: e.Call) -> Phrase:
     """'Charge Range for a unit with Movement 4'."""
     called, word = _name_and_link(scene, node.rule)
-    return applied(scene, say(called), node.rule, node.arguments, word)
+    return _linked(scene, say(called), node, word)
+
+
+def _linked(scene: Scene, head: Phrase, node: e.Call, word: str) -> Phrase:
+    """A name's own preposition governs the first input alone: "the Attacks of the model, given the unit"."""
+    if word == "for" or len(node.arguments) < 2 or node.arguments[0].name != scene.inputs(node.rule)[0].name:
+        return applied(scene, head, node.rule, node.arguments, word)
+    first, *rest = node.arguments
+    owner = at_most(Level.OPEN if scene.in_caption else Level.TERM, scene.noun(first.value))
+    return applied(scene, say(head, f" {word} ", owner, level=Level.OPEN), node.rule, rest, "given")
 
 
 def order(scene: Scene, node: e.Call) -> Phrase | None:
@@ -82,7 +92,7 @@ def call(scene: Scene, node: e.Call) -> Phrase:
                 return prefixed("the ", called, f" {word} ", to=scene.noun(owner.value))
             short = called.text.removeprefix(f"{naming.headline(owner.name)} ")
             return belonging(scene, Reference(short, node.rule), owner.value)
-    return applied(scene, say("the ", called), node.rule, node.arguments, word)
+    return _linked(scene, say("the ", called), node, word)
 
 
 def belonging(scene: Scene, thing: Reference, owner: e.Expression) -> Phrase:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from rulewright.checking import book as b
 from rulewright.checking import expressions as e
 from rulewright.checking import types as t
-from rulewright.english import effects, lists, naming
+from rulewright.english import calls, effects, lists, naming
 from rulewright.english.figures import bare, flag_value, is_none, present
 from rulewright.english.folding import patched
 from rulewright.english.layout import closed, opened
@@ -43,7 +43,8 @@ def cell(scene: Scene, node: e.Expression, wanted: t.Type | None) -> Phrase:
             parts: list[Part] = ["If ", scene.clause(condition), ": ", _effects(scene, value)]
             return say(*parts, " Otherwise: ", _effects(scene, otherwise))
         case _ if _gives_effects(node.type):
-            return say(*closed(opened(inline(scene.noun(node)))))
+            order = calls.order(scene, node) if isinstance(node, e.Call) else None
+            return say(*closed(opened(inline(order or say("apply ", scene.noun(node))))))
         case _:
             return scene.noun(node, wanted)
 

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from rulewright.checking import expressions as e
 from rulewright.checking import types as t
+from rulewright.checking.walk import rolls_dice
 from rulewright.english import calls, dice, lists, naming
 from rulewright.english.figures import bare, figure, flag_value, is_empty, is_none, present, whole_number
 from rulewright.english.folding import patched
-from rulewright.english.phrases import Level, Outline, Part, Phrase, at_most, say, series
+from rulewright.english.phrases import Level, Outline, Part, Phrase, at_most, inline, say, series, stated
 from rulewright.english.scene import Scene, field_words, flag_clause
-from rulewright.english.text import Figure, Reference
+from rulewright.english.text import Figure, Reference, Words
 
 _DENIED = {"==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _RELATIONS = {"<": "less than ", "<=": "no more than ", ">": "more than ", ">=": "at least "}
@@ -26,7 +27,7 @@ def clause(scene: Scene, node: e.Expression, holds: bool) -> Phrase:
             return _comparison(scene, operator if holds else _DENIED[operator], left, right)
         case e.Within(value, low, high):
             span = "from ", scene.term(low), " to ", scene.term(high)
-            return say(_measured(scene, value, holds), *span, level=Level.OPEN)
+            return _measured(scene, value, holds, *span, level=Level.OPEN)
         case e.Contains():
             return _contains(scene, node, holds)
         case e.Has(bearer, special):
@@ -69,7 +70,7 @@ def has(scene: Scene, bearer: e.Expression, special: Phrase, holds: bool = True)
         return say("any of " if holds else "none of ", who, " has ", special, level=Level.TERM)
     else:
         verb = " has " if holds else " does not have "
-    return say(who, verb, special, level=Level.TERM)
+    return stated(who, verb, special)
 
 
 def operands(node: e.Expression, operator: str) -> list[e.Expression]:
@@ -88,6 +89,8 @@ def _logical(scene: Scene, node: e.Logical, holds: bool) -> Phrase:
 
 def joined(clauses: list[Phrase], word: str) -> Phrase:
     pieces = [at_most(Level.LOOSE, each) for each in clauses]
+    if all(piece.has_subject for piece in pieces) and len({_subject(piece) for piece in pieces}) == 1:
+        pieces[1:] = [_predicate(piece) for piece in pieces[1:]]
     comma = any(piece.level >= Level.OPEN for piece in pieces)
     if len(clauses) == 2:
         lead = "both of these hold" if word == "and" else "either of these holds"
@@ -98,17 +101,30 @@ def joined(clauses: list[Phrase], word: str) -> Phrase:
     return say(series(pieces, word, comma), level=Level.JOINED, outline=outline)
 
 
-def _measured(scene: Scene, node: e.Expression, holds: bool = True) -> Phrase:
-    """A subject and its verb: "a D6 scores ", "the wounds are not "."""
+def _subject(clause: Phrase) -> Words:
+    return inline(say(clause.parts[0]))
+
+
+def _predicate(clause: Phrase) -> Phrase:
+    _, verb, *rest = clause.parts
+    return say(verb.lstrip() if isinstance(verb, str) else verb, *rest, level=clause.level)
+
+
+def _measured(scene: Scene, node: e.Expression, holds: bool, *relation: Part, level: Level) -> Phrase:
+    """What is said of a value, with the verb that suits it: "a D6 scores ...", "the hits are not ..."."""
     if dice.is_fresh(node):
-        roll = dice.a_roll(scene, node)
-        pause = "," if roll.level is Level.LOOSE else ""
-        return say(at_most(Level.LOOSE, roll), pause, " scores " if holds else " does not score ")
-    subject = at_most(Level.LOOSE, scene.noun(node))
-    verb = "are" if scene.is_plural(node) and bare(node).type is not t.POOL else "is"
-    return say(
-        subject, "," if subject.level is Level.LOOSE else "", f" {verb} " if holds else f" {verb} not "
-    )
+        subject, verb = dice.a_roll(scene, node), " scores " if holds else " does not score "
+    else:
+        counted = scene.number_of(node)
+        many = counted is None and scene.is_plural(node) and bare(node).type is not t.POOL
+        subject, verb = counted or scene.noun(node), f" {'are' if many else 'is'} {'' if holds else 'not '}"
+    subject = at_most(Level.LOOSE, subject)
+    level = max(level, subject.level) if max(level, subject.level) > Level.SUM else Level.TERM
+    verb = f",{verb}" if subject.level is Level.LOOSE else verb
+    # Two tests that each roll a D6 have the same words for a subject, but not the same die.
+    if rolls_dice(node, scene.book.declarations):
+        return say(subject, verb, *relation, level=level)
+    return stated(subject, verb, *relation, level=level)
 
 
 def _comparison(scene: Scene, operator: str, left: e.Expression, right: e.Expression) -> Phrase:
@@ -120,9 +136,9 @@ def _comparison(scene: Scene, operator: str, left: e.Expression, right: e.Expres
                 return scene.clause(one, value == (operator == "=="))
     if found := _dice_count(scene, operator, left, right) or _how_many(scene, operator, left, right):
         return found
-    subject = _measured(scene, left, operator != "!=")
     other_side = at_most(Level.LOOSE, scene.noun(right, left.type if operator in ("==", "!=") else None))
-    text = figure(right) if isinstance(bare(right), e.Constant) else None
+    unit = left.type if left.type in (t.INCHES, t.POINTS) else None
+    text = figure(right, unit) if isinstance(bare(right), e.Constant) else None
     relation: tuple[Part, ...]
     if operator == ">=" and text is not None and dice.is_fresh(left) and whole_number(right) is not None:
         relation = (Figure(f"{whole_number(right)}+"),)
@@ -136,8 +152,7 @@ def _comparison(scene: Scene, operator: str, left: e.Expression, right: e.Expres
     else:
         literal = isinstance(bare(right), e.Constant | e.Member | e.Never | e.RowRef | e.Text | e.Negate)
         relation = "" if literal or isinstance(bare(right), e.ValueRef) else "the same as ", other_side
-    loose = max(other_side.level, *(part.level for part in subject.parts if isinstance(part, Phrase)))
-    return say(subject, *relation, level=Level.TERM if loose <= Level.SUM else loose)
+    return _measured(scene, left, operator != "!=", *relation, level=other_side.level)
 
 
 def _dice_count(scene: Scene, operator: str, left: e.Expression, right: e.Expression) -> Phrase | None:
@@ -190,19 +205,20 @@ def _absence(scene: Scene, node: e.Expression, absent: bool, optional: bool) -> 
             record = present(inner.subject.type)
             name = Reference(text, record.name, inner.name) if isinstance(record, t.RecordType) else text
             some = "some" if naming.is_plural(text) else naming.article_for(text)
-            return say(scene.term(inner.subject), f" has {'no' if absent else some} ", name, level=Level.TERM)
+            have = "have" if scene.is_plural(inner.subject) else "has"
+            return stated(scene.term(inner.subject), f" {have} {'no' if absent else some} ", name)
         noun = naming.noun_for(inner.variable.name, inner.type)
         if noun.takes_article and inner.variable.role != "item":
             some = "some" if noun.plural else naming.article_for(noun.text)
             there = f"there {'are' if noun.plural else 'is'} {'no' if absent else some} "
             return say(there, scene.local(inner.variable, inner.type).parts[-1], level=Level.TERM)
-    return say(_measured(scene, node, absent), "missing" if optional else "empty", level=Level.OPEN)
+    return _measured(scene, node, absent, "missing" if optional else "empty", level=Level.TERM)
 
 
 def _contains(scene: Scene, node: e.Contains, holds: bool) -> Phrase:
     items = bare(node.items)
     if isinstance(items, e.List) and items.items:
         choices = series([scene.term(item) for item in items.items], "or")
-        return say(_measured(scene, node.value, holds), choices, level=Level.OPEN)
+        return _measured(scene, node.value, holds, choices, level=Level.OPEN)
     among = at_most(Level.OPEN, scene.noun(node.items))
-    return say(_measured(scene, node.value, holds), "among ", among, level=Level.OPEN)
+    return _measured(scene, node.value, holds, "among ", among, level=Level.OPEN)

@@ -12,7 +12,7 @@ from rulewright.checking import expressions as e
 from rulewright.checking import types as t
 from rulewright.checking import walk
 from rulewright.english import calls, cells, conditions, effects, naming, statements
-from rulewright.english.figures import bare, is_none
+from rulewright.english.figures import bare, is_empty, is_none
 from rulewright.english.folding import patched
 from rulewright.english.layout import sentence
 from rulewright.english.phrases import Level, Part, Phrase, inline, say, separated, series
@@ -65,7 +65,7 @@ def logic(scene: Scene, declaration: b.Declaration) -> Lines:
             bearers = series([_own(scene, bearer) for bearer in carries])
             return (sentence("it also has the special rules of ", bearers),) if carries else ()
         case b.Effect():
-            return (sentence(effects.filling(scene, declaration.sentence)),)
+            return (sentence(effects.filling(scene, effects.lettered(declaration, declaration.sentence))),)
         case _:
             assert_never(declaration)
 
@@ -117,13 +117,17 @@ def inputs(scene: Scene, declaration: b.Declaration) -> Lines:
     for input in walk.inputs_of(declaration):
         name = Term(naming.label(input.name), input.name)
         parts: list[Part] = [name, ": ", type_words(scene, input.type)]
-        if isinstance(declaration, b.Special):
-            parts[0] = scene.letter(declaration.name, input.name)
+        if isinstance(declaration, b.Special | b.Effect):
+            letter = scene.letter(declaration.name, input.name)
+            parts[0] = (
+                say(letter, f" ({' '.join(naming.words_of(input.name))})") if len(letter.text) == 1 else name
+            )
         if input.default is not None:
             default = patched(input.default)
-            is_empty = isinstance(listed := bare(default), e.List) and not listed.items
-            optional = isinstance(input.type, t.OptionalType)
-            words = say("none") if is_empty and not optional else scene.noun(default, input.type)
+            is_nothing = is_empty(default) or (isinstance(default, e.Text) and not any(default.parts))
+            words = scene.noun(default, input.type)
+            if is_nothing:
+                words = say("none" if isinstance(input.type, t.ListType) else "nothing")
             parts += ["; ", words, " unless stated"]
         patches = (*([input.patch] if input.patch else []), *_patches_in(input.default))
         lines.append(evolve(sentence(*parts), patches=tuple(dict.fromkeys(patches)), step=input.name))
@@ -149,10 +153,7 @@ def _table(scene: Scene, table: b.Table) -> Iterator[Line]:
         noun = say("the score needed" if table.result_type == t.TARGET else "the result")
         yield statements.defined(scene, evolve(result, noun=noun), table.formula, table.result_type)
     for cell in table.cells:
-        keys = [
-            say(Term(naming.headline(key.name), key.name), " ", cells.keys(scene, key, each))
-            for key, each in zip(table.keys, cell.keys, strict=True)
-        ]
+        keys = [_key(scene, table, key, each) for key, each in zip(table.keys, cell.keys, strict=True)]
         heading = say("Except for " if table.formula is not None else "", separated(keys, " and "), ":")
         if table.columns:
             yield Line(inline(heading), _fields(scene, cell.value), cell.patches)
@@ -161,6 +162,12 @@ def _table(scene: Scene, table: b.Table) -> Iterator[Line]:
             yield Line(inline(say(heading, " ", value)), patches=cell.patches)
     if table.prints:
         yield sentence("each result is printed as ", scene.reference(table.prints), " says")
+
+
+def _key(scene: Scene, table: b.Table, key: b.Input, keys: b.Keys) -> Phrase:
+    if isinstance(key.type, t.KindType) and len(table.keys) == 1:
+        return cells.keys(scene, key, keys)
+    return say(Term(naming.headline(key.name), key.name), " ", cells.keys(scene, key, keys))
 
 
 def _special(scene: Scene, special: b.Special) -> Iterator[Line]:

@@ -6,15 +6,17 @@ from rulewright.checking import expressions as e
 from rulewright.checking import types as t
 from rulewright.english.figures import bare, figure, whole_number
 from rulewright.english.naming import count_word
-from rulewright.english.phrases import Level, Phrase, at_most, prefixed, qualified, say
+from rulewright.english.phrases import Level, Phrase, at_most, inline, prefixed, qualified, say
 from rulewright.english.scene import Scene
-from rulewright.english.text import Figure
+from rulewright.english.text import Figure, plain
 
 
 def rolled(scene: Scene, node: e.Dice) -> Phrase:
     if (text := figure(node)) is not None:
         return say(Figure(text))
     die = Figure(f"D{node.sides}")
+    if (counted := scene.number_of(node.count)) and "dice" in plain(inline(counted)).split():
+        return say("as many ", die, " as there are ", counted.parts[-1], level=Level.TERM)
     if scene.is_plural(node.count):
         return prefixed("one ", die, " for each of ", to=scene.noun(node.count))
     count = scene.noun(node.count)

@@ -79,12 +79,19 @@ def _printed(node: e.Expression) -> Iterator[str]:
         yield from _printed(inner)
 
 
+def lettered(declaration: b.Effect, node: e.Expression) -> e.Expression:
+    """An effect that has been given nothing yet says X and Y for its inputs, as a special does."""
+    letters = {
+        input.name: e.SpecialInput(declaration.name, input.name, type=input.type, span=node.span)
+        for input in declaration.inputs
+    }
+    return filled_in(node, letters)
+
+
 def filling(scene: Scene, node: e.Expression) -> Phrase:
     """What stands for one `{...}` of a sentence."""
     match bare(node):
         case e.BuiltIn("plural", (count, one, many)):
-            if isinstance(local := bare(count), e.Local) and local.variable.role == "input":
-                return say(filling(scene, one), "/", filling(scene, many))
             return filling(scene, one if whole_number(count) == 1 else many)
         case e.Local(variable) if len(variable.name) > 1 and variable.role != "item":
             return say("[", Term(naming.noun_for(variable.name, node.type).text, variable.name), "]")

@@ -10,7 +10,7 @@ import attrs
 
 from rulewright.checking import expressions as e
 from rulewright.checking import types as t
-from rulewright.checking.walk import children, descendants
+from rulewright.checking.walk import children, descendants, layers
 from rulewright.english.figures import bare, flag_value, whole_number
 
 _OPERATORS: dict[str, Callable[[int, int], int]] = {"+": operator.add, "-": operator.sub, "*": operator.mul}
@@ -42,6 +42,12 @@ def filled_in(node: e.Expression, known: Mapping[str, e.Expression]) -> e.Expres
     return _folded(with_children(node, lambda inner: filled_in(inner, known)))
 
 
+def renamed(node: e.Expression, names: Mapping[e.Variable, str]) -> e.Expression:
+    if isinstance(node, e.Local) and node.variable in names:
+        return attrs.evolve(node, variable=attrs.evolve(node.variable, name=names[node.variable]))
+    return with_children(node, lambda inner: renamed(inner, names)) if names else node
+
+
 def uses_of_usual(node: e.Expression) -> list[e.Usual]:
     """Those that belong to the amendment whose value or condition this is."""
     if isinstance(node, e.Usual):
@@ -55,19 +61,22 @@ def patched(node: e.Expression) -> e.Expression:
     """Without the specials' amendments, and with each outright patch worked in: 15 for `usual + 5` on 10."""
     if not isinstance(node, e.Amended):
         return node
-    usual = node.usual and patched(node.usual)
-    if node.special and usual:
-        return usual
-    if node.condition is None and usual is None:
-        return patched(node.value)
-    uses = uses_of_usual(node.value)
-    # Written out twice, one roll would read as two.
-    once = len(uses) <= 1 or not any(
-        isinstance(inner, e.Dice | e.Call) for inner in descendants(usual or node)
-    )
-    if node.condition is None and usual and once:
-        return _with_usual(node.value, usual)
-    return attrs.evolve(node, usual=usual)
+    usual, amendments = layers(node)
+    for layer in amendments:
+        if layer.special is None:
+            usual = _worked_in(layer, usual)
+    return usual or node.value
+
+
+def _worked_in(layer: e.Amended, usual: e.Expression | None) -> e.Expression:
+    if layer.condition is None and usual is None:
+        return patched(layer.value)
+    if layer.condition is None and usual is not None:
+        uses = uses_of_usual(layer.value)
+        # Written out twice, one roll would read as two.
+        if len(uses) <= 1 or not any(isinstance(inner, e.Dice | e.Call) for inner in descendants(usual)):
+            return _with_usual(layer.value, usual)
+    return attrs.evolve(layer, usual=usual)
 
 
 def _with_usual(node: e.Expression, usual: e.Expression) -> e.Expression:

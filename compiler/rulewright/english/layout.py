@@ -10,10 +10,11 @@ from string import ascii_lowercase
 from attrs import evolve
 
 from rulewright.english.naming import capitalised
-from rulewright.english.phrases import Part, Phrase, inline, merged, say
+from rulewright.english.phrases import Level, Part, Phrase, inline, merged, say
 from rulewright.english.text import Line, Words
 
 LONGEST_LINE = 150
+_LONGEST_UNBROKEN = 220
 _WORTH_LIFTING = 40
 _NEEDLESS = re.compile(r"(?:\b(with|for|given) these| as follows| the following):$")
 
@@ -50,8 +51,8 @@ def _laid_out(phrase: Phrase, letters: Iterator[str]) -> Line:
     lifted = [] if fits(phrase) else _to_lift(phrase)
     if not lifted:
         return Line(inline(phrase))
-    if len(lifted) == 1:
-        inner = _unbracketed(lifted[0])
+    inner = _unbracketed(lifted[0])
+    if len(lifted) == 1 and (inner.outline or _ends_with(phrase, lifted[0])):
         if inner.outline:
             lead, items = inner.outline.lead, inner.outline.items
         else:
@@ -80,10 +81,18 @@ def _to_lift(phrase: Phrase) -> list[Phrase]:
     lifted = {piece for piece in pieces if piece.wants_list or piece.depth >= 2}
     length = phrase.length - sum(piece.length for piece in lifted)
     for piece in sorted(pieces, key=lambda piece: -piece.length):
-        if length > LONGEST_LINE and piece.length >= _WORTH_LIFTING and piece not in lifted:
+        # A sub-list in place of a thing in mid-sentence is harder to read than a rather long line.
+        is_easy = _ends_with(phrase, piece) or _unbracketed(piece).level is Level.JOINED
+        longest = LONGEST_LINE if is_easy else _LONGEST_UNBROKEN
+        if length > longest and piece.length >= _WORTH_LIFTING and piece not in lifted:
             lifted.add(piece)
             length -= piece.length
     return [piece for piece in pieces if piece in lifted]
+
+
+def _ends_with(phrase: Phrase, piece: Phrase) -> bool:
+    last = next((part for part in reversed(phrase.parts) if part != ""), None)
+    return phrase is piece or (isinstance(last, Phrase) and _ends_with(last, piece))
 
 
 def _pieces(phrase: Phrase) -> Iterator[Phrase]:

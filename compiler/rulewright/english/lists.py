@@ -84,8 +84,23 @@ def how_often(scene: Scene, count: e.Expression) -> Phrase:
     return say(times, " times") if times.length == 1 else say("as many times as ", times)
 
 
-def repeated(scene: Scene, node: e.Times, *ending: Part) -> Phrase:
-    return qualified(scene.noun(node.body), "worked out ", how_often(scene, node.count), *ending)
+def _tries(scene: Scene, count: e.Expression) -> Phrase:
+    if (number := whole_number(count)) is not None:
+        return say(f"{naming.count_word(number)} {'try' if number == 1 else 'separate tries'}")
+    if scene.is_plural(count):
+        return say("each of ", scene.term(count), " in turn")
+    tries = scene.term(count)
+    return say(tries, " separate tries") if tries.length == 1 else say("as many separate tries as ", tries)
+
+
+def _body(scene: Scene, node: e.Expression) -> Phrase:
+    """What is worked out for each item. An "if" at its end could be taken to govern the whole."""
+    return at_most(Level.LOOSE, scene.noun(node))
+
+
+def repeated(scene: Scene, node: e.Times) -> Phrase:
+    parts = "a list holding, for ", _tries(scene, node.count), ", ", _body(scene, node.body)
+    return say(*parts, level=Level.JOINED)
 
 
 def visit(scene: Scene, loop: e.Loop, plural: bool = False) -> tuple[Scene, Phrase]:
@@ -99,11 +114,7 @@ def visit(scene: Scene, loop: e.Loop, plural: bool = False) -> tuple[Scene, Phra
         item = say(Term(naming.pluralised(called) if plural else called, name))
     match items:
         case e.Range(low, high):
-            last = (
-                say("the number of ", scene.noun(high).parts[-1])
-                if _is_count(scene, high)
-                else scene.term(high)
-            )
+            last = scene.number_of(high) or scene.term(high)
             return inside, say(item, " from ", scene.term(low), " to ", last)
         case e.AllMembers(kind) if called == naming.lowered(scene.mention(kind).text):
             return inside, item
@@ -114,10 +125,6 @@ def visit(scene: Scene, loop: e.Loop, plural: bool = False) -> tuple[Scene, Phra
                 return inside, say(Term(listed if plural else one, variable.name))
     word = " among " if scene.is_plural(items) or isinstance(items, e.List | e.AllMembers) else " in "
     return inside, say(item, word, at_most(Level.OPEN, _flat(scene, items)))
-
-
-def _is_count(scene: Scene, node: e.Expression) -> bool:
-    return isinstance(bare(node), e.Local) and scene.is_plural(node)
 
 
 def _flat(scene: Scene, items: e.Expression) -> Phrase:
@@ -198,13 +205,10 @@ def gathered(scene: Scene, node: e.Comprehension) -> Phrase:
         return say(short, level=Level.JOINED if node.loops[0].condition else Level.OPEN)
     inside, loops = visits(scene, node.loops, "each ")
     if len(node.loops) == 2 and _is_item(node.item, node.loops[1]) and node.loops[1].condition is None:
-        return qualified(
-            inside.noun(node.loops[1].items),
-            "for ",
-            visits(scene, node.loops[:1], "each ")[1],
-            ", all together",
-        )
-    return qualified(inside.noun(node.item), "for ", loops)
+        inside, loops = visits(scene, node.loops[:1], "each ")
+        entries = at_most(Level.LOOSE, inside.noun(node.loops[1].items))
+        return say("a list holding, for ", loops, ", all of ", entries, level=Level.JOINED)
+    return say("a list holding, for ", loops, ", ", _body(inside, node.item), level=Level.JOINED)
 
 
 def _over(scene: Scene, node: e.Comprehension, word: str, link: str) -> Phrase:
@@ -212,13 +216,14 @@ def _over(scene: Scene, node: e.Comprehension, word: str, link: str) -> Phrase:
     if short := _each_field(scene, node, word, link):
         return short
     inside, loops = visits(scene, node.loops, "every ")
-    return say(f"the {word}, over ", loops, ", of ", inside.noun(node.item), level=Level.JOINED)
+    return say(f"the {word}, over ", loops, ", of ", _body(inside, node.item), level=Level.JOINED)
 
 
 def total(scene: Scene, items: e.Expression) -> Phrase:
     match bare(items):
         case e.Times() as times:
-            return repeated(scene, times, " and added up")
+            tries = _tries(scene, times.count)
+            return say("the total, over ", tries, ", of ", _body(scene, times.body), level=Level.JOINED)
         case e.Comprehension() as node if not _is_filter(node):
             return _over(scene, node, "total", "of")
         case _:
@@ -239,7 +244,7 @@ def number_of(scene: Scene, items: e.Expression) -> Phrase:
         case e.List(flags) if of_flags and flags:
             return _listing(scene, say("the number of these that hold"), flags)
         case e.Times(count, body) if of_flags:
-            tries = "the number of times, testing ", how_often(scene, count), ", that "
+            tries = "the number of times, over ", _tries(scene, count), ", that "
             return say(*tries, scene.clause(body), level=Level.JOINED)
         case e.Comprehension() as node if of_flags:
             return say(*_matching(scene, node, "the number of ", True, plural=True), level=Level.JOINED)
@@ -279,8 +284,12 @@ def quantified(scene: Scene, name: str, items: e.Expression, holds: bool) -> Phr
     verb = " hold" if every else " holds"
     match bare(items):
         case e.Times(count, body):
-            tries = f"{how_many} of the tries {'succeed' if every else 'succeeds'} when you test "
-            return say(tries, how_often(scene, count), " whether ", scene.clause(body), level=Level.JOINED)
+            when = (
+                ("every time" if holds else "not every time")
+                if every
+                else ("at least once" if holds else "not once")
+            )
+            return say(f"{when}, over ", _tries(scene, count), ", ", scene.clause(body), level=Level.JOINED)
         case e.List(flags) if flags:
             return _listing(scene, say(f"{how_many} of these{verb}"), flags)
         case _:

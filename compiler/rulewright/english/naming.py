@@ -70,7 +70,7 @@ def _head(words: Sequence[str]) -> int:
         word, before = word.lower(), words[at].lower()
         describes = _is_participle(word) and (at + 2 == len(words) or before.endswith("s"))
         follows_noun = before.endswith("s") and (word == "each" or _is_description(word))
-        if word in v.PREPOSITIONS or describes or follows_noun:
+        if word in v.PREPOSITIONS or word == "that" or describes or follows_noun:
             return at
     return len(words) - 1
 
@@ -158,16 +158,20 @@ def noun_for(name: str, type: t.Type) -> Noun:
         return Noun(text, takes_article=False)
     if type == t.TARGET and len(words) > 1 and words[-1] == "needed" and words[-2] not in ("score", "roll"):
         return Noun(" ".join([*words[:-1], "score needed"]))
+    if text in ("most", "least"):
+        return Noun("maximum" if text == "most" else "minimum")
+    if len(words) > 1 and words[-1] in v.PREPOSITIONS and _is_third_person(words[0]):
+        return Noun(f"{_thing(type)} that it {text}")
     alone = len(words) == 1 or words[1] in v.PREPOSITIONS
     describes = _is_participle(words[0]) and alone and words[0] not in ("shot", "cast", "hit", "miscast")
-    if describes or words[0] in v.PREPOSITIONS or text == "each":
+    if describes or words[0] in v.PREPOSITIONS or text in ("each", "due", "apart"):
         return Noun(f"{_thing(type)} {text}")
     if (
         text == "remaining"
         or text in v.QUALIFIERS | v.ADJECTIVES
         or (text.endswith("ing") and _is_record(type))
     ):
-        return Noun(f"{text} {_thing(type)}")
+        return Noun(text if text == _thing(type) else f"{text} {_thing(type)}")
     return Noun(text)
 
 

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Hashable
 from typing import assert_never
 
-from attrs import evolve, frozen
+from attrs import Factory, evolve, frozen
 
 from rulewright.checking import book as b
 from rulewright.checking import expressions as e
@@ -29,11 +30,23 @@ from rulewright.english.text import Figure, Reference
 
 @frozen
 class Narrator(Scene):
+    # An idiom may try a part in several places, and nested idioms would multiply that work.
+    # Each entry holds on to its node and `usual`, so that no other can take their ids.
+    said: dict[Hashable, tuple[Phrase, e.Expression, Phrase | None]] = Factory(dict)
+
     def clause(self, node: e.Expression, holds: bool = True) -> Phrase:
-        return evolve(conditions.clause(self, node, holds), is_clause=True)
+        return self._once(node, holds, lambda: evolve(conditions.clause(self, node, holds), is_clause=True))
 
     def noun(self, node: e.Expression, wanted: t.Type | None = None) -> Phrase:
-        node = patched(node)
+        return self._once(node, wanted, lambda: self._noun(patched(node), wanted))
+
+    def _once(self, node: e.Expression, how: Hashable, tell: Callable[[], Phrase]) -> Phrase:
+        key = id(node), how, id(self.usual), *self.items.items()
+        if key not in self.said:
+            self.said[key] = tell(), node, self.usual
+        return self.said[key][0]
+
+    def _noun(self, node: e.Expression, wanted: t.Type | None) -> Phrase:
         if (text := figure(node, wanted)) is not None:
             return say(Figure(text))
         match node:

@@ -42,6 +42,7 @@ class Phrase:
     outline: Outline | None = None
     bracketed: bool = False  # then its one part is the phrase inside
     is_clause: bool = False
+    has_subject: bool = False  # as its first part, which the next clause need not say again
 
 
 Part = Run | Phrase
@@ -57,6 +58,10 @@ def say(*parts: Part, level: Level = Level.ATOM, outline: Outline | None = None)
         else:
             length += len(part if isinstance(part, str) else part.text)
     return Phrase(parts, level, length, depth, wants_list, outline)
+
+
+def stated(subject: Phrase, *predicate: Part, level: Level = Level.TERM) -> Phrase:
+    return evolve(say(subject, *predicate, level=level), has_subject=subject.level <= Level.TERM)
 
 
 def at_most(level: Level, phrase: Phrase) -> Phrase:

@@ -15,7 +15,7 @@ from rulewright.checking.walk import inputs_of
 from rulewright.english import naming
 from rulewright.english import vocabulary as v
 from rulewright.english.figures import bare, present
-from rulewright.english.phrases import Level, Part, Phrase, at_most, say
+from rulewright.english.phrases import Level, Part, Phrase, at_most, say, stated
 from rulewright.english.text import Reference, Run, Term
 from rulewright.names import default_title, name_from
 
@@ -30,6 +30,7 @@ class Subject:
     plural: bool
     yes: Phrase
     no: Phrase
+    variable: e.Variable | None = None
 
 
 @frozen
@@ -65,6 +66,8 @@ class Scene(ABC):
         Its title may be a heading ("Who may shoot") that no sentence can hold. Then its name serves.
         """
         title, words = self.title(name), naming.words_of(name)
+        if title == naming.label(name):
+            return Reference(naming.headline(name), name)
         is_code = all(word.isupper() or any(map(str.isdigit, word)) for word in words)
         return Reference(
             title if is_code or name_from(title) == name_from(" ".join(words)) else naming.headline(name),
@@ -113,6 +116,16 @@ class Scene(ABC):
         article = ("the given " if noun.plural else "a given ") if self.in_caption else "the "
         return say(article if noun.takes_article else "", Term(noun.text, variable.name))
 
+    def number_of(self, node: e.Expression) -> Phrase | None:
+        """'the number of hits', for a step or input that is named after what it counts."""
+        local = bare(node)
+        if not (isinstance(local, e.Local) and local.type == t.NUMBER and self.is_plural(local)):
+            return None
+        noun = naming.noun_for(local.variable.name, local.type)
+        if self.in_caption or not noun.takes_article:
+            return None
+        return say("the number of ", Term(noun.text, local.variable.name))
+
     def is_plural(self, node: e.Expression) -> bool:
         match bare(node):
             case e.Local(variable, type=type):
@@ -129,7 +142,8 @@ def field_words(name: str, type: t.Type) -> str:
     """Numbers and kinds on a profile take capitals, as characteristics do: Movement, but mount."""
     noun = naming.noun_for(name, type).text
     is_characteristic = isinstance(present(type), t.Whole) or present(type) is t.AMOUNT
-    return naming.headline(name) if is_characteristic and noun == " ".join(naming.words_of(name)) else noun
+    as_named = noun == " ".join(naming.words_of(name)) or name in v.QUALIFIERS
+    return naming.headline(name) if is_characteristic and as_named else noun
 
 
 def flag_clause(name: str, holds: bool, owner: Phrase | None = None, record: str | None = None) -> Phrase:
@@ -155,7 +169,7 @@ def flag_clause(name: str, holds: bool, owner: Phrase | None = None, record: str
     ):
         # A time, not a thing that the owner could be: it is "in the first round".
         saying = naming.Saying(saying.verb, f"in {saying.rest}") if saying.rest.endswith(v.TIMES) else saying
-    return say(subject, f" {saying.verb} " if saying.verb else " ", named(saying.rest), level=Level.TERM)
+    return stated(subject, f" {saying.verb} " if saying.verb else " ", named(saying.rest))
 
 
 def subject_of(predicate: naming.Predicate, owner: Phrase | None) -> Phrase:

@@ -4,16 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 
-from attrs import evolve
-
 from rulewright.checking import book as b
 from rulewright.checking import expressions as e
 from rulewright.checking import walk
 from rulewright.checking.types import FLAG, Type
 from rulewright.english import calls, cells, declarations, effects, naming
-from rulewright.english.arguments import applied
+from rulewright.english.arguments import applied, loop_names
 from rulewright.english.figures import bare
-from rulewright.english.folding import filled_in
+from rulewright.english.folding import filled_in, renamed
 from rulewright.english.layout import closed, opened
 from rulewright.english.nouns import Narrator
 from rulewright.english.phrases import inline, merged, say
@@ -25,8 +23,12 @@ class English:
 
     def __init__(self, book: b.Book) -> None:
         self.book = book
-        self._scene = Narrator(book)
         self._logic: dict[str, tuple[b.Declaration, Lines]] = {}
+
+    @property
+    def _scene(self) -> Narrator:
+        """A new one each time, as it remembers all that it has said."""
+        return Narrator(self.book)
 
     def logic(self, declaration: b.Declaration) -> Lines:
         """What it does as the patches leave it. A rule's specials are in `changed_by`."""
@@ -50,9 +52,9 @@ class English:
 
     def in_prose(self, part: b.Phrase | b.StepDefinition, within: b.Declaration | None = None) -> Words:
         if isinstance(part, b.Phrase):
-            value = bare(part.value)
+            value = bare(effects.lettered(within, part.value) if isinstance(within, b.Effect) else part.value)
             is_words = isinstance(value, e.Text) or (isinstance(value, e.BuiltIn) and value.name == "plural")
-            return inline(effects.filling(self._scene, value)) if is_words else self.phrase(part.value)
+            return inline(effects.filling(self._scene, value)) if is_words else self.phrase(value)
         rule = self.book.declarations.get(part.rule)
         definition = walk.definition_of(rule, part.step) if isinstance(rule, b.Rule) else None
         if definition is None:
@@ -61,15 +63,20 @@ class English:
 
     def caption(self, question: e.Expression, loops: tuple[e.Loop, ...] = ()) -> Words:
         """The question of an `example` or `show`. Its loops are its table's headings, so they go unsaid."""
-        scene = evolve(self._scene, in_caption=True)
-        match bare(question):
+        scene = Narrator(self.book, in_caption=True)
+        match bare(renamed(question, loop_names(scene, question, loops))):
             case e.Call(rule) as call if not (call.type is FLAG and calls.is_statement(scene, rule)):
                 phrase = calls.heading(scene, call)
             case e.Lookup(table) as lookup:
                 phrase = applied(scene, say(scene.mention(table)), table, calls.keyed(scene, lookup))
-            case _:
-                phrase = scene.noun(question)
+            case other:
+                phrase = scene.noun(other)
         return opened(inline(phrase))
+
+    def loop_labels(self, question: e.Expression, loops: tuple[e.Loop, ...]) -> tuple[str, ...]:
+        """A heading for each loop of a `show`: "Movement" for the `m` of `Unit(movement: m)`."""
+        names = loop_names(self._scene, question, loops)
+        return tuple(naming.label(names.get(loop.variable, loop.variable.name)) for loop in loops)
 
     def label(self, name: str) -> str:
         return naming.label(name)

@@ -34,7 +34,7 @@ def subject_for(scene: Scene, rule: b.Rule, step: str) -> Subject:
 def _named(scene: Scene, variable: e.Variable, type: t.Type) -> Subject:
     plural = naming.noun_for(variable.name, type).plural
     yes, no = flag_clause(variable.name, True), flag_clause(variable.name, False)
-    return Subject(scene.local(variable, type), plural, yes, no)
+    return Subject(scene.local(variable, type), plural, yes, no, variable)
 
 
 def of_rule(scene: Scene, rule: b.Rule) -> Lines:
@@ -81,18 +81,16 @@ def _once(*patches: PatchRef | None) -> tuple[PatchRef, ...]:
 
 def _repeat(scene: Scene, repeat: b.Repeat, rebound: set[str]) -> Line:
     if isinstance(repeat.over, e.Loop):
-        scene, visits = lists.visits(scene, [repeat.over], "each ")
-        head = sentence("take these steps for ", visits)
+        scene, passes = lists.visits(scene, [repeat.over], "for each ")
     else:
-        head = sentence("take these steps ", lists.how_often(scene, repeat.over))
+        passes = lists.how_often(scene, repeat.over)
     body = list(_block(scene, repeat.body, rebound))
     if repeat.until is not None:
         body.insert(0, sentence("stop repeating if ", scene.clause(repeat.until)))
-    if head.children:
-        # The count has a sub-list of its own, which must not be taken for the steps.
-        return evolve(head, children=(*head.children, Line(("The steps:",), tuple(body))))
-    *words, last = head.words
-    return Line((*words, f"{str(last).removesuffix('.')}:"), tuple(body))
+    if passes.depth < 2 and not passes.wants_list:
+        return Line(inline(say("Take these steps ", passes, ":")), tuple(body))
+    # The count has a sub-list of its own, which must not be taken for the steps.
+    return Line(("Repeat:",), (sentence(passes), Line(("Take these steps:",), tuple(body))))
 
 
 def _step(scene: Scene, step: b.Step, rebound: bool) -> Line:
@@ -131,8 +129,6 @@ def defined(scene: Scene, subject: Subject, value: e.Expression, type: t.Type, s
     # A plain figure is there to be changed, if any special changes it.
     usually = len(patches) + bool(first) < len(layers) and isinstance(written, e.Constant | e.Member)
     line = sentence(_definition(scene, subject, written or value, type, starts, usually))
-    if first and first.final:
-        line = evolve(line, children=(*line.children, sentence("no special rule changes this")))
     changes = [_patch_line(scene, subject, layer) for layer in patches]
     if line.children and changes:
         # Its own sub-list is a list of cases or terms, which the changes must not be taken for.
@@ -153,6 +149,11 @@ def _definition(
         return say("at first, " if starts else "normally, " if constant else "", _flag(scene, subject, value))
     if instruction := _instruction(scene, value):
         return _rolled_for(subject, instruction, " at first" if starts else "")
+    counted = (
+        scene.number_of(e.Local(subject.variable, type=type, span=value.span)) if subject.variable else None
+    )
+    if counted and figure(value) is not None:
+        subject = evolve(subject, noun=counted, plural=False)
     if starts:
         verb = " start" if subject.plural else " starts"
         verb += " at " if isinstance(type, t.Whole) and figure(value) else " as "
@@ -279,7 +280,7 @@ def _is_nothing(node: e.Expression) -> bool:
 
 def amendment(scene: Scene, subject: Subject, layer: e.Amended, bearing: Phrase | None = None) -> Phrase:
     """One `amend` line. `bearing` is the clause that says who has the special."""
-    scene = evolve(scene, usual=say("the usual value"))
+    scene = evolve(scene, usual=_usual(subject))
     clauses = [bearing] if bearing else []
     if layer.condition is not None:
         clauses += [scene.clause(operand) for operand in conditions.operands(layer.condition, "and")]
@@ -288,6 +289,14 @@ def amendment(scene: Scene, subject: Subject, layer: e.Amended, bearing: Phrase 
         return change
     condition = clauses[0] if len(clauses) == 1 else evolve(conditions.joined(clauses, "and"), is_clause=True)
     return say(_if(condition), change)
+
+
+def _usual(subject: Subject) -> Phrase:
+    match inline(subject.noun):
+        case ("the ", name):
+            return say("the usual ", name)
+        case _:
+            return say("the usual result")
 
 
 def _is_usual(node: e.Expression, again: bool = False) -> bool:

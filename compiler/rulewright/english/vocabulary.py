@@ -43,7 +43,7 @@ VERBS = _words(
 )
 # Verbs that are hardly ever nouns, so that a name which opens with one is an order.
 ORDERS = _words(
-    "add allow apply choose divide halve ignore include keep lose make pick re-roll remove resolve skip"
+    "add allow apply choose divide fill halve ignore include keep lose make pick re-roll remove resolve skip"
     " take use"
 )
 
