@@ -87,41 +87,95 @@ LEAVES = {
 }
 BRANCHES = {
     "number": [
-        "({number} + {number})", "({number} - {number})", "({number} * {small})", "(-{number})",
-        "sum({pool})", "({pool} + {number})", "count({pool})", "count({pool})", "max({pool})", "min({pool})",
-        "sum({list of number})", "count({list of flag})", "count({list of number})", "max({list of number})",
-        "min({list of number})", "min({number}, {number})", "max({number}, {number}, {number})",
-        "clamp({number}, 0, 2)", "abs({number})", "round_up({fraction})", "round_down({number} / 2)",
-        "{Pair}.left", "{Model}.size", "sources({Model}, keen)", "rolled[{Colour}, {flag}]", "scaled[{small}]",
-        "({number or none} + 1)", "({amount} + 0 * 1)", "({Model}.gear.damage * 1)", "min(count({pool}), 1)",
-        "sum(item.left for item in {list of Pair})", "count(item.right for item in {list of Pair})",
+        "({number} + {number})",
+        "({number} - {number})",
+        "({number} * {small})",
+        "(-{number})",
+        "sum({pool})",
+        "({pool} + {number})",
+        "count({pool})",
+        "count({pool})",
+        "max({pool})",
+        "min({pool})",
+        "sum({list of number})",
+        "count({list of flag})",
+        "count({list of number})",
+        "max({list of number})",
+        "min({list of number})",
+        "min({number}, {number})",
+        "max({number}, {number}, {number})",
+        "clamp({number}, 0, 2)",
+        "abs({number})",
+        "round_up({fraction})",
+        "round_down({number} / 2)",
+        "{Pair}.left",
+        "{Model}.size",
+        "sources({Model}, keen)",
+        "rolled[{Colour}, {flag}]",
+        "scaled[{small}]",
+        "({number or none} + 1)",
+        "({amount} + 0 * 1)",
+        "({Model}.gear.damage * 1)",
+        "min(count({pool}), 1)",
+        "sum(item.left for item in {list of Pair})",
+        "count(item.right for item in {list of Pair})",
     ],
     "flag": [
-        "({number} >= {number})", "({number} == {number})", "({number} < {target})", "({pool} > {number})",
-        "(count({pool}) >= {literal})", "(count({pool}) == {literal})", "({literal} < count({pool}))",
-        "({flag} and {flag})", "({flag} or {flag})", "(not {flag})", "any({list of flag})",
-        "all({list of flag})", "({number} in {small}..{number})", "({number} in {list of number})",
-        "({Model} has keen)", "{Pair}.right", "({Colour} == {Colour})", "({number or none} == none)",
-        "({fraction} > 1/2)", "({Pair} == {Pair})", "all(item.left > 1 for item in {list of Pair} if item.right)",
+        "({number} >= {number})",
+        "({number} == {number})",
+        "({number} < {target})",
+        "({pool} > {number})",
+        "(count({pool}) >= {literal})",
+        "(count({pool}) == {literal})",
+        "({literal} < count({pool}))",
+        "({flag} and {flag})",
+        "({flag} or {flag})",
+        "(not {flag})",
+        "any({list of flag})",
+        "all({list of flag})",
+        "({number} in {small}..{number})",
+        "({number} in {list of number})",
+        "({Model} has keen)",
+        "{Pair}.right",
+        "({Colour} == {Colour})",
+        "({number or none} == none)",
+        "({fraction} > 1/2)",
+        "({Pair} == {Pair})",
+        "all(item.left > 1 for item in {list of Pair} if item.right)",
     ],
     "pool": [
-        "(({small}) D2)", "(({small}) D3)", "({pool} keep highest ({small}))", "({pool} keep lowest ({small}))",
-        "({pool} drop highest ({small}))", "({pool} drop lowest ({small}))", "({pool} reroll {faces})",
-        "({pool} showing {faces})", "({pool} showing {faces})",
+        "(({small}) D2)",
+        "(({small}) D3)",
+        "({pool} keep highest ({small}))",
+        "({pool} keep lowest ({small}))",
+        "({pool} drop highest ({small}))",
+        "({pool} drop lowest ({small}))",
+        "({pool} reroll {faces})",
+        "({pool} showing {faces})",
+        "({pool} showing {faces})",
     ],
     "target": ["plain[{small}]", "({target} + {number})", "({target} - 1)", "min({target}, {target})"],
-    "fraction": ["({number} / 2)", "({number} / {number})", "({fraction} + {fraction})", "sum(2 times {fraction})"],
+    "fraction": [
+        "({number} / 2)",
+        "({number} / {number})",
+        "({fraction} + {fraction})",
+        "sum(2 times {fraction})",
+    ],
     "Pair": ["Pair({number}, {flag})", "Pair(right: {flag}, left: {pool})", "({Pair} with (left: {number}))"],
     "Model": ["({Model} with (size: {small}))", "Model(gear: armoury.axe, rules: [{held}])"],
     "text": ['"{{{number}}} and {{{flag}}}"'],
     "effects": ["[lose({number})]", "({effects} + {effects})"],
     "list of number": [
-        "({small} times {number})", "[{number}, {number}]", "({list of number} + {list of number})",
-        "({list of number} - {list of number})", "({small}..{small})", "distinct({list of number})",
+        "({small} times {number})",
+        "[{number}, {number}]",
+        "({list of number} + {list of number})",
+        "({list of number} - {list of number})",
+        "({small}..{small})",
+        "distinct({list of number})",
     ],
     "list of flag": ["({small} times {flag})", "[{flag}, {flag}]"],
     "list of Pair": ["({small} times {Pair})"],
-}  # fmt: skip
+}
 FACES = [
     "1",
     "2",
@@ -215,8 +269,9 @@ class _Author:
             head = f"repeat {self.small(scope)} times"
         else:
             item = self.fresh("item")
-            head = f"repeat for {item} in {self.expression(self.random.choice(['list of number', 'pool']), scope, 0)}"
+            items = self.expression(self.random.choice(["list of number", "pool"]), scope, 0)
             scope.append((item, "number"))
+            head = f"repeat for {item} in {items}"
         if self.chance(0.5):
             head += f" until {self.expression('flag', scope, 1)}"
         return [indent + head, *self.block(rule, scope, indent + "  ", steps)]
@@ -240,7 +295,8 @@ class _Author:
     def small(self, scope):
         if self.chance(0.6):
             return self.random.choice(["0", "1", "1", "2", "2", "3"])
-        return f"clamp({self.expression('number', scope, self.random.randint(0, 1))}, {self.random.choice('0001')}, 3)"
+        number = self.expression("number", scope, self.random.randint(0, 1))
+        return f"clamp({number}, {self.random.choice('0001')}, 3)"
 
     def expression(self, type, scope, depth):
         named = [name for name, known in scope if known == type]

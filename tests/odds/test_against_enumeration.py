@@ -10,6 +10,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 
 from rulewright.checking import check_text
+from rulewright.diagnostics import has_errors
 from rulewright.python.program import Program
 from rulewright.runtime import LimitError, RuleError
 from rulewright.runtime.odds import with_totals
@@ -51,6 +52,7 @@ def compare(checked, program, text, most=400):
 @given(books())
 def test_odds_match_every_sequence_of_dice(book):
     checked = check_text(book.text)
+    assert not has_errors(checked.diagnostics)
     program = Program(checked.book)
     for question in book.questions:
         compare(checked, program, question)

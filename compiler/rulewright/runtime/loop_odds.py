@@ -9,7 +9,7 @@ from typing import Any, Generic, NamedTuple, TypeVar, TypeVarTuple
 
 from .allowance import spend
 from .limits import MOST_REPEATS, too_many_passes
-from .weights import NO, Tally, Weights, certain, mix, size_of, storing
+from .weights import NO, Tally, Weights, mix, size_of, storing
 
 Steps = TypeVarTuple("Steps")
 State = tuple[Any, ...]
@@ -139,10 +139,10 @@ def repeat_for(
     start: Weights[tuple[*Steps]],
     items: Sequence[Item],
     one_pass: Callable[[Item, *Steps], Weights[tuple[*Steps]]],
-    until: Callable[[Item, *Steps], Weights[bool | None]] | None,
+    until: Callable[[Item, *Steps], Weights[bool]] | None,
     keep: Callable[[*Steps], Result],
 ) -> Weights[Result]:
-    """For passes that differ from one another, or an `until` that rolls dice. None from it skips the item."""
+    """For passes that differ from one another, or an `until` that rolls dice."""
     going, total = start.weights, start.total
     finished: dict[Result, int] = {}
     for item in items:
@@ -157,7 +157,7 @@ def repeat_for(
                     reached.share(0, test)
                     stopped.append((state, weight * ways, test.total))
                     continue
-                outcomes = certain(state) if stops is None else one_pass(item, *state)
+                outcomes = one_pass(item, *state)
                 if test.total > 1:
                     outcomes = Weights(outcomes.weights, outcomes.total * test.total)
                 share = reached.share(weight * ways, outcomes)

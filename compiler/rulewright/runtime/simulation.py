@@ -215,7 +215,8 @@ class _Job(Generic[T]):
 
 
 def _subclasses(base: type) -> Iterator[type]:
-    for found in base.__subclasses__():
+    direct: list[type] = base.__subclasses__()
+    for found in direct:
         yield found
         yield from _subclasses(found)
 

@@ -10,7 +10,7 @@ from attrs import evolve, frozen
 from rulewright.checking import book as b
 from rulewright.checking import expressions as e
 from rulewright.checking import walk
-from rulewright.checking.types import FLAG, NONE, NUMBER, ListType, OptionalType, Type, without_bands
+from rulewright.checking.types import FLAG, NUMBER, ListType, Type, without_bands
 from rulewright.python.odds.trees import MANY, Facts, Rewrite
 from rulewright.source import NOWHERE
 
@@ -73,7 +73,7 @@ class Carried:
 class Loop:
     over: e.Expression  # a constant or a variable: a number of passes, or the list of `item`s
     item: e.Variable | None
-    until: e.Expression | None  # `none` where the loop's own `if` skips the item
+    until: e.Expression | None
     carried: tuple[Carried, ...]
     body: tuple[Line, ...]  # ends with a `Yield`
     where: str
@@ -277,12 +277,6 @@ class _Flattener:
             assert isinstance(over.type, ListType)
             item = self.bind(repeat.over.variable, over.type.item)
         until = repeat.until and self.current(repeat.until)
-        if isinstance(repeat.over, e.Loop) and repeat.over.condition is not None:
-            wanted = e.Branch(
-                self.current(repeat.over.condition), until or e.Constant(False, type=FLAG, span=NOWHERE)
-            )
-            skipped = e.Constant(None, type=NONE, span=NOWHERE)
-            until = e.Choice((wanted,), skipped, type=OptionalType(FLAG), span=NOWHERE)
         body = self.block(repeat.body)
         ends = tuple(map(self.version, rebound))
         self.versions = outside

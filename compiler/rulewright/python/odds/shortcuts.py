@@ -152,6 +152,8 @@ class _Mentions:
     def is_ready(self, node: e.Expression, *bound: e.Variable) -> bool:
         """Whether it can be worked out ahead of the first mention."""
         facts = self.flow.facts
+        if any(isinstance(part, e.Usual | e.SpecialInput) for part in walk.descendants(node)):
+            return False
         known = facts.free(node).difference(bound) <= self._known
         return known and not self.flow.is_random(node) and not facts.can_fail(node)
 
