@@ -10,7 +10,7 @@ from rulewright.diagnostics import Diagnostic, Label, did_you_mean, error
 from rulewright.linking import conflicts
 from rulewright.linking.applying import Application, already_declared
 from rulewright.linking.claims import Claim, Claims
-from rulewright.linking.contents import Contents, Plain, WrittenPatch, chapter_key
+from rulewright.linking.contents import Contents, Plain, chapter_key
 from rulewright.linking.drafts import Draft, Drafts
 from rulewright.linking.mentions import names_in
 from rulewright.linking.model import Entry, LinkedBook, LinkedChapter, LinkedPatch, Origin, PatchRef
@@ -25,7 +25,7 @@ class Heritage:
     """A finished book, with what one that builds on it must know of how it came to be."""
 
     book: LinkedBook | None = None
-    patches: Mapping[PatchRef, WrittenPatch] = Factory(dict)  # applied, at any depth
+    patches: frozenset[PatchRef] = frozenset()  # applied, at any depth
     barred: Mapping[PatchRef, tuple[PatchRef, Span]] = Factory(dict)  # what those exclude
     plain: frozenset[Plain] = frozenset()  # taken in, even if renamed or removed since
 
@@ -192,18 +192,14 @@ class Assembly:
     # The finished book
 
     def linked_patch(self, chosen: Chosen) -> LinkedPatch:
-        ties, known = chosen.ties, self.recipe.base.patches
-
-        def titled(ref: PatchRef) -> PatchRef:
-            return known[ref].ref if ref in known else ref
-
+        ties = chosen.ties
         return LinkedPatch(
             chosen.ref,
             chosen.written.patch,
             self._chapter(chosen.written.chapter),
-            tuple(needed.ref for needed, _ in ties.needs),
-            tuple(titled(ref) for ref, _ in ties.excludes),
-            tuple(titled(ref) for ref, _ in ties.after),
+            tuple(ref for ref, _ in ties.needs),
+            tuple(ref for ref, _ in ties.excludes),
+            tuple(ref for ref, _ in ties.after),
             tuple(dict.fromkeys(draft.name for draft in self._touched[chosen])),
         )
 
@@ -260,7 +256,5 @@ class Assembly:
     def heritage(self, book: LinkedBook) -> Heritage:
         base, patches = self.recipe.base, self.recipe.patches
         barred = {ref: (each.ref, name.span) for each in patches for ref, name in each.ties.excludes}
-        applied = {each.ref: each.written for each in patches}
-        return Heritage(
-            book, {**base.patches, **applied}, {**base.barred, **barred}, base.plain | self._plain
-        )
+        applied = base.patches | {each.ref for each in patches}
+        return Heritage(book, applied, {**base.barred, **barred}, base.plain | self._plain)

@@ -61,7 +61,7 @@ def catalogue_cells(
         if name_column < len(row.cells):
             name = name_from(row.cells[name_column].text)
             for index, (column, cell) in enumerate(zip(columns, row.cells, strict=False)):
-                if index != name_column and cell.text:
+                if index != name_column:
                     yield (first_row(name), column), f".{name}.{column}", cell
 
 
@@ -75,8 +75,6 @@ def table_cells(
     is_grid = count == 2 and columns[:2] != [name_from(key.name.text) for key in table.keys]
     for row in rows[1:]:
         for index in range(1 if is_grid else count, min(len(header), len(row.cells))):
-            if not row.cells[index].text:
-                continue
             keys = (row.cells[0], header[index]) if is_grid else row.cells[:count]
             field = () if is_grid or columns[index] == "result" else (columns[index],)
             written = f"[{', '.join(key.text for key in keys)}]" + "".join(f".{name}" for name in field)

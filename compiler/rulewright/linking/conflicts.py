@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 
 from rulewright.diagnostics import Diagnostic, Label, error
 from rulewright.linking.claims import Aspect, Claim
@@ -46,7 +46,7 @@ def fight(earlier: Claim, later: Claim, taker: str, taken_at: Span | None) -> Di
 
 def exclusions(
     chosen: Sequence[Chosen],
-    inherited: Mapping[PatchRef, object],
+    inherited: Container[PatchRef],
     barred: Mapping[PatchRef, tuple[PatchRef, Span]],
     taker: str,
 ) -> Iterator[Diagnostic]:

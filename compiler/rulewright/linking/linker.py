@@ -51,10 +51,7 @@ class Linker:
     def alone(self, linked: LinkedBook, ref: PatchRef) -> Linked:
         """`base(linked)` with one of the book's patches, what it needs, and the declarations they name."""
         recipe = self._recipes[linked]
-        written = self._written(recipe, ref)
-        assembly = self._alone(recipe, written)
-        for name in (*written.patch.excludes, *written.patch.after):
-            recipe.shelf.patch_or_report(name, written.home, assembly.diagnostics)
+        assembly = self._alone(recipe, recipe.shelf.written(ref))
         return self._keep(assembly), list(dict.fromkeys(assembly.diagnostics))
 
     def first(self, linked: LinkedBook, count: int) -> Linked:
@@ -72,7 +69,7 @@ class Linker:
     def conflicts(self, linked: LinkedBook) -> list[Conflict]:
         """The pairs of a book's patches, applied or offered, that cannot be taken together."""
         recipe = self._recipes[linked]
-        patches = [self._written(recipe, patch.ref) for patch in (*linked.applied, *linked.offered)]
+        patches = [recipe.shelf.written(patch.ref) for patch in (*linked.applied, *linked.offered)]
         return conflicting_pairs(patches, lambda written: self._alone(recipe, written))
 
     def drawn_on(self, name: str) -> list[str]:
@@ -156,11 +153,6 @@ class Linker:
             assembly = Assembly(evolve(recipe, patches=(), whole=True))
             self._unpatched[recipe.contents] = assembly.heritage(self._keep(assembly))
         return self._unpatched[recipe.contents]
-
-    def _written(self, recipe: Recipe, ref: PatchRef) -> WrittenPatch:
-        home = recipe.contents if ref.book == recipe.contents.name else recipe.shelf.find(ref.book)
-        assert home is not None
-        return home.patches[ref.name]
 
     def _alone(self, recipe: Recipe, written: WrittenPatch) -> Assembly:
         base = self._base(recipe)

@@ -29,8 +29,7 @@ class Chosen:
     @property
     def follows(self) -> dict[PatchRef, Span]:
         """The patches that it must come after, with the line that says so."""
-        needed = {patch.ref: name.span for patch, name in self.ties.needs}
-        return needed | {ref: name.span for ref, name in self.ties.after}
+        return {ref: name.span for ref, name in (*self.ties.needs, *self.ties.after)}
 
 
 def choose(
@@ -52,7 +51,10 @@ def choose(
                 diagnostics += ties.diagnostics
             elif written.ref not in seen and written.ref not in inherited:
                 seen.add(written.ref)
-                pending += [(written, True), *((needed, False) for needed, _ in reversed(ties.needs))]
+                pending += [
+                    (written, True),
+                    *((shelf.written(ref), False) for ref, _ in reversed(ties.needs)),
+                ]
     return _sorted(chosen, diagnostics)
 
 
@@ -99,15 +101,20 @@ def _circle(members: Sequence[Chosen]) -> Diagnostic:
 class Precedence:
     """Whether one patch says, itself or through those that it follows, that it comes after another."""
 
-    def __init__(self, chosen: Iterable[Chosen]) -> None:
+    def __init__(self, chosen: Sequence[Chosen], *, all_taken: bool = True) -> None:
+        """Unless all are taken, only a patch that is needed is sure to be there to pass the order on."""
         self._follows = {each.ref: each.follows for each in chosen}
+        self._leads_to = {
+            each.ref: [*(each.follows if all_taken else dict(each.ties.needs))] for each in chosen
+        }
 
     def allows(self, later: PatchRef, earlier: PatchRef) -> bool:
         seen, pending = {later}, [later]
         while pending:
-            follows = self._follows.get(pending.pop(), {})
-            if earlier in follows:
+            patch = pending.pop()
+            if earlier in self._follows.get(patch, ()):
                 return True
-            pending += [ref for ref in follows if ref not in seen]
-            seen.update(follows)
+            further = [ref for ref in self._leads_to.get(patch, ()) if ref not in seen]
+            pending += further
+            seen.update(further)
         return later == earlier

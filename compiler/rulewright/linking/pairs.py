@@ -33,8 +33,9 @@ def conflicting_pairs(
                 titles[entry.first_name] = entry.declaration.title or default_title(entry.name)
                 users.setdefault(entry.first_name, []).append(written.ref)
 
+    precedence = Precedence(chosen, all_taken=False)
     found: dict[tuple[int, ...], Conflict] = {}
-    for one, other, reason in (*_exclusions(chosen), *_fights(claims, Precedence(chosen), titles, users)):
+    for one, other, reason in (*_exclusions(chosen), *_fights(claims, precedence, titles, users)):
         if one != other and other in places:
             pair = tuple(sorted([places[one], places[other]]))
             found.setdefault(pair, Conflict(patches[pair[0]].ref, patches[pair[1]].ref, reason))
@@ -53,13 +54,18 @@ def _fights(
     titles: dict[object, str],
     users: dict[object, list[PatchRef]],
 ) -> Iterator[tuple[PatchRef, PatchRef, str]]:
-    staked = Claims()
+    staked, removals = Claims(), Claims()
+    sweeping = {(each.patch, each.address) for each in claims if each.action in ("removes", "replaces")}
     for claim in claims:
         title = titles.get(claim.address[0]) or default_title(str(claim.address[0]))
-        if claim.action == "removes" and len(claim.address) == 1:
-            for user in users.get(claim.address[0], ()):
-                if not precedence.allows(claim.patch, user):
+        if claim.action == "removes":
+            removals.add(claim)
+            for user in users.get(claim.address[0], ()) if len(claim.address) == 1 else ():
+                if not precedence.allows(claim.patch, user) and (user, claim.address) not in sweeping:
                     yield claim.patch, user, f"{claim.patch.title} removes {title}, which {user.title} uses."
+        for earlier in removals.meeting(claim.address) if claim.action == "adjusts" else ():
+            if not precedence.allows(earlier.patch, claim.patch):
+                yield earlier.patch, claim.patch, f"One removes a part of {title} that the other changes."
         for earlier in staked.meeting(claim.address) if claim.action != "adjusts" else ():
             if claim.action == earlier.action == "adds" and claim.address == earlier.address:
                 if not precedence.allows(claim.patch, earlier.patch):

@@ -9,7 +9,6 @@ from attrs import frozen
 from rulewright.diagnostics import Diagnostic, DiagnosticError, did_you_mean, error
 from rulewright.linking.contents import Contents, WrittenPatch, contents_of
 from rulewright.linking.model import ParsedBook, PatchRef
-from rulewright.names import default_title
 from rulewright.syntax import nodes
 
 FindBook = Callable[[str], ParsedBook | None]
@@ -19,7 +18,7 @@ FindBook = Callable[[str], ParsedBook | None]
 class Ties:
     """A patch's `needs`, `excludes` and `after` lines, each with the place where it was written."""
 
-    needs: tuple[tuple[WrittenPatch, nodes.PatchName], ...]
+    needs: tuple[tuple[PatchRef, nodes.PatchName], ...]
     excludes: tuple[tuple[PatchRef, nodes.PatchName], ...]
     after: tuple[tuple[PatchRef, nodes.PatchName], ...]
     diagnostics: tuple[Diagnostic, ...]
@@ -94,24 +93,22 @@ class Shelf:
         if written not in self._ties:
             faults: list[Diagnostic] = []
             patch = written.patch
-            needs = [(self.patch_or_report(name, written.home, faults), name) for name in patch.needs]
-            self._ties[written] = Ties(
-                tuple((needed, name) for needed, name in needs if needed),
-                tuple(self._loose_ties(patch.excludes, written.home, faults)),
-                tuple(self._loose_ties(patch.after, written.home, faults)),
-                tuple(faults),
+            needs, excludes, after = (
+                tuple(
+                    (found.ref, name)
+                    for name in names
+                    if (found := self.patch_or_report(name, written.home, faults))
+                )
+                for names in (patch.needs, patch.excludes, patch.after)
             )
+            self._ties[written] = Ties(needs, excludes, after, tuple(faults))
         return self._ties[written]
 
-    def _loose_ties(
-        self, names: Iterable[nodes.PatchName], home: Contents, faults: list[Diagnostic]
-    ) -> Iterator[tuple[PatchRef, nodes.PatchName]]:
-        # `excludes` and `after` bring nothing along, so a roll need not read another book for their sake.
-        for name in names:
-            if name.book and name.book.text != home.name:
-                yield PatchRef(name.book.text, name.name.text, default_title(name.name.text)), name
-            elif found := self.patch_or_report(name, home, faults):
-                yield found.ref, name
+    def written(self, ref: PatchRef) -> WrittenPatch:
+        """Of a patch that has been found before."""
+        home = self.find(ref.book)
+        assert home is not None
+        return home.patches[ref.name]
 
     def patch_or_report(
         self, name: nodes.PatchName, asker: Contents, faults: list[Diagnostic]
