@@ -1,16 +1,21 @@
 """What is kept between runs, in the user's cache folder. It only saves time, so any fault in it is a miss."""
 
 import hashlib
+import marshal
 import os
 import sys
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from rulewright.writing import write_file
 
+if TYPE_CHECKING:
+    from rulewright.reading import Library
+
 _SEAL_BYTES = hashlib.sha256().digest_size
-_MOST_ENTRIES = 64
+_MOST_ENTRIES = 64  # on each shelf
 
 
 def cache_folder() -> Path:
@@ -21,17 +26,19 @@ def cache_folder() -> Path:
     return user_cache_path("rulewright", appauthor=False)
 
 
-def recall(key: object) -> bytes | None:
-    """What this very compiler stored under the key, if it is still whole."""
+def recall(shelf: str, key: object, library: "Library") -> Any:
+    """What this very compiler stored under the key, if it is whole and its books have not changed; else None."""
     with suppress(OSError):
-        stored = _path(key).read_bytes()
+        stored = _path(shelf, key).read_bytes()
         if _seal(key, stored[_SEAL_BYTES:]) == stored[:_SEAL_BYTES]:
-            return stored[_SEAL_BYTES:]
+            digests, value = marshal.loads(stored[_SEAL_BYTES:])
+            return value if library.matches(digests) else None
     return None
 
 
-def remember(key: object, content: bytes) -> None:
-    path = _path(key)
+def remember(shelf: str, key: object, library: "Library", value: Any) -> None:
+    """Keeps plain data or code that was made from the books which the library has been asked for."""
+    path, content = _path(shelf, key), marshal.dumps((library.digests(), value))
     with suppress(OSError):
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         write_file(path, _seal(key, content) + content)
@@ -39,8 +46,8 @@ def remember(key: object, content: bytes) -> None:
             old.unlink()
 
 
-def _path(key: object) -> Path:
-    return cache_folder() / "books" / hashlib.sha256(ascii(key).encode()).hexdigest()[:32]
+def _path(shelf: str, key: object) -> Path:
+    return cache_folder() / shelf / hashlib.sha256(ascii(key).encode()).hexdigest()[:32]
 
 
 def _seal(key: object, content: bytes) -> bytes:

@@ -8,7 +8,7 @@ import pickle
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import cache as remembered
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, cast
 
 from attrs import evolve
 
@@ -43,7 +43,14 @@ def store(key: object, checked: Checked, library: Library) -> None:
     with suppress(RecursionError):
         frame = pack(
             evolve(
-                checked, linked=linked, book=book, diagnostics=[], base=None, findings={}, chapter_texts={}
+                checked,
+                linked=linked,
+                book=book,
+                diagnostics=[],
+                base=None,
+                findings={},
+                chapter_texts={},
+                typed={},
             )
         )
         entries = {name: pack(entry) for name, entry in checked.linked.entries.items()}
@@ -51,17 +58,15 @@ def store(key: object, checked: Checked, library: Library) -> None:
             name: pack(evolve(each, about=About())) for name, each in checked.book.declarations.items()
         }
         texts = [(each.path, each.text, each.place, each.first_line, each.first_column) for each in sources]
-        cache.remember(key, pickle.dumps((library.digests(), texts, frame, entries, declarations)))
+        cache.remember("books", key, library, (texts, frame, entries, declarations))
 
 
 def restore(key: object, library: Library) -> Checked | None:
     """The book as it was stored, if no file that it draws on has changed since."""
-    stored = cache.recall(key)
+    stored = cache.recall("books", key, library)
     if stored is None:
         return None
-    digests, texts, frame, entries, declarations = pickle.loads(stored)
-    if not library.matches(digests):
-        return None
+    texts, frame, entries, declarations = stored
     source = remembered(lambda number: Source(*texts[number]))
 
     class Unpickler(pickle.Unpickler):
@@ -72,10 +77,12 @@ def restore(key: object, library: Library) -> Checked | None:
         return Unpickler(io.BytesIO(data)).load()
 
     checked: Checked = unpack(frame)
+    typed = _Packed[Any](declarations, unpack)
     return evolve(
         checked,
+        typed=cast("dict[str, Any]", typed),  # a question only reads it
         linked=evolve(checked.linked, entries=_Packed(entries, unpack)),
-        book=evolve(checked.book, declarations=_Packed(declarations, unpack)),
+        book=evolve(checked.book, declarations=typed),
     )
 
 

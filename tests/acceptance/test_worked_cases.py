@@ -36,7 +36,9 @@ def test_question(case):
         found = sorted((canonical(each["value"]), Fraction(each["chance"])) for each in outcomes)
         assert found == sorted((canonical(value), Fraction(chance)) for value, chance in case["odds"])
     else:
-        reply = run("roll", case["ask"], *options, "--dice", ",".join(map(str, case["dice"]))).json
+        options += ["--dice", ",".join(map(str, case["dice"]))]
+        reply, from_the_cache = (run("roll", case["ask"], *options).json for _ in range(2))
+        assert reply == from_the_cache
         assert canonical(reply["result"]) == canonical(case["result"])
 
 

@@ -122,6 +122,15 @@ class TestTheCache:
         assert self.ask("charge(1)")["result"] == 3
         assert sorted(project.rglob("*")) == before
 
+    def test_a_question_asked_again_needs_no_checker(self, monkeypatch):
+        first = self.ask()
+        monkeypatch.delattr(snapshots, "restore")
+        assert self.ask() == first
+        assert run("roll", "charge(march_block)", "--book", "house", "--dice", "6,3").out.endswith(' 17"\n')
+
+    def test_a_question_of_odds_can_be_asked_twice(self):
+        assert [self.ask("2D6 + mean(charge(0))")["result"] for _ in range(2)] == ["15/2", "15/2"]
+
     def test_any_change_to_the_rules_is_seen(self, project):
         assert self.ask()["result"] == 10
         base = project / "rules/base/base.rule"
@@ -139,8 +148,8 @@ class TestTheCache:
     )
     def test_damage_does_no_harm(self, cache, damage):
         first = self.ask()
-        entries = list((cache / "books").iterdir())
-        assert entries
+        entries = list(cache.glob("*/*"))
+        assert {entry.parent.name for entry in entries} == {"books", "rolls"}
         for entry in entries:
             entry.write_bytes(damage(entry.read_bytes()))
         assert self.ask() == first

@@ -54,13 +54,14 @@ def command(
     from rulewright.cli.charts import draw_means, draw_odds
     from rulewright.cli.questions import asked_books, reporting_failure
     from rulewright.figures.answers import spread_of
+    from rulewright.reading import Library
     from rulewright.runtime.allowance import STATE_BUDGET, state_budget
 
-    asked = asked_books(question, rules, list(dict.fromkeys(books)), patches)
+    asked = asked_books(question, Library(rules), list(dict.fromkeys(books)), patches)
     spreads: dict[str, Spread] = {}
     estimates: dict[str, Estimate[Any]] = {}
     for each in asked:
-        with reporting_failure(each.question), state_budget(budget or STATE_BUDGET):
+        with reporting_failure(question), state_budget(budget or STATE_BUDGET):
             if trials is None:
                 odds = each.program.odds(each.question)
             else:

@@ -12,6 +12,7 @@ from rulewright.cli.terminal import paint, print_json, say
 from rulewright.drawing import Style
 
 if TYPE_CHECKING:
+    from rulewright.runtime import Rng
     from rulewright.runtime.traces import Step, Trace
 
 _SHORT_TRACE = 40  # lines
@@ -58,13 +59,11 @@ def command(
     """Resolve EXPR once, and tell each step in the rulebook's words."""
     if seed is not None and dice is not None:
         raise click.UsageError("Give --seed or --dice, not both.")
-    from rulewright.cli.questions import asked_books, reporting_failure
-    from rulewright.python.display import to_text
-    from rulewright.runtime import Dice, DiceError, Rolls
+    from rulewright.cli.questions import reporting_failure
+    from rulewright.runtime import Dice, DiceError, Rolls, show
 
-    [asked] = asked_books(question, rules, [] if book is None else [book], patches)
-    with reporting_failure(asked.question):
-        trace = asked.program.explain(asked.question, Dice(seed) if dice is None else Rolls(dice))
+    with reporting_failure(question):
+        trace, unit = _trace(question, rules, book, patches, Dice(seed) if dice is None else Rolls(dice))
         if dice is not None and len(trace.dice) < len(dice):
             spare = ", ".join(map(str, dice[len(trace.dice) :]))
             raise DiceError(
@@ -74,7 +73,29 @@ def command(
         print_json(trace.to_json())
     else:
         _tell(trace, everything)
-        say("Result: ", paint(to_text(trace.result, asked.question.type), "bold"))
+        say("Result: ", paint(show(trace.result, unit), "bold"))
+
+
+def _trace(
+    question: str, rules: Path, book: str | None, patches: tuple[str, ...], rng: "Rng"
+) -> "tuple[Trace[object], str]":
+    """The roll, and its result's unit. A question's code is kept, since a player asks the same ones all game."""
+    from rulewright import cache
+    from rulewright.cli.questions import asked_books, cache_key
+    from rulewright.python import replay
+    from rulewright.reading import Library
+
+    library = Library(rules)
+    key = cache_key(library, book, patches, question)
+    if stored := cache.recall("rolls", key, library):
+        script = replay.Script(*stored)
+        return replay.explain(script, rng), script.unit
+    from rulewright.python.names import unit_of
+
+    [asked] = asked_books(question, library, [] if book is None else [book], patches)
+    if (made := asked.program.script(asked.question)) and library.digests():
+        cache.remember("rolls", key, library, tuple(made))
+    return asked.program.explain(asked.question, rng), unit_of(asked.question.type)
 
 
 def _tell(trace: "Trace[object]", everything: bool) -> None:

@@ -1,5 +1,6 @@
 """Works out examples and `show` lines."""
 
+import time
 from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any
@@ -14,6 +15,9 @@ from rulewright.figures.model import Answer, Axis, Shown, Spread, Worked
 from rulewright.figures.running import Runner
 from rulewright.python.display import to_source
 from rulewright.runtime import DiceError, LimitError, OutOfDice, Rolls, RuleError
+
+_POINTS_TO_JUDGE_BY = 5
+_SECONDS_TO_JUDGE_BY = 3
 
 
 def work_example(runner: Runner, example: b.Example) -> Worked:
@@ -84,6 +88,7 @@ def work_show(runner: Runner, show: b.Show) -> Shown:
     random = runner.program.rolls(show.question)
     points: dict[tuple[Answer, ...], Answer | Spread] = {}
     inputs: tuple[Answer, ...] = ()
+    started = time.thread_time()
     try:
         combinations = runner.program.combinations(show.loops)
         if len(combinations) > limits.SHOW_POINTS:
@@ -91,7 +96,9 @@ def work_show(runner: Runner, show: b.Show) -> Shown:
                 f"It asks for {counted(len(combinations), 'figure')}; the most is {limits.SHOW_POINTS:,}."
             )
             return Shown(show, (), {}, random, problem, past_limit=True)
-        for bindings in combinations:
+        for done, bindings in enumerate(combinations):
+            if done >= _POINTS_TO_JUDGE_BY and (taken := time.thread_time() - started) > _SECONDS_TO_JUDGE_BY:
+                _refuse_if_hopeless(taken * len(combinations) / done)
             inputs = _inputs(runner, show, bindings)
             ask = runner.spread if random else runner.answer
             points[inputs] = ask(show.question, bindings)
@@ -106,6 +113,13 @@ def work_show(runner: Runner, show: b.Show) -> Shown:
         for index, loop in enumerate(show.loops)
     )
     return Shown(show, axes, points, random)
+
+
+def _refuse_if_hopeless(seconds: float) -> None:
+    if seconds > limits.FIGURE_SECONDS:
+        raise LimitError(
+            f"At this pace it would take {seconds:,.0f} seconds, and a whole book has {limits.FIGURE_SECONDS}."
+        )
 
 
 def _inputs(runner: Runner, show: b.Show, bindings: Mapping[e.Variable, Any]) -> tuple[Answer, ...]:

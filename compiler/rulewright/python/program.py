@@ -3,15 +3,13 @@
 from __future__ import annotations
 import __future__
 
-import math
 import sys
 import weakref
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from fractions import Fraction
 from functools import cached_property, partial
 from itertools import count
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import TYPE_CHECKING, Any
 
 from rulewright import runtime as rt
@@ -24,6 +22,8 @@ from rulewright.python.declarations import definitions, is_function, logic
 from rulewright.python.expressions import ExpressionWriter
 from rulewright.python.facts import free_variables
 from rulewright.python.modules import borrowed_from_book, joined, names_in
+from rulewright.python.names import unit_of
+from rulewright.python.replay import IMPORTED, Script
 from rulewright.runtime.limits import MOST_ITEMS, too_long
 
 if TYPE_CHECKING:
@@ -35,7 +35,6 @@ if TYPE_CHECKING:
 Bindings = Mapping[e.Variable, Any]
 
 _QUESTION = ""  # the place of a failure in the question itself, which the caller knows better
-_IMPORTED = {"rt": rt, "NEVER": rt.NEVER, "Fraction": Fraction, "math": math}
 _serial = count(1)
 
 
@@ -52,8 +51,10 @@ class Program:
         sys.modules[module.__name__] = module
         weakref.finalize(self, sys.modules.pop, module.__name__, None)
         self._main = vars(module)
-        self._main.update(_IMPORTED)
+        self._main.update(IMPORTED)
         self._traced: dict[str, Any] = {}
+        self._definitions: list[CodeType] = []
+        self._traced_code: list[CodeType] = []
         self._defined: set[str] = set()
         self._explained: set[str] = set()
         self._hooks: dict[str, Callable[..., Odds[Any]]] = {}
@@ -83,6 +84,13 @@ class Program:
         trace = Tracer(rng)
         with rt.Budget(_QUESTION):
             return trace.finish(function(trace, *values))
+
+    def script(self, question: e.Expression) -> Script | None:
+        """What `replay.explain` needs to trace a question. None if it takes odds, which are compiled late."""
+        function, _ = self._prepared(question, "explain", None)
+        if self._hooks:
+            return None
+        return Script(self._definitions[:], self._traced_code[:], function.__name__, unit_of(question.type))
 
     def odds(self, question: e.Expression, bindings: Bindings | None = None) -> Odds[Any]:
         function, values = self._prepared(question, "odds", bindings)
@@ -164,7 +172,8 @@ class Program:
     def _define(self, names: Sequence[str]) -> None:
         for name in self._context.in_order(names, self._defined.__contains__):
             try:
-                _execute(joined(definitions(self._context, self.book.declarations[name])), self._main)
+                text = joined(definitions(self._context, self.book.declarations[name]))
+                self._definitions.append(_execute(text, self._main))
             except rt.RuleError as error:
                 raise type(error)(error.reason, error.where or name) from None
             self._defined.add(name)
@@ -191,10 +200,12 @@ class Program:
         owners = self._context.names.owners
         wanted = [name for name in borrowed_from_book(self._context, text, used) if name not in namespace]
         self._define([owners[name] for name in wanted])
-        namespace.update(_IMPORTED, __package__=self._main["__package__"])
+        namespace.update(IMPORTED, __package__=self._main["__package__"])
         namespace.update({name: self._main[name] for name in wanted if name in self._main})
         namespace.update({name: self._hooks[name] for name in used if name in self._hooks})
-        _execute(text, namespace)
+        code = _execute(text, namespace)
+        if namespace is self._traced:
+            self._traced_code.append(code)
 
 
 def _odds_function(program: Program, question: e.Expression, variables: Sequence[e.Variable]) -> str:
@@ -208,9 +219,11 @@ def _odds_function(program: Program, question: e.Expression, variables: Sequence
     return name
 
 
-def _execute(text: str, namespace: dict[str, Any]) -> None:
+def _execute(text: str, namespace: dict[str, Any]) -> CodeType:
     flags = __future__.annotations.compiler_flag
-    exec(compile(text, "<rules>", "exec", flags, dont_inherit=True), namespace)
+    code = compile(text, "<rules>", "exec", flags, dont_inherit=True)
+    exec(code, namespace)
+    return code
 
 
 @contextmanager
