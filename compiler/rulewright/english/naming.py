@@ -183,6 +183,8 @@ def _with_articles(words: Sequence[str], after_verb: bool = False) -> list[str]:
     """`distance_to_enemy` -> distance to the enemy."""
     start = max((at + 1 for at, word in enumerate(words) if word in v.PREPOSITIONS), default=int(after_verb))
     thing = words[start:]
+    if start and words[start - 1] == "to" and len(thing) > 1 and thing[0] in v.VERBS:
+        start, thing = start + 1, thing[1:]
     if (
         start
         and thing
@@ -278,7 +280,10 @@ def _predicate(words: Sequence[str], subject: str) -> Predicate | None:
     if first in v.ADVERBS and rest and (inner := _predicate(words[1:], subject)):
         yes, no = (Saying(way.verb, f"{first} {way.rest}") for way in (inner.yes, inner.no))
         return Predicate(yes, no)
-    if _is_third_person(first) and not (rest and _is_participle(words[1]) and words[1] not in v.VERBS):
+    takes_object = first.endswith("s") and not first.endswith("ss") and words[1:2] in (["a"], ["an"], ["the"])
+    if (takes_object or _is_third_person(first)) and not (
+        rest and _is_participle(words[1]) and words[1] not in v.VERBS
+    ):
         return Predicate(Saying("", whole), Saying("does not", f"{_without_s(first)} {rest}".strip()))
     if first in v.ORDERS and not subject:
         return Predicate(Saying("", f"{_with_s(first)} {rest}".strip()), Saying("does not", whole))

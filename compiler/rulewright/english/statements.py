@@ -288,6 +288,11 @@ def amendment(scene: Scene, subject: Subject, layer: e.Amended, bearing: Phrase 
     if not clauses:
         return change
     condition = clauses[0] if len(clauses) == 1 else evolve(conditions.joined(clauses, "and"), is_clause=True)
+    opening = inline(change)[0]
+    if isinstance(opening, str) and opening.startswith(
+        ("in addition, ", "as a further", "a new test", "for ")
+    ):
+        return say("if ", condition, ": ", change)
     return say(_if(condition), change)
 
 
@@ -322,8 +327,8 @@ def _change(scene: Scene, subject: Subject, value: e.Expression) -> Phrase:
         case e.Logical(operator, left, right) if _is_usual(left) != _is_usual(right):
             other = scene.clause(right if _is_usual(left) else left)
             if operator == "and":
-                return say(subject.yes, " only if, besides the usual test, ", other)
-            return say(subject.yes, " if ", other, ", as well as in the usual way")
+                return say("as a further condition, ", subject.yes, " only if ", other)
+            return say("in addition, ", subject.yes, " if ", other)
     if value.type is t.FLAG:
         replaces = flag_value(value) is None and not uses_of_usual(value)
         return say("a new test applies: " if replaces else "", _flag(scene, subject, value))

@@ -33,18 +33,22 @@ AUXILIARIES = {
 }
 
 VERBS = _words(
-    "act add affect allow apply arrive attack beat benefit block break bring carry cast catch cause channel"
-    " charge choose claim close come contain count cover cross deal destroy die dispel double draw drop end"
-    " exceed explode fail fall fight fire fit flee fly follow gain generate get give go grant halve hit hold"
-    " ignore include inflict join keep kill know land lead leave lose make march meet miscast misfire miss"
-    " move need negate outnumber panic pass pay pick prevent pursue rally re-roll reach regenerate remain"
-    " remove resist resolve restrain roll run save scatter score see shoot skip stand stay stop strike"
-    " succeed suffer support survive take throw touch use want wear wield win work wound"
+    "accept act add advance affect allow apply arrive attack attempt beat become begin benefit block break"
+    " bring burn carry cast catch cause change channel charge choose claim close come command contain"
+    " continue cost count cover cross crumble deal defend deploy destroy die dispel double draw drop end"
+    " enter escape exceed explode face fail fall fear fight finish fire fit flee fly follow force form gain"
+    " generate get give go grant guard halve happen hate heal hit hold ignore include inflict issue join"
+    " keep kill know lack land lead leave lose make march match meet miscast misfire miss move need negate"
+    " occupy outnumber outpace overrun own panic pass pay pick prevent protect pursue qualify rally re-roll"
+    " reach react receive recover reduce reform refuse regenerate remain remove require resist resolve"
+    " restrain retreat return ride roll run save scatter score see share shoot skip slay spend stand start"
+    " stay stomp stop strike succeed suffer support surround survive take throw touch turn use want wear"
+    " wheel wield win withdraw work wound"
 )
 # Verbs that are hardly ever nouns, so that a name which opens with one is an order.
 ORDERS = _words(
-    "add allow apply choose divide fill halve ignore include keep lose make pick re-roll remove resolve skip"
-    " take use"
+    "add allow apply choose divide fill halve ignore include keep lose make pick re-roll remove resolve"
+    " skip take use"
 )
 
 # "The unit has charged", where any other participle gives "the unit is wounded".
