@@ -9,6 +9,7 @@ from typing import Literal
 from attrs import evolve
 
 from rulewright.diagnostics import DiagnosticError
+from rulewright.names import name_from
 from rulewright.source import Source, Span
 from rulewright.syntax import nodes, words
 from rulewright.syntax.engine import END
@@ -45,7 +46,7 @@ _DATE = re.compile(
 )
 _GROUPED = r"[1-9][0-9]{0,2}(?:[,'’\u00a0\u202f ][0-9]{3})+(?![0-9])"
 # One number, spelt in a way that an expression could not be: 1,000 or 0,5 or 15.0, with its unit.
-_SPELT = re.compile(rf"([+{DASHES}]?)({_GROUPED}|[0-9]+)(?:([.,])([0-9]+))?(?![0-9.,])")
+_SPELT = re.compile(rf"([{DASHES}+]?)({_GROUPED}|[0-9]+)(?:([.,])([0-9]+))?(?![0-9.,])")
 _BOUND = rf"\+?([{DASHES}]?)\s*({_GROUPED}|[0-9]+)(?:\.0+|,00?(?![0-9]))?(?:\s*(?:[\"”″]|pts\b))?"
 _BAND = re.compile(rf"{_BOUND}\s*(?:(\+)|(?:\.\.|…|to|[{DASHES}])\s*{_BOUND})?\s*(?=,|$)")
 _MEMBER = re.compile(rf"[^,]*[^,{BLANKS}]")
@@ -156,12 +157,12 @@ def _refuse_band(value: nodes.Expression, shape: Shape) -> None:
 
 
 def _with_spaced_names(found: list[Token]) -> Iterator[Token]:
-    """`Killing Blow` becomes one name, as typed, which the checker matches as it does a key."""
+    """`Killing Blow` is `killing_blow`, as it would be in a catalogue's first column."""
     for in_name, group in groupby(found, _may_be_in_name):
         run = list(group)
         if in_name and len(run) > 1 and run[0].type == "WORD":
             span = run[0].span._replace(end=run[-1].span.end)
-            yield Token("NAME", span.text, span)
+            yield Token("NAME", name_from(span.text), span)
         else:
             yield from run
 

@@ -69,9 +69,8 @@ def _starts_afresh(body: str, indent: str, unfinished: Line) -> bool:
     """Whether this must be a new line of its own, so that an unclosed bracket swallows no more."""
     if len(indent) > len(unfinished.indent):
         return False
-    first, second, *_ = [*body.split(None, 2), "", ""]
-    return (
-        first in words.LINE_OPENERS
-        and second not in words.JOINING
-        and (second[:1].isalnum() or second[:1] == '"')
-    )
+    # No expression has two plain words side by side, or a word and then quoted text.
+    match list(islice(tokens(Source("", body), 0, len(body)), 2)):
+        case [Token("WORD", first), Token("WORD" | "STRING", second)]:
+            return first not in words.KEYWORDS - words.LINE_OPENERS and second not in words.JOINING
+    return False

@@ -1,5 +1,6 @@
 """What surrounds the place where the parser got stuck: the facts that `mistakes` reasons from."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 from rulewright.diagnostics import Diagnostic, Label, error
@@ -76,11 +77,11 @@ class Situation:
     @cached_property
     def open_brackets(self) -> list[Token]:
         """Those that are open at the faulty token, outermost first."""
-        return _left_open(list(self.before))
+        return left_open(self.before)
 
     @cached_property
     def never_closed(self) -> list[Token]:
-        return [bracket for bracket in _left_open(self.line) if bracket in self.open_brackets]
+        return [bracket for bracket in left_open(self.line) if bracket in self.open_brackets]
 
     def says(
         self, message: str, hint: str | None = None, at: Token | Span | None = None, *labels: Label
@@ -89,7 +90,7 @@ class Situation:
         return error("syntax", place.span if isinstance(place, Token) else place, message, hint, *labels)
 
 
-def _left_open(tokens: list[Token]) -> list[Token]:
+def left_open(tokens: Sequence[Token]) -> list[Token]:
     opened = []
     for token in tokens:
         if token.type == "SIGN" and token.text in OPENERS:

@@ -1,0 +1,1 @@
+"""The language server: what an editor asks about the rules, answered from the text as it is being typed."""
