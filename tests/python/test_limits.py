@@ -28,6 +28,12 @@ RULES = """
         size = size * size
       result size
 
+    rule summed (n: number) -> number
+      size = 1
+      repeat n times
+        size = size + size
+      result size
+
     rule harmonic (n: number) -> fraction
       size = 3/2
       repeat n times
@@ -66,10 +72,11 @@ def game():
         ("throw", 10**5000, "1,000 digits"),
         ("count_to", 10**9, "100,000 items"),
         ("nested", 10**9, "100,000 items"),
-        ("nested", 5000, "which is the limit"),
+        ("nested", 90_000, "which is the limit"),
         ("idle", 10**9, "100,000 passes"),
         ("idle", 90_000, "which is the limit"),
         ("squared", 100, "1,000 digits"),
+        ("summed", 20_000, "1,000 digits"),
         ("harmonic", 100, "1,000 digits"),
         ("doubled", 100, "100,000 items"),
         ("echoed", 100, "100,000 characters"),
@@ -106,7 +113,7 @@ def test_re_rolls_of_re_rolls():
     specials = "".join(f"special s{n}\n  amend test.result for own: usual or again\n" for n in range(40))
     game = support.module(f"rule test (own: specials) -> flag\n  result D6 > 6\n{specials}")
     assert game.test([game.s1, game.s2]) is False
-    with pytest.raises(LimitError):
+    with Budget("test", work=50_000), pytest.raises(LimitError):
         game.test([getattr(game, f"s{n}") for n in range(40)])
 
 

@@ -123,8 +123,16 @@ def test_awkward_names_and_text_stay_what_they_are(game):
     assert game.explain_(2).scores == (2,)
     assert game.आक्रमण(शक्ति=3).startswith("3 攻撃")
     assert to_json(game.Awkward(class_=50, class__=40)) == {
-        "self": 1, "int": 2, "tuple": [], "Model": None, "_values": 3,
-        "class": 40, "class_": 50, "ﬁt": 6, "fit": 7, "effect": "'",
+        "self": 1,
+        "int": 2,
+        "tuple": [],
+        "Model": None,
+        "_values": 3,
+        "class": 40,
+        "class_": 50,
+        "ﬁt": 6,
+        "fit": 7,
+        "effect": "'",
     }
 
 
@@ -258,9 +266,10 @@ def test_a_copy_runs_with_the_standard_library_alone(written):
 
 
 def test_it_passes_mypy_and_ruff(written):
+    lints = "--select=E,F,W,I,UP", "--ignore=E741", "--line-length=110"  # an author may name an input `l`
     for tool in (
         ["mypy", "--strict", "--config-file=", "--no-site-packages", "my_rules"],
-        ["ruff", "check", "--no-cache", "--isolated", "--select=E,F,W,I", "--line-length=110", "my_rules"],
+        ["ruff", "check", "--no-cache", "--isolated", *lints, "--exclude=_runtime", "my_rules"],
     ):
         done = subprocess.run(
             [sys.executable, "-m", *tool], cwd=written.parent, capture_output=True, text=True

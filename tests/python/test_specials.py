@@ -175,7 +175,7 @@ def test_hundreds_of_patches_on_one_step_and_one_value():
     )
     book = support.compiled(
         {
-            "base/a.rule": "value limit = 0\nrule score (size: number) -> number\n  step = D3\n  result step\n",
+            "base/a.rule": "value limit = 0\nrule score (size: number)\n  step = D3\n  result step\n",
             "house/a.rule": f"book house\n  extends base\n{patches}",
         }
     )

@@ -15,7 +15,6 @@ with the number of amendments.
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from attrs import evolve
@@ -35,28 +34,39 @@ if TYPE_CHECKING:
     from rulewright.python.expressions import ExpressionWriter
 
 _SHORT = 100  # characters of an expression that may be written twice
+_ONE_LINE = 75  # characters of a choice that still fits beside its name
 _DEEPEST = 3  # `else` within `else`
 _MOST_BRANCHES = 60  # Python's own compiler recurses once for each `elif`
 _FEW_AMENDMENTS = 3
 _FREE_REROLLS = 4
 
 
-def branches(w: ExpressionWriter, node: e.Expression, put: Callable[[e.Expression], Code]) -> list[Statement]:
-    """`cases` as `if` and `elif`; `put` makes the statement that takes a value."""
-    if not isinstance(node, e.Choice) or (len(node.branches) == 1 and node.otherwise is not None):
-        return [put(node)]
-    if len(node.branches) > _MOST_BRANCHES:
-        cases = [Block(p.affix("if ", w.code(c.condition)), [put(c.value), "break"]) for c in node.branches]
-        last = [put(node.otherwise), "break"] if node.otherwise else [p.affix("raise ", w.no_case())]
-        return [Block("while True", [*cases, *last])]
-    found: list[Statement] = [
-        Block(p.affix("elif " if index else "if ", w.code(branch.condition)), [put(branch.value)])
-        for index, branch in enumerate(node.branches)
+def is_worth_statements(cases: list[tuple[Code, Code]], otherwise: Code | None) -> bool:
+    """Rather than `a if test else b`."""
+    test, value = cases[0]
+    return len(cases) > 1 or otherwise is None or len(test.flat + value.flat + otherwise.flat) > _ONE_LINE
+
+
+def branches(w: ExpressionWriter, name: str, node: e.Expression, form: Form) -> list[Statement]:
+    """Sets a name, with `if` and `elif` where the value is a choice."""
+
+    def put(value: Code) -> Code:
+        return p.affix(f"{name} = ", value)
+
+    if not isinstance(node, e.Choice):
+        return [put(w.in_form(node, form))]
+    cases, otherwise = w.cases(node, lambda value: w.in_form(value, form))
+    if otherwise is not None and not is_worth_statements(cases, otherwise):
+        return [put(p.ternary(*cases[0], otherwise))]
+    last = put(otherwise) if otherwise else p.affix("raise ", w.no_case())
+    if len(cases) > _MOST_BRANCHES:
+        tests = [Block(p.affix("if ", test), [put(value), "break"]) for test, value in cases]
+        return [Block("while True", [*tests, last, "break"])]
+    found = [
+        Block(p.affix("elif " if index else "if ", test), [put(value)])
+        for index, (test, value) in enumerate(cases)
     ]
-    return [
-        *found,
-        Block("else", [put(node.otherwise) if node.otherwise else p.affix("raise ", w.no_case())]),
-    ]
+    return [*found, Block("else", [last])]
 
 
 def assignment(
@@ -97,7 +107,9 @@ class _Chain:
         self.w = w
         self.name = name
         self.form = form
-        self.annotation = {None: w.names.annotation(type), "total": "int"}.get(form, "Sequence[int]")  # type: ignore[arg-type]
+        self.annotation = w.names.annotation(type)
+        if form is not None:
+            self.annotation = "int" if form == "total" else "Sequence[int]"
         # Python's type checker would take a narrower type from the first value.
         self.declares = not isinstance(type, t.KindType | t.RecordType) and self.annotation not in _INFERRED
         self.functions: list[Statement] = []
@@ -112,7 +124,7 @@ class _Chain:
         w, outer = self.w, self.w.usual
         first, amendments = layers(node)
         if first is not None:
-            self.lines = branches(w, first, self._put)
+            self.lines = branches(w, self.name, first, self.form)
             if isinstance(self.lines[0], Code):
                 self.expression = self.lines[0].items[0]
             self.harmless = bool(amendments) and not w.traced and is_harmless(first, w.context)
@@ -120,9 +132,6 @@ class _Chain:
             self._wrap(_shortened(layer, w))
         w.usual = outer
         return [*self.functions, *self._declared()]
-
-    def _put(self, node: e.Expression) -> Code:
-        return self._set(self.w.in_form(node, self.form))
 
     def _set(self, code: Code) -> Code:
         return p.affix(f"{self.name} = ", code)
@@ -198,7 +207,7 @@ class _Chain:
 
     def _effect(self, layer: e.Amended) -> list[Statement]:
         """What it does where it applies."""
-        return [*tracing.acts(self.w, layer), *branches(self.w, layer.value, self._put)]
+        return [*tracing.acts(self.w, layer), *branches(self.w, self.name, layer.value, self.form)]
 
     def _if(self, layer: e.Amended, otherwise: list[Statement]) -> list[Statement]:
         w = self.w

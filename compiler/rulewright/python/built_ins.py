@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, assert_never
 from rulewright.checking import expressions as e
 from rulewright.checking import types as t
 from rulewright.python import printer as p
-from rulewright.python.facts import bounds, free_variables, unconverted, whole_constant
+from rulewright.python.facts import bounds, free_variables, unconverted
 from rulewright.python.printer import Code, Level
 
 if TYPE_CHECKING:
@@ -77,7 +77,10 @@ def built_in(w: ExpressionWriter, node: e.BuiltIn) -> Code:
         case "count":
             if first.type is t.POOL:
                 return w.pools.count(first)
-            return p.call("sum" if first.type == t.ListType(t.FLAG) else "len", w.lists.sequence(first))
+            are_flags = first.type == t.ListType(t.FLAG)
+            if isinstance(first, e.List) and len(first.items) == 1 and are_flags and id(first) not in w.known:
+                return p.call("int", w.code(first.items[0]))
+            return p.call("sum" if are_flags else "len", w.lists.sequence(first))
         case "any" | "all":
             return w.lists.any_or_all(node.name, first)
         case "min" | "max":
@@ -112,7 +115,5 @@ def _rounded(w: ExpressionWriter, node: e.Expression, up: bool) -> Code:
         if isinstance(left.type, t.Whole) and isinstance(right.type, t.Whole):
             if not up:
                 return p.binary(w.code(left), "//", _divisor(w, right), Level.PRODUCT)
-            if (divisor := whole_constant(right) or 0) > 0:
-                raised = p.binary(w.code(left), "+", p.number(divisor - 1), Level.SUM)
-                return p.binary(raised, "//", p.number(divisor), Level.PRODUCT)
+            return p.call("rt.divide_up", w.code(left), _divisor(w, right))
     return p.call("math.ceil" if up else "math.floor", w.code(node))

@@ -34,7 +34,8 @@ def fields_class(
     names, inputs = context.names, inputs_of(declaration)
     name = names.public(declaration.name)
     spelt = {input.name: names.part(declaration, input.name) for input in inputs}
-    sections = [doc, [f"{spelt[input.name]}: {names.annotation(input.type)}" for input in inputs]]
+    sections: list[list[Statement]] = [doc]
+    sections += [[f"{spelt[input.name]}: {names.annotation(input.type)}" for input in inputs]]
     if isinstance(declaration, b.Special) and declaration.stacks != "highest":
         sections.append([f'_stacks = "{declaration.stacks}"'])
     checks = checked_arguments(context, declaration)

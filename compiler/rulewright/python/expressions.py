@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from fractions import Fraction
 from typing import assert_never
 
@@ -33,6 +33,7 @@ class ExpressionWriter(Scope):
         self.pools = PoolWriter(self)
         self.lists = ListWriter(self)
         self._items: dict[str, str] = {}
+        self._present: tuple[e.Expression, ...] = ()
 
     def text(self, node: e.Expression) -> str:
         return self.code(node).flat
@@ -58,7 +59,9 @@ class ExpressionWriter(Scope):
                 return comparison(self, node)
             case e.Logical(operator, left, right):
                 level = Level.AND if operator == "and" else Level.OR
-                return p.binary(self.code(left), operator, self.code(right), level)
+                first = self.code(left)
+                with self.given(left, holds=operator == "and"):
+                    return p.binary(first, operator, self.code(right), level)
             case e.Not(value):
                 return p.negated(self.code(value))
             case e.Negate(value):
@@ -159,11 +162,35 @@ class ExpressionWriter(Scope):
         return p.chain(Level.COMPARE, (low, p.affix("<= ", value), p.affix("<= ", high)))
 
     def choice(self, node: e.Choice, write: Callable[[e.Expression], Code]) -> Code:
-        branches = [(self.code(branch.condition), write(branch.value)) for branch in node.branches]
-        found = write(node.otherwise) if node.otherwise else p.call("rt.fail", self.no_case())
+        branches, otherwise = self.cases(node, write)
+        found = otherwise or p.call("rt.fail", self.no_case())
         for test, value in reversed(branches):
             found = p.ternary(test, value, found)
         return found
+
+    def cases(
+        self, node: e.Choice, write: Callable[[e.Expression], Code]
+    ) -> tuple[list[tuple[Code, Code]], Code | None]:
+        """Each test with its value, then what is left. A choice after `else` is taken as more cases."""
+        branches = []
+        rest: e.Expression | None = node
+        with ExitStack() as failed:
+            while isinstance(rest, e.Choice) and (rest is node or id(rest) not in self.known):
+                for branch in rest.branches:
+                    test = self.code(branch.condition)
+                    with self.given(branch.condition, holds=True):
+                        branches.append((test, write(branch.value)))
+                    failed.enter_context(self.given(branch.condition, holds=False))
+                rest = rest.otherwise
+            return branches, None if rest is None else write(rest)
+
+    @contextmanager
+    def given(self, test: e.Expression, holds: bool) -> Iterator[None]:
+        """Inside, what the test has shown not to be `none` needs no check."""
+        before = self._present
+        self._present = before + facts.shown_present(test, holds)
+        yield
+        self._present = before
 
     def held(self, bearer: e.Expression) -> Code:
         """The special rules that a bearer has."""
@@ -194,8 +221,11 @@ class ExpressionWriter(Scope):
 
     def checked(self, node: e.Expression, declared: t.Type, what: str) -> Code:
         """With a check of its bands, unless it cannot fail."""
-        code = self.code(node)
-        return code if self.fits(node, declared) else check_call(self.names, code, declared, self.where, what)
+        if self.fits(node, declared):
+            return self.code(node)
+        if isinstance(node, e.Convert) and node.how == "finite" and id(node) not in self.known:
+            node = node.value  # the check refuses `never` too
+        return check_call(self.names, self.code(node), declared, self.where, what)
 
     def fits(self, node: e.Expression, declared: t.Type) -> bool:
         if not facts.has_band(declared):
@@ -272,6 +302,8 @@ class ExpressionWriter(Scope):
                     return self.code(value)
                 return p.call("rt.finite", self.code(value), self.place)
             case "present":
+                if value in self._present and not self.known:
+                    return self.code(value)
                 return p.call("rt.present", self.code(value), self.place)
             case _:
                 assert_never(node.how)

@@ -119,6 +119,22 @@ def unconverted(node: e.Expression) -> e.Expression:
     return node.value if isinstance(node, e.Convert) and node.how == "fraction" else node
 
 
+def shown_present(test: e.Expression, holds: bool) -> tuple[e.Expression, ...]:
+    """The names and fields that cannot be `none` if the test comes out this way."""
+    match test:
+        case e.Not(inner):
+            return shown_present(inner, not holds)
+        case e.Logical(operator, left, right) if holds == (operator == "and"):
+            return shown_present(left, holds) + shown_present(right, holds)
+        case e.Compare("==" | "!=" as sign, subject, e.Constant(None)) if holds == (sign == "!="):
+            owner = subject
+            while isinstance(owner, e.Field):
+                owner = owner.subject
+            return (subject,) if isinstance(owner, e.Local) else ()
+        case _:
+            return ()
+
+
 def first_event(node: e.Expression, context: Context) -> Literal["usual", "other", "nothing"]:
     """Whether `usual` is sure to be reached before any dice are rolled."""
     if isinstance(node, e.Usual):

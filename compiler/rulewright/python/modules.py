@@ -64,7 +64,7 @@ def header(docstring: str, used: set[str], own_imports: Sequence[str]) -> str:
         *import_line("typing", used & {"TYPE_CHECKING"}),
     ]
     runtime = ["from .. import _runtime as rt"] if "rt" in used else []
-    sections = [
+    sections: list[Sequence[Statement]] = [
         p.docstring(f"{docstring}\n\n{NOTICE}", 0),
         ["from __future__ import annotations"],
         standard,

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from rulewright.python.expressions import ExpressionWriter
 
 _FEW = 4  # dice that are quicker to roll one by one
+_FEW_THROWS = 2000
 _ANY = 0  # the sides of `usual`, while those of its step are being found
 
 
@@ -103,13 +104,21 @@ class PoolWriter:
             case e.Sift(e.Dice() as dice, "reroll") if self._is_one_die(dice) and self._can_test_inline(node):
                 face, die = self.w.fresh("face"), self._die(dice.sides)
                 return p.ternary(self._test(p.atom(f"({face} := {die.flat})"), node), die, p.atom(face))
-            case e.Keep(e.Dice(count), "keep", end, kept) if (
-                self.sides(node) and whole_constant(kept) == 1 and (whole_constant(count) or 0) > 0
-            ):
-                return p.call("max" if end == "highest" else "min", self.faces(node.pool))
+            case e.Keep(e.Dice() as dice) if self.sides(node) and (few := self._total_of_few(node, dice)):
+                return few
         if self.sides(node) or isinstance(node, e.Dice):
             return p.call("sum", self.faces(node))
         return p.call("int", self.w.code(node))
+
+    def _total_of_few(self, node: e.Keep, dice: e.Dice) -> Code | None:
+        rolled, kept = self._one_by_one(dice), whole_constant(node.count)
+        if not rolled or kept is None or kept < 0 or dice.sides ** len(rolled) > _FEW_THROWS:
+            return None
+        highest = (node.end == "highest") == (node.action == "keep")
+        kept = kept if node.action == "keep" else max(0, len(rolled) - kept)
+        if kept == 1 and len(rolled) > 1:
+            return p.call("max" if highest else "min", *rolled)
+        return p.call("rt.sum_of_highest" if highest else "rt.sum_of_lowest", p.number(kept), *rolled)
 
     def count(self, node: e.Expression) -> Code:
         if (

@@ -33,7 +33,7 @@ class Code(NamedTuple):
 
     flat: str
     level: Level = Level.ATOM
-    shape: Literal["atom", "string", "affix", "list", "group", "chain"] = "atom"
+    shape: Literal["atom", "string", "affix", "list", "group", "chain", "method"] = "atom"
     before: str = ""
     items: tuple[Code, ...] = ()
     after: str = ""
@@ -94,11 +94,11 @@ def suffixed(subject: Code, suffix: str) -> Code:
 
 
 def method(subject: Code, name: str, *arguments: Code) -> Code:
-    if len(subject.flat) > 50:
-        inside = ", ".join(argument.flat for argument in arguments)
-        if len(inside) < 50:
-            return suffixed(subject, f".{name}({inside})")
-    return call(f"{subject.tight}.{name}", *arguments)
+    subject = at_least(Level.ATOM, subject)
+    if subject.shape == "atom":
+        return call(f"{subject.flat}.{name}", *arguments)
+    rest = call(f".{name}", *arguments)
+    return Code(subject.flat + rest.flat, Level.ATOM, "method", items=(subject, rest))
 
 
 def tuple_of(items: Sequence[Code]) -> Code:
@@ -220,11 +220,17 @@ def _render(statements: Iterable[Statement], indent: str, lines: list[str]) -> N
         if isinstance(statement, str):
             lines.append(indent + statement if statement else "")
         elif isinstance(statement, Code):
-            _lay(statement, indent, "", "", lines)
+            lines += _laid(statement, indent, "")
         else:
             head = statement.head
-            _lay(atom(head) if isinstance(head, str) else head, indent, "", ":", lines)
+            lines += _laid(atom(head) if isinstance(head, str) else head, indent, ":")
             _render(statement.body or ["pass"], indent + INDENT, lines)
+
+
+def _laid(code: Code, indent: str, after: str) -> list[str]:
+    lines: list[str] = []
+    _lay(code, indent, "", after, lines)
+    return [line if _fits(line) or " " not in line.strip() else f"{line}  # noqa: E501" for line in lines]
 
 
 def _width(line: str) -> int:
@@ -239,10 +245,12 @@ def _lay(code: Code, indent: str, before: str, after: str, lines: list[str], ins
     """`inside` says that brackets already stand around it, so that it may run over several lines."""
     line = indent + before + code.flat + after
     deeper = indent + INDENT
-    if _fits(line):
+    if _fits(line) or code.shape == "atom" or (code.shape == "list" and not code.items) or len(indent) > WIDTH - 30:
         lines.append(line)
-    elif code.shape == "atom" or (code.shape == "list" and not code.items) or len(indent) > WIDTH - 30:
-        lines.append(f"{line}  # noqa: E501")
+    elif code.shape == "method":
+        subject, rest = code.items
+        _lay(subject, indent, before, rest.before, lines)
+        _lay(rest, indent, lines.pop()[len(indent) : -len(rest.before)], after, lines)
     elif code.shape == "affix":
         _lay(code.items[0], indent, before + code.before, code.after + after, lines, inside)
     elif code.shape == "group":

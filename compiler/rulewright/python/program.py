@@ -125,7 +125,7 @@ class Program:
         return found
 
     def constant(self, name: str) -> Any:
-        """Defines a declaration, so working out a value, a catalogue's rows or any defaults. Gives it back."""
+        """A value or a catalogue. Asking for any declaration works out its defaults, which may fail."""
         with _within_limits():
             self._define([name])
         return self._main.get(self._context.names.public(name))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from math import inf
 from typing import assert_never
 
 from rulewright.checking import book as b
@@ -11,12 +12,14 @@ from rulewright.checking import types as t
 from rulewright.checking.walk import descendants, statement_expressions, statements
 from rulewright.python import facts, tracing
 from rulewright.python import printer as p
-from rulewright.python.amendments import assignment, branches
+from rulewright.python.amendments import assignment, branches, is_worth_statements
 from rulewright.python.checks import check_call
 from rulewright.python.expressions import ExpressionWriter
 from rulewright.python.printer import Block, Code, Statement
 from rulewright.python.scope import Form
 from rulewright.python.work import HEAVY
+
+_FEW_PASSES = 100
 
 
 class RuleWriter:
@@ -86,7 +89,7 @@ class RuleWriter:
         w, key = self.w, step.variable.key
         if step.rebinds:
             name, form = w.local(step.variable), w.forms.get(key)
-            lines = branches(w, step.value, lambda node: p.affix(f"{name} = ", w.in_form(node, form)))
+            lines = branches(w, name, step.value, form)
         else:
             name, form = self._bind(step.variable), self._form(step)
             lines = assignment(w, name, step.value, step.type, form)
@@ -117,7 +120,7 @@ class RuleWriter:
             else:
                 passes = w.lists.paid("rt.passes", w.code(over), operations)
             item = "_"
-        before = w.take_prelude()
+        before, place = w.take_prelude(), w.place
         outer, w.in_repeat = w.in_repeat, True
         body: list[Statement] = []
         if isinstance(over, e.Loop) and over.condition is not None:
@@ -129,8 +132,25 @@ class RuleWriter:
         else:
             body += self._statements(repeat.body)
         w.in_repeat = outer
-        after = ["trace.leave_repeat()"] if w.traced else []
+        after: list[Statement] = ["trace.leave_repeat()"] if w.traced else []
+        if isinstance(over, e.Loop) or outer or facts.bounds(over, w.context, w.bounds)[1] > _FEW_PASSES:
+            after += [p.call("rt.limited", p.atom(w.local(step)), place) for step in _doubling(repeat, w)]
         return [*before, Block(p.affix(f"for {item} in ", passes), body), *after]
+
+
+def _doubling(repeat: b.Repeat, w: ExpressionWriter) -> list[e.Variable]:
+    """The numbers that a loop hands on, if by adding them to one another it could double them each pass."""
+    steps = [line for line in statements(repeat.body) if isinstance(line, b.Step)]
+    numbers = [step for step in steps if isinstance(step.type, t.Whole) and step.type != t.TARGET]
+    own = {step.variable.key for step in steps if not step.rebinds}
+    unbounded = {s.variable.key for s in numbers if w.bounds.get(s.variable.key, facts.UNBOUNDED)[1] == inf}
+
+    def mentions(step: b.Step) -> int:
+        return sum(isinstance(n, e.Local) and n.variable.key in unbounded for n in descendants(step.value))
+
+    if all(mentions(step) < 2 for step in numbers):
+        return []
+    return list(dict.fromkeys(step.variable for step in numbers if step.variable.key not in own))
 
 
 def returning(
@@ -148,14 +168,10 @@ def returning(
         if not w.fits(node, declared):
             result = check_call(w.names, result, declared, w.where, "The result")
         return [*lines, give(result)]
-    if not isinstance(node, e.Choice) or (len(node.branches) == 1 and node.otherwise is not None):
+    if not isinstance(node, e.Choice):
         return [give(w.checked(node, declared, "The result"))]
-    cases: list[Statement] = [
-        Block(
-            p.affix("if ", w.code(branch.condition)), [give(w.checked(branch.value, declared, "The result"))]
-        )
-        for branch in node.branches
-    ]
-    if node.otherwise is None:
-        return [*cases, p.affix("raise ", w.no_case())]
-    return [*cases, give(w.checked(node.otherwise, declared, "The result"))]
+    cases, otherwise = w.cases(node, lambda value: w.checked(value, declared, "The result"))
+    if otherwise is not None and not is_worth_statements(cases, otherwise):
+        return [give(p.ternary(*cases[0], otherwise))]
+    tests = [Block(p.affix("if ", test), [give(value)]) for test, value in cases]
+    return [*tests, give(otherwise) if otherwise else p.affix("raise ", w.no_case())]

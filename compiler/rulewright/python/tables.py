@@ -16,7 +16,7 @@ from rulewright.python.expressions import ExpressionWriter
 from rulewright.python.printer import Block, Code, Level, Statement
 from rulewright.python.rules import returning
 
-_FEW_CELLS = 8
+_FEW_CELLS = 6
 _MOST_KEYS_A_CELL = 30
 
 Key = int | str | bool
@@ -86,16 +86,25 @@ class TableWriter:
         keys = [_each_key(keys) for keys in cell.keys]
         if cell.patches or None in keys or prod(len(each or ()) for each in keys) > _MOST_KEYS_A_CELL:
             return False
-        for node in descendants(cell.value):
-            if not isinstance(node, e.Constant | e.Never | e.Member | e.Text | e.Negate):
-                return False
-        return self.w.fits(cell.value, self.table.result_type)
+        return all(map(self._is_fixed, descendants(cell.value))) and self.w.fits(
+            cell.value, self.table.result_type
+        )
+
+    def _is_fixed(self, node: e.Expression) -> bool:
+        """Whether it can be worked out when the module is imported, with no risk of failing."""
+        if isinstance(node, e.Make):
+            declared = [self.w.context.input(node.name, argument.name).type for argument in node.arguments]
+            return all(map(self.w.fits, [argument.value for argument in node.arguments], declared))
+        if isinstance(node, e.Dice | e.Convert | e.AmountSum):
+            return node.type is t.AMOUNT
+        return isinstance(node, e.Constant | e.Never | e.Member | e.Text | e.Negate | e.List)
 
     def grid_definition(self) -> list[Statement]:
         """The dictionary, if there is one: of rows, where there are two keys."""
         if not self.grid:
             return []
-        w, keys = self.w, self.table.keys
+        w, keys = ExpressionWriter(self.w.context, self.table.name), self.table.keys
+        w.at_module_level = True
         rows: dict[tuple[Key, ...], list[Code]] = {}
         for cell in self.grid:
             value = w.code(cell.value)

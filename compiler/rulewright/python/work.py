@@ -50,7 +50,7 @@ class Work:
             operations += self.operations(declaration.result) if declaration.result else 0
             needs_budget |= any(isinstance(line, b.Repeat) for line in declaration.body)
         else:
-            operations = 3 + max(map(self.operations, roots), default=0)
+            operations = 3 + min(len(roots) // 10, HEAVY) + max(map(self.operations, roots), default=0)
         pays = operations > HEAVY
         return Load(_LIGHT_BODY + 1 if pays else operations, pays, depth + 1, needs_budget or pays)
 

@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
+from itertools import chain
 from types import TracebackType
 from typing import TypeVar
 
@@ -22,6 +23,7 @@ MOST_SECONDS = 5.0  # of processor time; it catches work on long lists, which co
 
 _TOO_LARGE = 10**MOST_DIGITS
 _WORK_BETWEEN_CHECKS = 4096
+_WORK_IN_A_BATCH = 256
 
 T = TypeVar("T")
 Number = TypeVar("Number", int, Fraction)
@@ -83,15 +85,17 @@ def each(items: Sequence[T], where: str, work: int) -> Iterable[T]:
     """The items of a loop, every pass of which is about `work` operations."""
     total = len(items) * work
     if total > _WORK_BETWEEN_CHECKS:
-        return _paid_one_by_one(items, where, work)
+        return chain.from_iterable(_paid_in_batches(items, where, work))
     spend(total + 1, where)
     return items
 
 
-def _paid_one_by_one(items: Sequence[T], where: str, work: int) -> Iterator[T]:
-    for item in items:
-        spend(work, where)
-        yield item
+def _paid_in_batches(items: Sequence[T], where: str, work: int) -> Iterator[Sequence[T]]:
+    """So that a loop that ends early pays for little more than it has done."""
+    size = max(1, _WORK_IN_A_BATCH // work)
+    for start in range(0, len(items), size):
+        spend(size * work, where)
+        yield items[start : start + size]
 
 
 def times(count: int, where: str, work: int) -> Iterable[int]:

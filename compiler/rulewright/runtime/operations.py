@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
-from functools import partial
+from functools import lru_cache, partial
 from typing import NoReturn, TypeVar, overload
 
 from .errors import RuleError
@@ -36,6 +36,21 @@ def divisor(number: Ordered, where: str) -> Ordered:
     if number == 0:
         raise RuleError("This divides by zero.", where)
     return number
+
+
+def divide_up(number: int, by: int) -> int:
+    return -(-number // by)
+
+
+# A few small dice fall in so few ways that remembering the answers is quicker than sorting them.
+@lru_cache(maxsize=8192)
+def sum_of_highest(kept: int, *dice: int) -> int:
+    return sum(sorted(dice, reverse=True)[:kept])
+
+
+@lru_cache(maxsize=8192)
+def sum_of_lowest(kept: int, *dice: int) -> int:
+    return sum(sorted(dice)[:kept])
 
 
 def highest(numbers: Sequence[Ordered], where: str) -> Ordered:

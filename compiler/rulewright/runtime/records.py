@@ -51,11 +51,11 @@ class Fields:
     ) -> None:
         cls._name = name or cls.__name__
         cls._title = title or cls._name
-        cls._fields = tuple(cls.__annotations__)
         cls._units = units or {}
         cls._spelt = spelt or {}
         cls.__doc__ = cls.__doc__ or cls._title  # or `dataclass` would make one, slowly
         dataclasses.dataclass(cls, frozen=True, init=False, repr=False, eq=False)
+        cls._fields = tuple(vars(cls)["__dataclass_fields__"])
 
     def _fill(self, /, **fields: object) -> None:
         self.__dict__.update(fields, _values=tuple(fields.values()))

@@ -192,8 +192,10 @@ class Tracer(Roller):
         self.settle()
 
     def leave_rule(self, rule: Entry, result: T, unit: str = "") -> T:
-        steps = self._close()
-        self._note(Step("rule", rule.name, rule.title, result, _shown(result, unit), "", rule.link, steps))
+        steps, words = self._close(), ""
+        if len(steps) == 1 and (steps[0].kind, steps[0].name) == ("step", "result"):  # one line says it all
+            steps, words = steps[0].steps, steps[0].words
+        self._note(Step("rule", rule.name, rule.title, result, _shown(result, unit), words, rule.link, steps))
         return result
 
     def leave_table(self, table: Entry, keys: str, result: T, unit: str = "") -> T:
