@@ -104,7 +104,7 @@ def test_a_selector_shows_the_odds_of_its_choice(visit):
     expect(figure).to_contain_text("Average 10")
     figure.get_by_text("Exact figures").click()
     for movement in (6, 3):
-        figure.get_by_label("M", exact=False).first.select_option(str(movement))
+        figure.get_by_role("combobox", name="Movement").select_option(str(movement))
         expect(figure.locator(".rw-panel")).to_contain_text(f"Average {movement + 7}")
         expect(figure.locator(".rw-panel svg")).to_be_visible()
         likeliest = figure.locator(".rw-panel tr", has=page.get_by_role("rowheader", name=f'{movement + 7}"'))
@@ -163,7 +163,7 @@ def test_a_badge_leads_to_the_note_and_a_rule_to_its_other_versions(visit):
     assert page.locator("svg:has(.rw-before):has(.rw-now)").count() > 0
     page.go_back()
     page.get_by_role("link", name="Compare books").first.click()
-    left, right = page.locator("#charge_range + div .rw-side").all()
+    left, right = (page.locator("#charge_range + div .rw-side").nth(at) for at in (0, 1))
     expect(left).to_contain_text(re.compile("The Marches.*2D6"))
     expect(right).to_contain_text(re.compile(r"House Rules.*D6 \+ D3"))
     assert left.bounding_box()["y"] == right.bounding_box()["y"]

@@ -31,7 +31,10 @@ def page(folder, path):
 def test_a_site_needs_no_configuration_and_holds_only_the_authors_books(tmp_path):
     assert build(tmp_path, {}).status == 0
     assert "<title>Skirmish" in page(tmp_path, "index.html")
-    assert {path.name for path in (tmp_path / "site").glob("[!.]*")} == {"index.html", "game", "assets"}
+    assert {path.relative_to(tmp_path / "site").parts[0] for path in (tmp_path / "site").rglob("*.html")} == {
+        "index.html",
+        "game",
+    }
 
 
 def test_the_authors_name_logo_colours_pages_and_templates_are_kept(tmp_path):

@@ -15,7 +15,7 @@ from rulewright.site.checklist import checklist_of
 from rulewright.site.comparing import Comparison, first_name
 from rulewright.site.entries import Entry
 from rulewright.site.feed import feed_of
-from rulewright.site.links import Links, without_anchors
+from rulewright.site.links import Links, without_anchors, without_links_to
 from rulewright.site.listings import python_call
 from rulewright.site.markup import block, theme_text
 from rulewright.site.prose import text_of
@@ -46,7 +46,8 @@ class Bodies:
     def of(self, entry: Entry, paper: bool) -> Markup:
         key = entry, paper and bool(entry.about.figures or entry.table or entry.inputs or entry.changed_by)
         if key not in self._made:
-            self._made[key] = Markup(self._templates.render("body.html", entry=entry, paper=paper))
+            html = self._templates.render("body.html", entry=entry, paper=paper)
+            self._made[key] = Markup(without_links_to(entry.anchor, html))
         return self._made[key]
 
 

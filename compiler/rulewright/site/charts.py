@@ -30,6 +30,20 @@ def columns(labels: Sequence[str], now: Series, before: Series | None, descripti
         layers = [(before, "rw-before", -width), (now, "rw-now", 0)]
 
     parts = [f'<svg class="rw-chart" role="img" aria-label="{escape(description)}">']
+    room = (
+        max(len(text) for series, *_ in layers for text in series.captions)
+        * 100
+        / (width if before else pitch)
+    )
+    if room > _LETTERS_ON_A_PHONE:
+        # Where the columns cannot each have a figure, a line gives that of the tallest.
+        figure = max(
+            pair for series, *_ in layers for pair in zip(series.heights, series.captions, strict=True)
+        )[1]
+        parts.append(
+            f'<g class="rw-scale{" rw-cramped" if room <= _LETTERS_WITH_ROOM else ""}">'
+            f'<line x2="100%" y1="{_TOP}" y2="{_TOP}"/><text x="100%" y="{_TOP - 4}">{escape(figure)}</text></g>'
+        )
     for series, css_class, offset in layers:
         heights = [max(round((_BASE - _TOP) * it / tallest), 1) if it else 0 for it in series.heights]
         parts.append(f'<g class="{css_class}">')
@@ -39,7 +53,6 @@ def columns(labels: Sequence[str], now: Series, before: Series | None, descripti
             if height
         ]
         parts.append("</g>")
-        room = max(map(len, series.captions)) * 100 / (width if before else pitch)
         if room <= _LETTERS_WITH_ROOM:
             parts.append(f'<g class="rw-chances{" rw-roomy" if room > _LETTERS_ON_A_PHONE else ""}">')
             parts += [

@@ -59,3 +59,8 @@ def _unlinked(css_class: str, text: str) -> str:
 def without_anchors(html: str) -> str:
     """For a second printing of something, whose anchors belong to the first."""
     return _ID.sub(r"\1", html)
+
+
+def without_links_to(target: str, html: str) -> str:
+    """A rule need not link to itself."""
+    return OPEN_LINK.sub(lambda link: link[3] if link[2] == target else link[0], html)

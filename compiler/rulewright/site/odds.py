@@ -79,7 +79,7 @@ def exactly(number: Fraction) -> str:
 def odds_of(shown: Shown, english: English, before: Shown | None = None) -> Odds:
     show = shown.show
     runs = (show.caption,) if show.caption else english.caption(show.question, show.loops)
-    labels = [english.label(axis.name) for axis in shown.axes]
+    labels = english.loop_labels(show.question, show.loops)
     figure = Odds(words(runs), has_before=before is not None)
     if shown.random or (before and before.random):
         return _random(figure, plain(runs), shown, before, labels)

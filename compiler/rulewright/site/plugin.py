@@ -53,6 +53,8 @@ class RulewrightPlugin(BasePlugin[Options]):
         self._held: list[str] = []
 
     def on_startup(self, *, command: str, dirty: bool) -> None:
+        # MkDocs keeps one instance for a whole process, and only its compiler should outlast a command.
+        self.books = self.rules = self.progress = self.problem = None
         self._serving = command == "serve"
 
     @event_priority(100)
@@ -92,7 +94,7 @@ class RulewrightPlugin(BasePlugin[Options]):
         site = self._site
         files = Files(file for file in files if not _is_unused(file, config))
         front = next((file for file in own if file.src_uri in ("index.md", "README.md")), None)
-        pages = site.pages | {"index.md": site.front_page(front.content_string if front else None)}
+        pages = site.pages | {"index.md": site.front_page(text_of_page(front) if front else None)}
         if front:
             files.remove(front)
         for path, content in (pages | site.files).items():
@@ -172,3 +174,10 @@ def listed_pages(own: Sequence[File]) -> list[str]:
         for it in own
         if it.is_documentation_page() and it.inclusion is not InclusionLevel.NOT_IN_NAV
     ]
+
+
+def text_of_page(file: File) -> str:
+    try:
+        return file.content_string
+    except UnicodeError:
+        raise PluginError(f"The page {file.src_uri} is not UTF-8 text. Save it again as UTF-8.") from None

@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Literal
 from urllib.parse import urlsplit
 
 import markdown
@@ -23,7 +24,7 @@ from rulewright.pipeline import Compiled, Compiler
 from rulewright.site import settings
 from rulewright.site.markup import unfolded
 from rulewright.site.pages import error_page
-from rulewright.site.plugin import RulewrightPlugin, listed_pages, own_files
+from rulewright.site.plugin import RulewrightPlugin, listed_pages, own_files, text_of_page
 from rulewright.site.search import OWN_PAGES
 
 _LOOPBACK = "127.0.0.1"
@@ -40,7 +41,6 @@ def build_site(
     with _scratch() as scratch, _mkdocs(config_file) as warnings:
         config, plugin = _configured(config_file, _site_name(books), out, scratch)
         plugin.books, plugin.progress = (compiler, books), progress
-        config.plugins.on_startup(command="build", dirty=False)
         try:
             build(config)
         except MkDocsException:
@@ -68,10 +68,10 @@ def markdown_files(
             extensions=config.markdown_extensions, extension_configs=config.mdx_configs
         )
         for file in own_pages:
-            html = converter.reset().convert(get_data(file.content_string)[0])
+            html = converter.reset().convert(get_data(text_of_page(file))[0])
             site.search.add_page(OWN_PAGES, file.url, default_title(file.name), html)
 
-        pages = site.pages | {"index.md": site.front_page(front.content_string if front else None)}
+        pages = site.pages | {"index.md": site.front_page(text_of_page(front) if front else None)}
         docs = (
             {path: unfolded(page).encode() for path, page in pages.items()} | site.files | site.search.files()
         )
@@ -97,16 +97,15 @@ def serve(
         site.mkdir()
         name = default_title(rules.resolve().parent.name if rules.name == "rules" else rules.resolve().stem)
         with _mkdocs(config_file):
-            config, plugin = _configured(config_file, name, site, scratch)
+            config, plugin = _configured(config_file, name, site, scratch, "serve")
         mount = urlsplit(config.site_url or "/").path
 
         def rebuild() -> None:
             problem: RulesError | None
             try:
                 with _mkdocs(config_file) as warnings:
-                    fresh, plugin = _configured(config_file, name, site, scratch)
+                    fresh, plugin = _configured(config_file, name, site, scratch, "serve")
                     fresh.site_url, fresh.strict, plugin.rules = server.url, False, rules
-                    fresh.plugins.on_startup(command="serve", dirty=False)
                     build(fresh, serve_url=server.url)
                 problem = plugin.problem
             except Refusal as refusal:
@@ -156,13 +155,16 @@ def _scratch() -> Iterator[Path]:
 
 
 def _configured(
-    config_file: Path | None, name: str, site_dir: Path, scratch: Path
+    config_file: Path | None,
+    name: str,
+    site_dir: Path,
+    scratch: Path,
+    command: Literal["build", "serve"] = "build",
 ) -> tuple[MkDocsConfig, RulewrightPlugin]:
     config = settings.load(config_file, name, site_dir, scratch / "docs")
     plugin = config.plugins[settings.PLUGIN]
     assert isinstance(plugin, RulewrightPlugin)
-    # MkDocs keeps one instance for a whole process; only its compiler should outlast a build.
-    plugin.books = plugin.rules = plugin.progress = plugin.problem = None
+    config.plugins.on_startup(command=command, dirty=False)
     return config, plugin
 
 

@@ -65,7 +65,7 @@ def load(config_file: Path | None, name: str, site_dir: Path, empty_folder: Path
     if isinstance(plugins, dict):
         plugins = [{plugin: options} for plugin, options in plugins.items()]
     if isinstance(plugins, list) and not any(
-        PLUGIN in ([it] if isinstance(it, str) else it) for it in plugins
+        it == PLUGIN or (isinstance(it, dict) and PLUGIN in it) for it in plugins
     ):
         plugins = [*plugins, PLUGIN]
     has_docs = "docs_dir" in written or (config_file.parent / "docs").is_dir()
@@ -95,8 +95,8 @@ def complete(config: MkDocsConfig) -> None:
     if config.theme.name == "mkdocs":  # what MkDocs takes when none is named
         config.theme = Theme("material")
     theme = config.theme
-    if not config.site_url:  # these two need to know where the site will be
-        theme.static_templates -= {"404.html", "sitemap.xml"}
+    if not config.site_url:  # that page's links must know where the site will be
+        theme.static_templates.discard("404.html")
     if theme.get("font") == _STOCK_FONTS:
         theme["font"] = False
     if theme.get("favicon") == _STOCK_FAVICON:
