@@ -17,9 +17,12 @@ T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., Any])
 
 STATE_BUDGET = 20_000_000
-MOST_SECONDS = 8.0  # of processor time; it catches states that are each slow to work out
 MOST_REMEMBERED = 1 << 17  # answers, for each function
 
+# The clock only catches states that are each very slow to work out: every state earns more time than an
+# ordinary one takes on a slow machine, so an ordinary question has the same fate everywhere.
+MOST_SECONDS = 5.0
+_SECONDS_A_STATE = 2e-6
 _STATES_BETWEEN_CHECKS = 4096
 
 
@@ -31,30 +34,27 @@ class _Meter(threading.local):
     budget = STATE_BUDGET
     left = STATE_BUDGET
     next_check = 0
-    deadline = 0.0
-    question: str | None = None
-
-    @property
-    def seconds(self) -> float:
-        return MOST_SECONDS * max(1, self.budget / STATE_BUDGET)
+    started = 0.0
+    running: Budget | None = None  # it bounds the question's work that rolls nothing
 
     def check(self) -> None:
-        if self.question is None:  # only a test of the runtime itself works outside a question
+        if self.running is None:  # only a test of the runtime itself works outside a question
             self.left = self.budget
-        elif self.left < 0:
-            raise self.refusal(f"{self.budget:,} states")
-        else:
-            now = time.thread_time()
-            self.deadline = self.deadline or now + self.seconds
-            if now > self.deadline:
-                raise self.refusal(f"{self.seconds:g} seconds")
-            self.next_check = max(0, self.left - _STATES_BETWEEN_CHECKS)
+            return
+        if self.left < 0:
+            raise self.refusal(f"more than {self.budget:,} states, which is the limit")
+        now = time.thread_time()
+        self.started = self.started or now
+        self.running.deadline = self.started + MOST_SECONDS + (self.budget - self.left) * _SECONDS_A_STATE
+        if now > self.running.deadline:
+            raise self.refusal("too long")
+        self.next_check = max(0, self.left - _STATES_BETWEEN_CHECKS)
 
     def refusal(self, limit: str) -> BudgetError:
         return BudgetError(
-            f"Exact odds would take more than {limit}, which is the limit. Ask about fewer dice, models or "
-            "rounds, or estimate the odds with `--trials 100000` (in Python, `simulate`).",
-            self.question or "",
+            f"Exact odds would take {limit}. Ask about fewer dice, models or rounds, "
+            "or estimate the odds with `--trials 100000` (in Python, `simulate`).",
+            self.running.where if self.running else "",
         )
 
 
@@ -71,19 +71,19 @@ def spend(states: int) -> None:
 def within_budget(question: str, work_out: Callable[[], T]) -> T:
     """A question that is asked while another is being answered shares its budget."""
     meter = _meter
-    if meter.question is not None:
+    if meter.running is not None:
         return work_out()
     if caches.spent > STATE_BUDGET // 4:
         caches.clear()
     budget = meter.left = meter.budget
     meter.next_check = max(0, budget - _STATES_BETWEEN_CHECKS)
-    meter.deadline = 0.0
-    meter.question = question
+    meter.started = 0.0
+    running = meter.running = Budget(question, 5 * max(budget, STATE_BUDGET), MOST_SECONDS)
     try:
-        with Budget(question, 5 * max(budget, STATE_BUDGET), meter.seconds):
+        with running:
             return work_out()
     finally:
-        meter.question = None
+        meter.running = None
         caches.spent += budget - meter.left
 
 

@@ -19,7 +19,7 @@ from .item_odds import (
     tallies,
     times,
 )
-from .loop_odds import by_group, passes, repeat, repeat_for
+from .loop_odds import by_group, passes, repeat, repeat_for, repeat_step
 from .odds import Odds, with_totals
 from .readings import Reading, read
 from .sums import plus
@@ -38,13 +38,28 @@ from .throws import (
     showing,
     total,
 )
-from .weights import NO, YES, Tally, Weights, both, certain, choose, crossed, either, joint, once, states
+from .weights import (
+    NO,
+    YES,
+    Tally,
+    Weights,
+    both,
+    certain,
+    choose,
+    crossed,
+    either,
+    followed,
+    joint,
+    mapped,
+    once,
+    paired,
+    states,
+)
 
 __all__ = [
     "EMPTY",
     "NO",
     "YES",
-    "Odds",
     "Reading",
     "Tally",
     "Weights",
@@ -65,18 +80,22 @@ __all__ = [
     "either",
     "exactly",
     "extreme_die",
+    "followed",
     "for_each",
     "joined",
     "joint",
     "keep",
     "length_of",
+    "mapped",
     "once",
+    "paired",
     "passes",
     "plus",
     "read",
     "remembered",
     "repeat",
     "repeat_for",
+    "repeat_step",
     "reroll",
     "roll",
     "roll_amount",
@@ -88,7 +107,7 @@ __all__ = [
     "times",
     "total",
     "with_totals",
-]  # fmt: skip
+]
 
 T = TypeVar("T")
 

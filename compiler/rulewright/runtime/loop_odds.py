@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from math import lcm
-from typing import Any, Generic, NamedTuple, TypeVar, TypeVarTuple
+from typing import Generic, NamedTuple, TypeVar, TypeVarTuple
 
 from .allowance import spend
 from .limits import MOST_REPEATS, too_many_passes
 from .weights import NO, Tally, Weights, mix, size_of, storing
 
 Steps = TypeVarTuple("Steps")
-State = tuple[Any, ...]
+State = TypeVar("State")
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -46,12 +46,12 @@ class _Move(NamedTuple):
     results: dict[int, int]
 
 
-class _Chain(Generic[Result]):
+class _Chain(Generic[State, Result]):
     def __init__(
         self,
-        one_pass: Callable[..., Weights[Any]],
-        until: Callable[..., bool] | None,
-        keep: Callable[..., Result],
+        one_pass: Callable[[State], Weights[State]],
+        until: Callable[[State], bool] | None,
+        keep: Callable[[State], Result],
     ) -> None:
         self.one_pass, self.until, self.keep = one_pass, until, keep
         self.states: list[State] = []
@@ -60,9 +60,9 @@ class _Chain(Generic[Result]):
         self.places: dict[State, int] = {}  # a state's number; ~number for the result of one that stops
 
     def result_of(self, state: State) -> int:
-        return self.results.setdefault(self.keep(*state), len(self.results))
+        return self.results.setdefault(self.keep(state), len(self.results))
 
-    def sort(self, outcomes: Weights[Any], last: bool) -> _Move:
+    def sort(self, outcomes: Weights[State], last: bool) -> _Move:
         """Parts the states that go on from those that stop. After the last pass `until` is not tested."""
         spend(2 * len(outcomes.weights))
         move = _Move(outcomes.total, [], [], {})
@@ -71,7 +71,7 @@ class _Chain(Generic[Result]):
         for state, weight in outcomes.weights.items():
             place = places.get(state)
             if place is None:
-                if last or (self.until is not None and self.until(*state)):
+                if last or (self.until is not None and self.until(state)):
                     place = ~self.result_of(state)
                 else:
                     place = len(self.states)
@@ -88,7 +88,7 @@ class _Chain(Generic[Result]):
     def move_from(self, place: int, last: bool) -> _Move:
         move = self.moves[place]
         if move is None:
-            move = self.moves[place] = self.sort(self.one_pass(*self.states[place]), last)
+            move = self.moves[place] = self.sort(self.one_pass(self.states[place]), last)
         return move
 
 
@@ -99,12 +99,29 @@ def repeat(
     until: Callable[[*Steps], bool] | None,
     keep: Callable[[*Steps], Result],
 ) -> Weights[Result]:
+    """For a loop that carries several steps."""
+    return repeat_step(
+        start,
+        count,
+        lambda state: one_pass(*state),
+        None if until is None else lambda state: until(*state),
+        lambda state: keep(*state),
+    )
+
+
+def repeat_step(
+    start: Weights[State],
+    count: int,
+    one_pass: Callable[[State], Weights[State]],
+    until: Callable[[State], bool] | None,
+    keep: Callable[[State], Result],
+) -> Weights[Result]:
     """A pass from a state is worked out once, however many passes come to that state.
 
     `keep` gives what the steps below still need, so states that stop are merged at once.
     """
     if count < 1:
-        return start.map(lambda state: keep(*state))
+        return start.map(keep)
     chain = _Chain(one_pass, until, keep)
     total, states, weights, finished = chain.sort(start, last=False)
     going = list(zip(states, weights, strict=True))

@@ -20,6 +20,8 @@ V = TypeVar("V")
 T_co = TypeVar("T_co", covariant=True)
 
 STORING = 6  # an outcome that is kept counts as this many states, as it holds memory too
+_PAID_AT_A_TIME = 512
+_FEW = 8  # outcomes, which their caller's payment covers
 
 
 def size_of(total: int) -> int:
@@ -41,7 +43,8 @@ class Weights(Generic[T_co]):
         self.total = total
 
     def map(self, function: Callable[[T_co], U], cost: int = 1) -> Weights[U]:
-        spend(len(self.weights) * (cost + 2))
+        if len(self.weights) > _FEW:
+            spend(len(self.weights) * (cost + 2))
         found: dict[U, int] = {}
         for outcome, weight in self.weights.items():
             result = function(outcome)
@@ -76,40 +79,51 @@ class Weights(Generic[T_co]):
 class Tally(defaultdict[T, int]):
     """Adds up distributions that have different totals, over the least total that serves them all."""
 
-    scale = 1
-    paid = 256  # how many outcomes it may hold before it must pay for the room
+    __slots__ = ("factors", "owed", "paid", "scale")
 
     def __init__(self) -> None:
         self.default_factory = int
+        self.scale = 1
+        self.factors: dict[int, int] = {}  # by total: what brings it to `scale`
+        self.owed = 0  # states that are not yet paid for
+        self.paid = 256  # outcomes that it may hold before it must pay for the room
 
-    def share(self, weight: int, drawn: Weights[Any], cost: int = 1) -> int:
-        """What to multiply the weights of `drawn` by, when it is reached with `weight`."""
-        factor, rest = divmod(self.scale, drawn.total)
-        if rest:
-            growth = drawn.total // gcd(self.scale, drawn.total)
+    def share(self, weight: int, drawn: Weights[Any], out_of: int = 1) -> int:
+        """What to multiply the weights of `drawn` by, when it is reached with `weight` / `out_of`."""
+        total = drawn.total * out_of
+        factor = self.factors.get(total) or self._make_room_for(total)
+        self.owed += len(drawn.weights) + 1
+        if self.owed > _PAID_AT_A_TIME:
+            self.pay(weight * self.scale)
+        return weight * factor
+
+    def _make_room_for(self, total: int) -> int:
+        if self.scale % total:
+            growth = total // gcd(self.scale, total)
             self.scale *= growth
-            factor = self.scale // drawn.total
-            spend(storing(len(self), growth.bit_length()))
+            self.factors.clear()
+            spend(len(self) * (2 + (growth.bit_length() >> 7)) * size_of(self.scale))
             for outcome in self:
                 self[outcome] *= growth
-        weight *= factor
-        spend(2 + len(drawn.weights) * (cost + (weight.bit_length() + drawn.total.bit_length() >> 10)))
-        if len(self) > self.paid:
-            self.pay(weight * drawn.total)
-        return weight
+        factor = self.factors[total] = self.scale // total
+        return factor
 
     def pay(self, largest: int) -> None:
-        spend(storing(len(self) - self.paid, largest.bit_length()))
-        self.paid = len(self)
+        spend(
+            self.owed * (1 + size_of(largest)) + storing(max(0, len(self) - self.paid), largest.bit_length())
+        )
+        self.owed, self.paid = 0, max(self.paid, len(self))
 
     def over(self, total: int) -> Weights[T]:
         """The sum, where the weights given to `share` added up to `total`."""
-        return Weights(self, total * self.scale)
+        total *= self.scale
+        self.pay(total)
+        return Weights(self, total)
 
 
 def states(source: Weights[T]) -> Iterable[tuple[T, int]]:
     """The outcomes and weights of a distribution, for a loop that is about to visit them all."""
-    spend(len(source.weights) * 4)
+    spend(len(source.weights) * 2)
     return source.weights.items()
 
 
@@ -195,6 +209,19 @@ def _added_up(parts: Sequence[tuple[Weights[T], int]], out_of: int) -> Weights[T
             spend(storing(len(found) - paid, total.bit_length()))
             paid = len(found)
     return Weights(found, total)
+
+
+# The same as the methods, for generated code whose first operand takes several lines.
+def mapped(source: Weights[T], function: Callable[[T], U]) -> Weights[U]:
+    return source.map(function)
+
+
+def followed(source: Weights[T], function: Callable[[T], Weights[U]]) -> Weights[U]:
+    return source.then(function)
+
+
+def paired(first: Weights[T], second: Weights[U], function: Callable[[T, U], V]) -> Weights[V]:
+    return first.pair(second, function)
 
 
 def certain(outcome: T) -> Weights[T]:

@@ -10,6 +10,7 @@ amendments.py     that of an amended step
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
@@ -21,7 +22,7 @@ from rulewright.python import printer as p
 from rulewright.python.context import Context
 from rulewright.python.declarations import is_function, logic
 from rulewright.python.modules import alias_lines, joined, part_module
-from rulewright.python.odds.distributions import exact, function_of
+from rulewright.python.odds.distributions import exact, function_of, method
 from rulewright.python.odds.functions import REMEMBERED, FunctionWriter, Unit, rule_odds, table_odds
 from rulewright.python.odds.lines import Flow
 from rulewright.python.odds.trees import Facts
@@ -33,6 +34,7 @@ from rulewright.runtime.odds import Odds
 __all__ = ["OddsCompiler", "odds_module"]
 
 _WORTH_REMEMBERING = 30  # operations, of a rule that rolls nothing
+_LONG_LINE = re.compile(rf"^.{{{p.WIDTH},}}[(\[,:]$", re.MULTILINE)
 
 
 def odds_module(context: Context, prose: Mapping[str, str]) -> str:
@@ -49,8 +51,16 @@ def odds_module(context: Context, prose: Mapping[str, str]) -> str:
         parts.append(alias_lines(context, each))
     docstring = f"{context.book.title}: the exact odds of each rule and table."
     return part_module(
-        context, docstring, joined(parts), ["from .._runtime.odds import Odds"] if functions else []
+        context,
+        docstring,
+        _with_long_lines_marked(joined(parts)),
+        ["from .._runtime.odds import Odds"] if functions else [],
     )
+
+
+def _with_long_lines_marked(text: str) -> str:
+    """Long names can leave a line with nowhere to break."""
+    return _LONG_LINE.sub(r"\g<0>  # noqa: E501", text)
 
 
 def _public(context: Context, declaration: b.Rule | b.Table, prose: str) -> Statement:
@@ -69,7 +79,7 @@ def _asked(context: Context, where: str, odds: Code, type: t.Type) -> Statement:
     if type is t.POOL:
         odds = exact("total", odds)
     elif _holds_pools(context, type):
-        odds = p.method(odds, "map", p.atom("exact.with_totals"))
+        odds = method(odds, "map", p.atom("exact.with_totals"))
     return p.affix("return ", exact("ask", p.string(where), function_of([], odds)))
 
 
@@ -107,7 +117,7 @@ class _Writer:
 
     def unit(self, name: str) -> Unit:
         self.facts.forget_nodes()
-        return Unit(self.context, name, Flow(self.facts), [], {})
+        return Unit(self.context, name, Flow(self.context, self.facts), [], {})
 
     def reached(self, names: Iterable[str]) -> dict[str, list[list[Statement]]]:
         found = {}

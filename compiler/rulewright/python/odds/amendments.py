@@ -15,7 +15,7 @@ from rulewright.checking import expressions as e
 from rulewright.checking import types as t
 from rulewright.python import printer as p
 from rulewright.python.facts import mentions_of_usual
-from rulewright.python.odds.distributions import DistributionWriter, exact, function_of
+from rulewright.python.odds.distributions import DistributionWriter, exact, function_of, method
 from rulewright.python.odds.trees import with_children
 from rulewright.python.printer import Block, Code, Level, Statement
 from rulewright.python.scope import Usual
@@ -67,7 +67,7 @@ class _Layers:
             return [
                 Block(head, body),
                 "",
-                p.affix("return ", p.method(self.d.odds(layer.bearer), "then", p.atom(function))),
+                p.affix("return ", method(self.d.odds(layer.bearer), "then", p.atom(function))),
             ]
         self.d.prepare(layer.bearer)
         specials = w.held(layer.bearer)

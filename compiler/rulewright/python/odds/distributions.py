@@ -23,6 +23,8 @@ from rulewright.python.odds.trees import is_finite, surely_has_dice, with_childr
 from rulewright.python.printer import Block, Code, Level, Statement
 
 _FOLDS = ("sum", "count", "any", "all", "min", "max")
+_LONGEST_SUBJECT = 60
+_AS_FUNCTIONS = {"map": "mapped", "then": "followed", "pair": "paired"}
 
 
 class Outliner(Protocol):
@@ -35,6 +37,12 @@ class Outliner(Protocol):
 
 def exact(function: str, *arguments: Code) -> Code:
     return p.call(f"exact.{function}", *arguments)
+
+
+def method(odds: Code, name: str, *arguments: Code) -> Code:
+    if len(odds.flat) > _LONGEST_SUBJECT:
+        return exact(_AS_FUNCTIONS[name], odds, *arguments)
+    return p.call(f"{odds.tight}.{name}", *arguments)
 
 
 def function_of(parameters: Sequence[str], body: Code) -> Code:
@@ -140,12 +148,10 @@ class DistributionWriter:
         if len(parts) > 2:
             return exact("joint", function, *parts)
         return (
-            p.method(parts[0], "pair", parts[1], function)
-            if parts[1:]
-            else p.method(parts[0], "map", function)
+            method(parts[0], "pair", parts[1], function) if parts[1:] else method(parts[0], "map", function)
         )
 
-    def _outcome_of(self, node: e.Expression, type: t.Type | None = None) -> e.Local:
+    def _outcome_of(self, node: e.Expression) -> e.Local:
         match node:
             case e.Local(variable):
                 stem = variable.name
@@ -157,7 +163,7 @@ class DistributionWriter:
                 stem = "roll"
             case _:
                 stem = "outcome"
-        return self.flow.local(self.flow.fresh(stem, type or node.type))
+        return self.flow.local(self.flow.standing_for(stem, node))
 
     def _given(self, operands: Sequence[e.Expression], write: Callable[..., Code]) -> Code:
         """Rolls those of some operands that are random, and then `write`s with operands that are not."""
@@ -165,7 +171,7 @@ class DistributionWriter:
             if self.flow.is_random(operand):
                 odds, outcome = self.odds(operand), self._outcome_of(operand)
                 rest = self._given([*operands[:index], outcome, *operands[index + 1 :]], write)
-                return p.method(odds, "then", function_of([self.name(outcome.variable)], rest))
+                return method(odds, "then", function_of([self.name(outcome.variable)], rest))
         self.prepare(*operands)
         return write(*operands)
 
@@ -212,8 +218,9 @@ class DistributionWriter:
                 return self._fold(node)
             case e.ConvertInside(value, variable, item) if isinstance(value.type, t.OptionalType):
                 name = w.local(variable)
+                self.flow.bounds.pop(variable.key, None)
                 converted = p.ternary(p.atom(f"{name} is None"), exact("certain", p.atom("None")), odds(item))
-                return p.method(odds(value), "then", function_of([name], converted))
+                return method(odds(value), "then", function_of([name], converted))
             case _:
                 return self._list(node)
 
@@ -270,7 +277,7 @@ class DistributionWriter:
             odds = exact("boiled_down", odds, p.atom(node.name))
             outcome = self.flow.local(self.flow.fresh("items", items.type))
             answer = evolve(node, arguments=(outcome,))
-        return p.method(odds, "map", function_of([self.name(outcome.variable)], self.value(answer)))
+        return method(odds, "map", function_of([self.name(outcome.variable)], self.value(answer)))
 
     def _list(self, node: e.Expression) -> Code:
         def listing(*items: e.Expression) -> e.List:
@@ -302,6 +309,7 @@ class DistributionWriter:
                     )
                 assert isinstance(loop.items.type, t.ListType)
                 self.flow.types[loop.variable] = loop.items.type.item
+                self.flow.bounds.pop(loop.variable.key, None)
                 random = self.flow.is_random(loop.items)
                 over = self.odds(loop.items) if random else self.value(loop.items)
                 function = function_of([self.w.local(loop.variable)], self.odds(part))

@@ -18,7 +18,7 @@ from rulewright.python.context import Context
 from rulewright.python.expressions import ExpressionWriter
 from rulewright.python.odds import stages as s
 from rulewright.python.odds.amendments import amended_odds
-from rulewright.python.odds.distributions import DistributionWriter, exact, function_of
+from rulewright.python.odds.distributions import DistributionWriter, exact, function_of, method
 from rulewright.python.odds.lines import Check, Flow, Hold, Let, Line, Read, Return, Yield, binds, lines_of
 from rulewright.python.odds.shortcuts import shortened
 from rulewright.python.printer import Block, Code, Statement
@@ -84,11 +84,18 @@ def _private_function(
     return [REMEMBERED, definition(names.private(declaration.name), given, returns, body)]
 
 
+def _for(outcome: Code, weight: str, states: Code) -> Code:
+    if len(outcome.flat) > len(states.flat):
+        return p.affix("for ", outcome, f", {weight} in {states.flat}")
+    return p.affix(f"for {outcome.flat}, {weight} in ", states)
+
+
 class FunctionWriter:
     def __init__(self, unit: Unit, where: str, in_repeat: bool = False) -> None:
         self.unit, self.flow = unit, unit.flow
         self.w = ExpressionWriter(unit.context, where)
         self.w.in_repeat = in_repeat
+        self.w.bounds = unit.flow.bounds
         self.d = DistributionWriter(self.w, unit.flow, self)
         self.checked_against: t.Type | None = None  # the result's declared type, if it may not fit
         self._states: dict[s.States, str] = {}
@@ -171,6 +178,14 @@ class FunctionWriter:
         name = self._states[states] = self.w.fresh(stem)
         return p.affix(f"{name}: {odds_type(outcome or self._outcome_type(states))} = ", code)
 
+    def _just_defined(self, states: s.States, body: list[Statement]) -> Code | None:
+        last = body[-1]
+        if isinstance(last, Code) and last.before.startswith(
+            (f"{self._states[states]}:", f"{self._states[states]} =")
+        ):
+            return last.items[0]
+        return None
+
     # Lines
 
     def block(self, lines: Sequence[Line]) -> list[Statement]:
@@ -187,6 +202,8 @@ class FunctionWriter:
                     body += self._stage(action)
                 case s.Passes():
                     body += self._passes(action)
+                case s.Answer(states, None) if (code := self._just_defined(states, body)) is not None:
+                    body[-1] = p.affix("return ", self._checked(code))
                 case s.Answer(states, line):
                     body.append(self._answer(states, line))
                 case _:
@@ -195,7 +212,9 @@ class FunctionWriter:
 
     def _fixed(self, line: Let | Hold | Check | Yield | Return) -> list[Statement]:
         if isinstance(line, Yield):
-            return [p.affix("return ", exact("certain", self._outcome(s.States(line.variables, True))))]
+            return [
+                p.affix("return ", exact("certain", self._outcome(s.States(line.variables, line.tupled))))
+            ]
         self.w.where = line.where
         if isinstance(line, Return):
             return self.returned(line.value)
@@ -240,41 +259,56 @@ class FunctionWriter:
         wanted = frozenset(target.variables).union(*map(self.flow.reads, stage.lines))
         self._read |= wanted
         bound = [variable.name for line in stage.lines for variable in binds(line)]
-        stem = bound[-1] if bound else "merging"
-        tally, weight = w.fresh(f"{stem}_tally"), self._name("weight")
-        body: list[Statement] = []
-        inside, factor = body, weight
-        for line in stage.lines:
-            if isinstance(line, Read) or (isinstance(line, Let) and s.draws(line, self.flow)):
-                drawn = s.States(binds(line), isinstance(line, Read))
-                code = self._draw(line, in_loop=True)
-                body.append(
-                    self._define(drawn, f"{drawn.variables[0].name}_odds", code, self._drawn_type(line))
-                )
-                odds, share, ways = self._states[drawn], self._name("share"), self._name("ways")
-                inside, factor = [], f"{share} * {ways}"
-                head = p.affix("for ", self._outcome(drawn, wanted), f", {ways} in {odds}.weights.items()")
-                body += [f"{share} = {tally}.share({weight}, {odds})", Block(head, inside)]
-            else:
-                inside.append(self._line(line))
-        key = self._outcome(target)
-        entry = (
-            p.listing(f"{tally}[", key.items, "]") if len(key.items) > 1 else p.group(f"{tally}[", key, "]")
-        )
-        inside.append(p.affix("", entry, f" += {factor}"))
-
+        stem = bound[-1] if bound else "live"
+        match stage:
+            case s.Stage(
+                (s.States(tupled=False) as source,), (Let(only, value, where),), s.States(kept, False)
+            ):
+                if kept == (only,):
+                    return [self._define(target, f"{stem}_odds", self._of_one(source, Return(value, where)))]
+        tally = w.fresh(f"{stem}_tally")
+        start = p.affix(f"{tally}: exact.Tally[{self._outcome_type(target)}] = ", exact("Tally"))
         first, *others = stage.sources
         pattern, states = self._outcome(first, wanted), exact("states", p.atom(self._states[first]))
         for other in others:
             pattern = p.tuple_of([pattern, self._outcome(other, wanted)])
             states = exact("crossed", states, p.atom(self._states[other]))
-        total = " * ".join(f"{self._states[source]}.total" for source in stage.sources)
-        start = p.affix(f"{tally}: exact.Tally[{self._outcome_type(target)}] = ", exact("Tally"))
-        loop = Block(p.affix(f"for {pattern.flat}, {weight} in ", states), body)
+        loop = Block(_for(pattern, self._name("weight"), states), self._in_each_state(stage, tally, wanted))
         if not stage.is_read:
             return [start, loop]
+        total = " * ".join(f"{self._states[source]}.total" for source in stage.sources)
         self._states[target] = w.fresh(f"after_{stem}")
         return [start, loop, p.affix(f"{self._states[target]} = ", p.call(f"{tally}.over", p.atom(total)))]
+
+    def _in_each_state(self, stage: s.Stage, tally: str, wanted: frozenset[e.Variable]) -> list[Statement]:
+        body: list[Statement] = []
+        inside, factors, totals = body, [self._name("weight")], list[str]()
+        last = next((line for line in reversed(stage.lines) if s.draws(line, self.flow)), None)
+        for line in stage.lines:
+            if isinstance(line, Hold | Check) or (isinstance(line, Let) and not s.draws(line, self.flow)):
+                inside.append(self._line(line))
+                continue
+            drawn = s.States(binds(line), isinstance(line, Read))
+            code = self._draw(line, in_loop=True)
+            inside.append(
+                self._define(drawn, f"{drawn.variables[0].name}_odds", code, self._drawn_type(line))
+            )
+            odds, ways = self._states[drawn], self._name("ways" if line is last else f"ways_{len(factors)}")
+            if line is last:
+                given = [" * ".join(factors), odds, *([" * ".join(totals)] if totals else [])]
+                factors = [self._name("share")]
+                inside.append(p.affix(f"{factors[0]} = ", p.call(f"{tally}.share", *map(p.atom, given))))
+            factors.append(ways)
+            totals.append(f"{odds}.total")
+            nested: list[Statement] = []
+            inside.append(
+                Block(_for(self._outcome(drawn, wanted), ways, p.call(f"{odds}.weights.items")), nested)
+            )
+            inside = nested
+        key = self._outcome(stage.target)
+        entry = p.listing(f"{tally}[", key.items, "]") if key.items[1:] else p.group(f"{tally}[", key, "]")
+        inside.append(p.affix("", entry, f" += {' * '.join(factors)}"))
+        return body
 
     def _passes(self, passes: s.Passes) -> list[Statement]:
         w, loop, others = self.w, passes.loop, passes.others
@@ -292,10 +326,10 @@ class FunctionWriter:
         by_item = loop.item is not None or rolls
         given = [self.d.name(loop.item) if loop.item else "_", *names] if by_item else names
 
-        body = [*loop.body[:-1], Yield((*(each.end for each in loop.carried), *others))]
+        body = [*loop.body[:-1], Yield((*(each.end for each in loop.carried), *others), passes.start.tupled)]
         outer, w.in_repeat = w.in_repeat, True
         variables = self.flow.in_order(self.flow.read_from_above(body))
-        returns = odds_type(self._outcome_type(s.States(tuple(state), True)))
+        returns = odds_type(self._outcome_type(s.States(tuple(state), passes.start.tupled)))
         one_pass = self.helper("pass", variables, returns, lambda inner: inner.block(body), remembered=rolls)
         until = p.atom("None")
         if loop.until is not None:
@@ -314,7 +348,8 @@ class FunctionWriter:
             until,
             function_of(names, self._outcome(kept)),
         )
-        function, start = "repeat_for" if by_item else "repeat", p.atom(self._states[passes.start])
+        function = "repeat_for" if by_item else "repeat" if passes.start.tupled else "repeat_step"
+        start = p.atom(self._states[passes.start])
         if self.flow.facts.free(loop.over).isdisjoint(others):
             code = exact(function, start, *details)
         else:
@@ -334,14 +369,16 @@ class FunctionWriter:
         return [p.affix("return ", self._checked(self.d.odds(value)))]
 
     def _answer(self, states: s.States, line: Return | None) -> Code:
-        code = p.atom(self._states[states])
-        if line is not None:
-            self.w.where = line.where
-            random = self.flow.is_random(line.value)
-            name = self.d.name(states.variables[0])
-            body = self.d.odds(line.value) if random else self.d.value(line.value)
-            code = p.method(code, "then" if random else "map", function_of([name], body))
+        code = p.atom(self._states[states]) if line is None else self._of_one(states, line)
         return p.affix("return ", self._checked(code))
+
+    def _of_one(self, states: s.States, line: Return) -> Code:
+        """The odds of an expression, where the states are those of a single step."""
+        self.w.where = line.where
+        random = self.flow.is_random(line.value)
+        name = self.d.name(states.variables[0])
+        body = self.d.odds(line.value) if random else self.d.value(line.value)
+        return method(p.atom(self._states[states]), "then" if random else "map", function_of([name], body))
 
     def _checked(self, odds: Code) -> Code:
         if self.checked_against is None:
@@ -349,4 +386,4 @@ class FunctionWriter:
         name, where = self._name("result"), self.unit.name
         where += ".result" if isinstance(self.unit.context.declarations[where], b.Rule) else ""
         check = check_call(self.w.names, p.atom(name), self.checked_against, where, "The result")
-        return p.method(odds, "map", function_of([name], check))
+        return method(odds, "map", function_of([name], check))

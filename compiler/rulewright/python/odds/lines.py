@@ -11,6 +11,8 @@ from rulewright.checking import book as b
 from rulewright.checking import expressions as e
 from rulewright.checking import walk
 from rulewright.checking.types import FLAG, NUMBER, ListType, Type, without_bands
+from rulewright.python.context import Context
+from rulewright.python.facts import Bounds, bounds
 from rulewright.python.odds.trees import MANY, Facts, Rewrite
 from rulewright.source import NOWHERE
 
@@ -82,6 +84,7 @@ class Loop:
 @frozen(eq=False)
 class Yield:
     variables: tuple[e.Variable, ...]
+    tupled: bool = True
 
 
 @frozen(eq=False)
@@ -96,8 +99,11 @@ Line = Let | Hold | Check | Read | Loop | Yield | Return
 class Flow:
     """The variables of one rule or question."""
 
-    def __init__(self, facts: Facts) -> None:
+    def __init__(self, context: Context, facts: Facts) -> None:
+        self.context = context
         self.facts = facts
+        self.bounds: dict[str, Bounds] = {}  # by key; they save checks of bands that cannot fail
+        self.taken_apart: set[e.Variable] = set()  # records, all of whose fields have variables of their own
         self.types: dict[e.Variable, Type] = {}
         self.held: set[e.Variable] = set()
         self._made = 0
@@ -107,6 +113,14 @@ class Flow:
         variable = e.Variable(name, f"{name} {self._made}", "step", NOWHERE)
         self.types[variable] = type
         return variable
+
+    def standing_for(self, name: str, value: e.Expression) -> e.Variable:
+        variable = self.fresh(name, value.type)
+        self.note_bounds(variable, value)
+        return variable
+
+    def note_bounds(self, variable: e.Variable, value: e.Expression) -> None:
+        self.bounds[variable.key] = bounds(value, self.context, self.bounds)
 
     def local(self, variable: e.Variable) -> e.Local:
         return e.Local(variable, type=self.types[variable], span=NOWHERE)
@@ -231,10 +245,9 @@ class _Flattener:
         for statement in statements:
             match statement:
                 case b.Step(variable, value):
-                    value = self.current(value)
-                    lines.append(
-                        Let(self.bind(variable, statement.type), value, f"{self.rule}.{variable.name}")
-                    )
+                    value, target = self.current(value), self.bind(variable, statement.type)
+                    self.flow.note_bounds(target, value)
+                    lines.append(Let(target, value, f"{self.rule}.{variable.name}"))
                 case b.Require():
                     lines += self.require(statement)
                 case b.Repeat():

@@ -182,12 +182,17 @@ def _field_by_field(step: Let, below: list[Line], flow: Flow) -> list[Line]:
             return None
         if node.name not in fields:
             fields[node.name] = Let(
-                flow.fresh(f"{step.target.name}_{node.name}", node.type), node, step.where
+                flow.standing_for(f"{step.target.name}_{node.name}", node), node, step.where
             )
         return flow.local(fields[node.name].target)
 
     lines = mentions.replaced(replace)
-    return below if lines is None else [*fields.values(), *lines]
+    if lines is None:
+        return below
+    record = flow.facts.declarations[getattr(flow.types[step.target], "name", "")]
+    if len(fields) == len(walk.inputs_of(record)):
+        flow.taken_apart.add(step.target)
+    return [*fields.values(), *lines]
 
 
 def _only_what_is_read(step: Let, below: list[Line], flow: Flow) -> list[Line] | None:
@@ -225,7 +230,7 @@ class _PoolReader:
         key = reading.statistic, part
         if key not in self.found:
             self.found[key] = (
-                self.flow.fresh(f"{self.step.target.name}_{reading.statistic}", NUMBER),
+                self.flow.standing_for(self._name(reading), node),
                 reading,
                 node,
             )
@@ -233,6 +238,10 @@ class _PoolReader:
         if reading.statistic in ("total", "count") or surely_has_dice(self._of(part, self.step.value)):
             return value
         return extreme_or_failure(node, value)
+
+    def _name(self, reading: Reading) -> str:
+        whole = reading.statistic == "total" and isinstance(reading.part, e.Local)
+        return self.step.target.name if whole else f"{self.step.target.name}_{reading.statistic}"
 
     def _of(self, node: e.Expression, pool: e.Expression) -> e.Expression:
         return self.flow.facts.substitute(node, {self.step.target: pool})

@@ -16,6 +16,8 @@ from rulewright.checking import walk
 from rulewright.python.odds.lines import Check, Flow, Hold, Let, Line, Loop, Read, Return, Yield, binds
 from rulewright.python.odds.trees import is_lazy
 
+_MOST_DRAWS = 3  # in one stage; each is a loop inside the last
+
 
 @frozen(eq=False)
 class States:
@@ -42,7 +44,7 @@ class Draw:
 
 @frozen
 class Stage:
-    """Runs lines, of which at most one rolls, in every combination of the states of `sources`."""
+    """Runs lines, some of which may roll, in every combination of the states of `sources`."""
 
     sources: tuple[States, ...]
     lines: tuple[Let | Hold | Check | Read, ...]
@@ -153,9 +155,11 @@ class _Planner:
 
     def extend(self, stage: _Open, line: Let | Hold | Check | Read) -> _Open:
         rolls = draws(line, self.flow)
-        can_merge = any(variable not in self.live for variable in stage.variables)
-        has_rolled = any(draws(earlier, self.flow) for earlier in stage.lines)
-        if (rolls and has_rolled) or (can_merge and (rolls or _is_slow(line))):
+        can_merge = any(
+            each not in self.live and each not in self.flow.taken_apart for each in stage.variables
+        )
+        is_full = sum(draws(earlier, self.flow) for earlier in stage.lines) == _MOST_DRAWS
+        if (rolls and is_full) or (can_merge and (rolls or _is_slow(line))):
             stage = self.open([self.merged(stage)])
         stage.lines.append(line)
         stage.variables += binds(line)
@@ -165,7 +169,9 @@ class _Planner:
         needed = self.flow.read_inside(loop) | self.flow.facts.free(loop.over) | live_after
         others = tuple(variable for variable in stage.variables if variable in needed) if stage else ()
         before = (*(each.before for each in loop.carried), *others)
-        start = self.close(stage, before, tupled=True) if stage else States(before, True)
+        counted = loop.item is None and not (loop.until and self.flow.is_random(loop.until))
+        tupled = not (counted and len(before) == 1 and not others)
+        start = self.close(stage, before, tupled) if stage else States(before, tupled)
         after = tuple(variable for variable in (*binds(loop), *others) if variable in live_after)
         target = States(after, len(after) != 1)
         self.actions.append(Passes(start, stage is None, loop, others, target))
@@ -175,7 +181,7 @@ class _Planner:
         if stage is None:
             self.actions.append(Fixed(line))
         elif isinstance(line, Yield):
-            self.actions.append(Answer(self.close(stage, line.variables, tupled=True)))
+            self.actions.append(Answer(self.close(stage, line.variables, line.tupled)))
         elif isinstance(line.value, e.Local) and line.value.variable not in self.flow.held:
             self.actions.append(Answer(self.close(stage, [line.value.variable], tupled=False)))
         elif not stage.lines and len(stage.variables) == 1 and not stage.sources[0].tupled:
