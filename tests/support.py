@@ -88,9 +88,8 @@ def odds(rules, question, book=None, patches=()):
 
 def module(rules, book=None, patches=()):
     """The generated module, in memory."""
-    from rulewright.python.loading import load_module
-
     from rulewright.loading import finished_prose
+    from rulewright.python.loading import load_module
 
     found = compiled(rules, book, patches)
     return load_module(found.book, finished_prose(found))

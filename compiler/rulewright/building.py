@@ -26,7 +26,7 @@ def config_for(rules: Path) -> Path | None:
 
 
 class Build:
-    """For books without errors. Unless they are the `complete` library, the output of its other books stays."""
+    """For books without errors. Unless they are the `complete` library, other books' output stays."""
 
     def __init__(self, compiler: Compiler, books: Sequence[Compiled], out: Path, *, complete: bool) -> None:
         self._compiler = compiler

@@ -27,7 +27,7 @@ def cache_folder() -> Path:
 
 
 def recall(shelf: str, key: object, library: "Library") -> Any:
-    """What this very compiler stored under the key, if it is whole and its books have not changed; else None."""
+    """What this very compiler stored under the key, if it is whole and its books are unchanged."""
     with suppress(OSError):
         stored = _path(shelf, key).read_bytes()
         if _seal(key, stored[_SEAL_BYTES:]) == stored[:_SEAL_BYTES]:

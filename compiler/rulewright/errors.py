@@ -7,7 +7,7 @@ from rulewright.source import NOWHERE
 
 
 class RulesError(Exception):
-    """The rules, or a question put to them, are wrong. Its text is the diagnostics, drawn with their lines."""
+    """The rules, or a question put to them, are wrong. Its text is the diagnostics, as drawn."""
 
     def __init__(self, diagnostics: Iterable[Diagnostic]) -> None:
         self.diagnostics = tuple(diagnostics)

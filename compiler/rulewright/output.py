@@ -1,4 +1,4 @@
-"""The folders that `build` writes. Each is made beside its place and swapped in whole, and lists its own files."""
+"""The folders that `build` writes. Each is made beside its place, lists its files, and is swapped in whole."""
 
 import hashlib
 import json
@@ -36,7 +36,7 @@ def manifest_text(files: Iterable[str], books: Iterable[str]) -> str:
 
 
 def write_manifest(folder: Path, books: Iterable[str]) -> None:
-    """Claims what a folder holds as Rulewright's. Hidden files are not claimed, as MkDocs keeps an author's."""
+    """Claims what a folder holds as Rulewright's. Not hidden files, as MkDocs keeps an author's."""
     files = [name for name in files_in(folder) if not name.startswith(".") and not _is_litter(name)]
     (folder / MANIFEST).write_bytes(manifest_text(files, books).encode())
 

@@ -76,12 +76,14 @@ class Compiler:
         """A compiler for the files as they are now, which keeps each book whose sources are unchanged."""
         fresh = Compiler(library)
         for (name, extra), compiled in self._books.items():
-            if compiled.ok and not extra:
-                sources = [name.partition("/")[0]] if "@" in name else compiled.linker.drawn_on(name)
-                before = {each: self.library.find(each) for each in sources}
-                if library.matches({each: files and files.digest for each, files in before.items()}):
-                    fresh._books[name, extra] = compiled
+            if compiled.ok and not extra and library.matches(self._digests(compiled)):
+                fresh._books[name, extra] = compiled
         return fresh
+
+    def _digests(self, compiled: Compiled) -> dict[str, str | None]:
+        name = compiled.name
+        sources = [name.partition("/")[0]] if "@" in name else compiled.linker.drawn_on(name)
+        return {each: files.digest if (files := self.library.find(each)) else None for each in sources}
 
 
 class Compiled:
@@ -107,12 +109,13 @@ class Compiled:
                 linked, header=None, entries={}, chapters=(), applied=(), offered=(), releases=(), parent=None
             )
             parent = None
+        base = parent.checked if parent else None
         self.checked: Checked = check(
-            linked, parent and parent.checked, owner=owner, stage=lambda count: linker.first(linked, count)[0]
+            linked, base, owner=owner, stage=lambda count: linker.first(linked, count)[0]
         )
         self.book: Book = self.checked.book
         inherited = [each for each in parent.diagnostics if each.severity == "error"] if parent else []
-        self.diagnostics = in_order([*inherited, *diagnostics, *self.checked.diagnostics])
+        self.diagnostics: list[Diagnostic] = in_order([*inherited, *diagnostics, *self.checked.diagnostics])
         self.ok = not has_errors(self.diagnostics)
 
     @cached_property
@@ -131,7 +134,8 @@ class Compiled:
     def figures(self) -> Figures:
         from rulewright.figures.working import Figures
 
-        return Figures(self._sound_book(), self.program, self.english, self.parent and self.parent.figures)
+        base = self.parent.figures if self.parent else None
+        return Figures(self._sound_book(), self.program, self.english, base)
 
     @cached_property
     def verifier(self) -> Verifier:

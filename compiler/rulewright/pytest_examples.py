@@ -1,4 +1,4 @@
-"""Collects a project's examples as tests. Collecting only parses; a book is compiled when its first test runs."""
+"""Collects a project's examples as tests. Collecting only parses; a book is compiled at its first test."""
 
 from __future__ import annotations
 

@@ -1,6 +1,6 @@
 """With `rulewright_rules = rules` in pytest's settings, each `example` in those rules is a test.
 
-pytest imports this in every project where Rulewright is installed, so it imports nothing else until switched on.
+pytest imports this wherever Rulewright is installed, so it imports nothing else until switched on.
 """
 
 import pytest

@@ -108,7 +108,7 @@ class _Writer:
             self._pieces(key, [one for cell in table.cells for one in cell.keys[index]])
             for index, key in enumerate(table.keys)
         ]
-        cells = {}
+        cells: dict[tuple[Key, ...], str] = {}
         for cell in table.cells:
             text = self._cell(cell.value, self._figures.cell(table, cell), table.result_type)
             covered = (
@@ -197,7 +197,8 @@ def _source(node: e.Expression, usual: str = "") -> str:
         case e.Text() if all(isinstance(part, str) for part in node.parts):
             return to_source("".join(map(str, node.parts)), TEXT)
         case e.Make() if node.arguments:
-            return f"{node.name}({', '.join(f'{each.name}: {_source(each.value, usual)}' for each in node.arguments)})"
+            given = ", ".join(f"{each.name}: {_source(each.value, usual)}" for each in node.arguments)
+            return f"{node.name}({given})"
         case e.Choice() if node.span.text.startswith("cases"):
             if node.otherwise is None:
                 raise NoRows("it has a `cases` block with no `otherwise`")

@@ -22,7 +22,7 @@ _MOST_DECLARATIONS_KEPT = 150_000
 
 @frozen(eq=False)
 class CompiledPatch:
-    """`text` is typed in `within`: the patch `alone` on what it changes, if it can stand so; else the whole book."""
+    """`text` is typed in `within`: a book with the patch `alone`, if it can stand so; else the whole one."""
 
     text: b.PatchText
     within: Compiled
@@ -143,7 +143,7 @@ class Verifier:
         return warning(
             "patch-not-alone",
             patch.patch.name.span,
-            f"The patch `{patch.ref.name}` works only beside this book's other patches, so nobody can take it alone.",
+            f"The patch `{patch.ref.name}` works only beside other patches, so nobody can take it alone.",
             f"Add a line `needs {name}` to it, for each patch that it relies on.",
             Label(cause.span, f"Taken alone: {cause.message}"),
         )

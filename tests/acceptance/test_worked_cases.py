@@ -1,7 +1,7 @@
 """The language's worked cases, through the command line.
 
-In `cases/errors`, `# expect: CODE words` wants that diagnostic, with those words in its message or hint, inside
-the block that starts on the next line.
+In `cases/errors`, `# expect: CODE words` wants that diagnostic, with those words in its message or hint,
+inside the block that starts on the next line.
 """
 
 import json

@@ -72,10 +72,10 @@ HEADS = {
 }
 BODIES = {
     "items": """
-      | name           | note        | cost | save | bonus | share | hits | troop   | magic | rules          | mount        |
-      | Hunter's Lance | =1+1        | 15   | 4+   | -1    | 1/3   | D3+1 | cavalry | yes   | fear, ward(3+) | mounts.horse |
-      | Épée; "Fine"   | @home, 2-4  | ?    | -    |       | 25%   |      |         |       | -              |              |
-      | +1 Sword       | '-quoted    |      |      |       |       |      |         |       |                |              |
+      | name | note | cost | save | bonus | share | hits | troop | magic | rules | mount |
+      | Hunter's Lance | =1+1 | 15 | 4+ | -1 | 1/3 | D3+1 | cavalry | yes | fear, ward(3+) | mounts.horse |
+      | Épée; "Fine" | @home, 2-4 | ? | - | | 25% | | | | - | |
+      | +1 Sword | '-quoted | | | | | | | | | |
     """,
     "wound": "\n      = 4 + t - s\n",
     "duel": """

@@ -1,7 +1,8 @@
-"""The `rulewright` command. Each subcommand is the `command` of a module here, imported only when it is used."""
+"""The `rulewright` command. Each subcommand is the `command` of a module here, imported when it is used."""
 
 import errno
 import gc
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -13,7 +14,7 @@ from rulewright import __version__
 from rulewright.cli.options import examples
 from rulewright.cli.terminal import diagnostics_json, print_json, report, say
 from rulewright.diagnostics import Diagnostic, DiagnosticError, error
-from rulewright.drawing import counted, harmless, short_path
+from rulewright.drawing import counted, short_path
 from rulewright.errors import RulesError
 from rulewright.source import NOWHERE
 
@@ -32,7 +33,6 @@ COMMANDS = (
     "lsp",
 )
 WRONG_RULES = 1
-WRONG_USAGE = 2
 INTERRUPTED = 130
 
 
@@ -87,8 +87,8 @@ def run(arguments: Sequence[str]) -> int:
     except click.ClickException as failure:
         if as_json:
             _fail([error("usage", NOWHERE, failure.format_message())], as_json)
-        failure.message = harmless(failure.message)
-        failure.show()
+        failure.show(words := io.StringIO())
+        say(words.getvalue().rstrip(), err=True)
         return failure.exit_code
     except click.Abort:
         _fail([error("interrupted", NOWHERE, "Stopped before the end. No file is half written.")], as_json)
@@ -136,6 +136,6 @@ def _file_trouble(failure: OSError) -> Diagnostic:
 def main() -> None:
     # Exact odds can run to more digits than Python prints by default.
     sys.set_int_max_str_digits(0)
-    # A compiler's trees live long and hold few circles: at the usual pace, collecting them is a third of the work.
+    # A compiler's trees live long and hold few circles: at the usual pace, collecting is mostly wasted.
     gc.set_threshold(50_000, 10, 20)
     sys.exit(run(sys.argv[1:]))

@@ -22,7 +22,7 @@ _WIDEST = 90
 @click.argument("code", required=False)
 @json_option
 def command(code: str | None, as_json: bool) -> None:
-    """Describe the diagnostic whose code stands in square brackets: error[table-gap]. With no CODE, list all."""
+    """Describe the diagnostic whose CODE stands in brackets: error[table-gap]. Or list them all."""
     known = explanations()
     if code is None:
         if as_json:

@@ -96,7 +96,11 @@ def _document(spread: "Spread", estimate: "Estimate[Any] | None") -> dict[str, o
         {"value": answer.data, "chance": to_json(chance), "text": answer.text}
         for answer, chance in spread.outcomes
     ]
-    document = {"outcomes": outcomes, "mean": to_json(spread.mean), "exact": estimate is None}
+    document: dict[str, object] = {
+        "outcomes": outcomes,
+        "mean": to_json(spread.mean),
+        "exact": estimate is None,
+    }
     if estimate is None:
         return document
     for outcome, (answer, _) in zip(outcomes, spread.outcomes, strict=True):

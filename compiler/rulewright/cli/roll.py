@@ -79,7 +79,7 @@ def command(
 def _trace(
     question: str, rules: Path, book: str | None, patches: tuple[str, ...], rng: "Rng"
 ) -> "tuple[Trace[object], str]":
-    """The roll, and its result's unit. A question's code is kept, since a player asks the same ones all game."""
+    """The roll, and its result's unit. Its code is kept, as a player asks the same questions all game."""
     from rulewright import cache
     from rulewright.cli.questions import asked_books, cache_key
     from rulewright.python import replay

@@ -104,7 +104,7 @@ def diagnostics_json(diagnostics: Iterable[Diagnostic]) -> list[dict[str, object
 
 
 class Progress:
-    """One line on standard error that rewrites itself. It shows only on a terminal, and only for slow work."""
+    """One line on standard error that rewrites itself. It shows only on a terminal, for slow work."""
 
     _PATIENCE = 0.3
     _INTERVAL = 0.05

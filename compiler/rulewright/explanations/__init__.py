@@ -9,7 +9,7 @@ from attrs import Factory, frozen
 
 @frozen(kw_only=True)
 class Explanation:
-    """Running `command` in a folder that holds `files` gives the code, unless the `mended` ones replace them."""
+    """`command` gives the code in a folder that holds `files`, until the `mended` ones replace them."""
 
     code: str
     summary: str

@@ -1,4 +1,4 @@
-"""Runs a book's generated Python to work out its examples, `show` lines, tables and the `{...}` in its prose."""
+"""Runs a book's generated Python to work out its examples, `show` lines, tables and `{...}` in prose."""
 
 from rulewright.figures.answers import decimal, percent, ratio
 from rulewright.figures.model import (

@@ -15,7 +15,7 @@ Json = int | bool | str | list["Json"] | dict[str, "Json"] | None
 
 @frozen(cache_hash=True)
 class Answer:
-    """One value. Two answers are equal when their values are, however they print and whichever book gave them."""
+    """One value. Answers are equal when their values are, however they print and whatever their book."""
 
     key: str  # the value as an author would write it
     words: Words = field(eq=False)  # as its type prints: 12", 4+, 58.3%, an effect's sentence
@@ -71,8 +71,8 @@ class Axis:
 class Shown:
     """A `show` line. `points` has one value of each axis as its key: with no loops, the one key is `()`.
 
-    The points are all `Spread`s if it is `random`, and all `Answer`s if not. A combination is missing where an
-    inner loop depends on an outer one. With a `problem` there are no points.
+    The points are all `Spread`s if it is `random`, and all `Answer`s if not. A combination is missing where
+    an inner loop depends on an outer one. With a `problem` there are no points.
     """
 
     show: b.Show
@@ -87,8 +87,8 @@ class Shown:
 class Entry:
     """A table's cell, a row's field, a default or a value, as the patches leave it.
 
-    `words` is what the page prints, through the table's `prints` rule if it has one. `answer` is None where it
-    rolls dice, or has no one value; `words` then says it in English.
+    `words` is what the page prints, through the table's `prints` rule if it has one. `answer` is None where
+    it rolls dice, or has no one value; `words` then says it in English.
     """
 
     words: Words

@@ -67,7 +67,7 @@ def _dice_trouble(example: b.Example, failure: DiceError) -> str:
 
 def _holds(value: Any, expected: Any, tolerance: Fraction | None) -> bool:
     if tolerance is not None and isinstance(value, int | Fraction) and isinstance(expected, int | Fraction):
-        return abs(value - expected) <= tolerance
+        return abs(Fraction(value) - expected) <= tolerance
     return bool(value == expected)
 
 
@@ -79,7 +79,7 @@ def _as_written(value: Any, example: b.Example) -> str:
     percent = example.expected.span.text.rstrip().endswith("%")
     step = example.tolerance * (200 if percent else 2)
     places = len(str(round(1 / step))) - 1 if step < 1 else 0
-    digits = str(round(abs(value) * (100 if percent else 1) * 10**places)).rjust(places + 1, "0")
+    digits = str(round(abs(Fraction(value)) * (100 if percent else 1) * 10**places)).rjust(places + 1, "0")
     number = f"{digits[:-places]}.{digits[-places:]}" if places else digits
     return f"about {'-' if value < 0 else ''}{number}{'%' if percent else ''}"
 
@@ -118,7 +118,7 @@ def work_show(runner: Runner, show: b.Show) -> Shown:
 def _refuse_if_hopeless(seconds: float) -> None:
     if seconds > limits.FIGURE_SECONDS:
         raise LimitError(
-            f"At this pace it would take {seconds:,.0f} seconds, and a whole book has {limits.FIGURE_SECONDS}."
+            f"At this pace it would take {seconds:,.0f} seconds, and a book has {limits.FIGURE_SECONDS}."
         )
 
 

@@ -33,9 +33,9 @@ def explain(script: Script, rng: rt.Rng = None) -> "Trace[Any]":
     main.update(IMPORTED, __package__=module.__name__)
     for code in script.definitions:
         exec(code, main)
-    traced = main | {"traces": traces}
+    namespace: dict[str, Any] = main | {"traces": traces}
     for code in script.traced:
-        exec(code, traced)
+        exec(code, namespace)
     trace = traces.Tracer(rng)
     with rt.Budget(""):
-        return trace.finish(traced[script.function](trace))
+        return trace.finish(namespace[script.function](trace))
