@@ -12,7 +12,7 @@ from rulewright.english import English, Figure, Reference, Term, plain, plain_li
 from rulewright.linking import Linker
 from rulewright.reading import Library
 
-FIXTURE = (Path(__file__).parent / "fixtures" / "every-node.rule").read_text()
+FIXTURE = (Path(__file__).parent / "fixtures" / "every-node.rule").read_text(encoding="utf-8")
 TYPES = FIXTURE[: FIXTURE.index("rule charge_range")] + dedent(
     """
     special fear
@@ -375,3 +375,17 @@ def test_the_deepest_nesting_is_put_into_words_whole(shape):
     for _ in range(limits.EXPRESSION_DEPTH // 3 - 1):
         expression = shape.format(expression)
     assert logic(result_of(expression), "tried").count("777") == 1
+
+
+def test_a_procedure_is_an_order():
+    assert logic(result_of("if charged then resolve_hit(unit.strength, enemy) else 0"), "tried") == (
+        "If it has charged, resolve a hit using the unit's Strength and the enemy; otherwise take 0."
+        " This is the result."
+    )
+
+
+def test_the_manual_quotes_what_its_rule_becomes():
+    page = (Path(__file__).parents[2] / "docs" / "english.md").read_text(encoding="utf-8")
+    source = page.split("```rule\n")[1].split("```")[0]
+    quoted = [line.removeprefix("> ") for line in page.splitlines() if line.startswith("> ")]
+    assert logic(book_of(source), "charge_range").splitlines() == quoted

@@ -16,7 +16,7 @@ from rulewright.english import English, plain_lines
 from rulewright.linking import Linker
 from rulewright.reading import Library
 
-FIXTURE = (Path(__file__).parent / "fixtures" / "every-node.rule").read_text()
+FIXTURE = (Path(__file__).parent / "fixtures" / "every-node.rule").read_text(encoding="utf-8")
 SHIPPED = Library(Path(__file__).parents[2] / "rules")
 RULES_SAMPLED, CHANGES_SAMPLED = 25, 10
 

@@ -1,4 +1,4 @@
-"""Calls and lookups: "the unit's Charge Range", "resolve Volley for ...", "a Panic Test is failed"."""
+"""Calls and lookups: "the unit's Charge Range", "resolve Volley using ...", "a Panic Test is failed"."""
 
 from __future__ import annotations
 
@@ -64,17 +64,17 @@ def _linked(scene: Scene, head: Phrase, node: e.Call, word: str) -> Phrase:
 
 
 def order(scene: Scene, node: e.Call) -> Phrase | None:
-    """'resolve Volley for the unit', if the rule is a procedure."""
+    """'resolve Volley using the unit', if the rule is a procedure."""
     if node.type is t.FLAG or not _is_procedure(scene, node):
         return None
     if not _is_order(node.rule):
         head = say("resolve " if _rolls(scene, node.rule) else "apply ", scene.mention(node.rule))
-        return applied(scene, head, node.rule, node.arguments)
+        return applied(scene, head, node.rule, node.arguments, "using")
     verb, *rest = naming.words_of(node.rule)
     if not rest:
         return None
     thing = " ".join(rest) if rest[0] in v.NUMBERS else naming.some(" ".join(rest))
-    return applied(scene, say(Reference(f"{verb} {thing}", node.rule)), node.rule, node.arguments)
+    return applied(scene, say(Reference(f"{verb} {thing}", node.rule)), node.rule, node.arguments, "using")
 
 
 def call(scene: Scene, node: e.Call) -> Phrase:

@@ -16,7 +16,7 @@ from rulewright.english.text import Line, Words
 LONGEST_LINE = 150
 _LONGEST_UNBROKEN = 220
 _WORTH_LIFTING = 40
-_NEEDLESS = re.compile(r"(?:\b(with|for|given) these| as follows| the following):$")
+_NEEDLESS = re.compile(r"(?:\b(with|for|given|using) these| as follows| the following):$")
 
 
 def fits(phrase: Phrase) -> bool:

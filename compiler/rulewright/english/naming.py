@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -56,7 +57,8 @@ def article_for(text: str) -> str:
     first = text.split(" ")[0]
     if first[:1].isalpha() and (first.isupper() or first[1:].isdigit()):
         return "an" if first[0] in "AEFHILMNORSX" else "a"
-    vowel = re.match("(?!uni[^mnd]|us[aeu]|eu|one|once)[aeiou]|hono|hour|heir", text.lower())
+    letters = unicodedata.normalize("NFD", text.lower())
+    vowel = re.match("(?!uni[^mnd]|us[aeu]|eu|one|once)[aeiou]|hono|hour|heir", letters)
     return "an" if vowel else "a"
 
 

@@ -217,7 +217,7 @@ def _order(scene: Scene, value: e.Expression) -> Phrase | None:
             return calls.order(scene, call)
         case e.BuiltIn("sum", (items,)) if isinstance(times := bare(items), e.Times):
             once = _order(scene, times.body)
-            return once and say(once, ", ", lists.how_often(scene, times.count), ", and add up the results")
+            return once and say(once, ", ", lists.how_often(scene, times.count), ", and add them all up")
         case e.BuiltIn("count", (e.Times(count, e.Compare(">=", roll, needed)),)):
             die = bare(roll)
             if isinstance(die, e.Dice) and figure(die.count) == "1":

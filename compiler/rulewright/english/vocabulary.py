@@ -84,8 +84,8 @@ QUALIFIERS = _words(
 # Things of which one is in view, so that a name means "the": `in_flank`, `keeps_standard`.
 DEFINITE = _words(
     "arc attacker bearer board building caster center centre champion charger commander crew defender enemy"
-    " flank front general leader line model mount obstacle rear rider standard table target template test"
-    " unit wizard"
+    " flank front general leader line model mount musician obstacle rear rider standard table target"
+    " template test unit wizard"
 )
 ADVERBS = _words("already also always fully just partly still")
 
