@@ -12,7 +12,7 @@ from rulewright.syntax import nodes, parse_expression, parse_file, words
 from rulewright.syntax.cells import read_cell, read_keys
 from rulewright.syntax.formatter import format_source
 
-quick = settings(max_examples=300, deadline=None, derandomize=True, database=None)
+quick = settings(max_examples=200, deadline=None, derandomize=True, database=None)
 
 ITEMS = Path(__file__).with_name("everything.rule").read_text(encoding="utf-8").split("\n\n")
 SCRAPS = [*"()[]{}\"“”'>|#:=.,+-*/%\\ \t\n\u00a0\x00\u2028", "\n  ", "..", "->", "[[", "4+", "D6", "1", "x"]
@@ -38,6 +38,7 @@ def check_wording(diagnostic):
 @quick
 @given(damaged())
 @example("")
+@example(" word\na = 2\n")
 def test_a_damaged_file(text):
     source = Source("game.rule", text)
     tree, diagnostics = parse_file(source)

@@ -1,9 +1,11 @@
+import re
+
 import pytest
 
 from rulewright import limits
 from rulewright.source import Source
 from rulewright.syntax import parse_file
-from tests.support import codes, odds, roll
+from tests.support import ROOT, codes, odds, roll
 
 MANY = 10_000
 
@@ -74,3 +76,11 @@ def test_what_is_just_within_the_limits_gets_through_every_pass(result, expected
 
 def test_the_deepest_blocks_get_through_every_pass():
     assert roll(nested_repeats(limits.BLOCK_DEPTH - 2), "deep()", [2]) == 2
+
+
+def test_the_manual_states_the_limits():
+    page = (ROOT / "docs/files.md").read_text(encoding="utf-8").partition("## Limits on input")[2]
+    stated = [int(figure.replace(",", "")) for figure in re.findall(r"\| ([\d,]+) \|", page)]
+    names = """FILE_BYTES WORKBOOK_BYTES FILES_IN_A_BOOK TABLE_CELLS DIGITS NAME_LENGTH LINE_TOKENS BRACKET_DEPTH
+        EXPRESSION_DEPTH BLOCK_DEPTH CASES SYNTAX_ERRORS"""
+    assert stated == [getattr(limits, name) for name in names.split()]

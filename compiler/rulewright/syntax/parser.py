@@ -100,7 +100,8 @@ def _items(source: Source) -> Iterator[list[Line]]:
     """The lines of each item. A line at the margin that can start none stays with the item above it."""
     item: list[Line] = []
     for block in blocks(scan(source)):
-        if item and (block[0].tokens[0].type == "PROSE" or _keyword_meant(block[0])):
+        head = block[0]
+        if item and (head.tokens[0].type == "PROSE" or _keyword_meant(head) or head.indent != item[0].indent):
             yield item
             item = []
         item += block
