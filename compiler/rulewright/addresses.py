@@ -13,7 +13,7 @@ from zlib import crc32
 from rulewright.names import name_from
 
 BookPage = Literal[
-    "index", "go", "special-rules", "changes", "releases", "rulings", "checklist", "print", "quick-reference"
+    "index", "go", "a-z", "changes", "releases", "rulings", "checklist", "print", "quick-reference"
 ]
 
 COMPARISONS = "compare"

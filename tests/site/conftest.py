@@ -17,7 +17,7 @@ DESKTOP = {"viewport": {"width": 1300, "height": 800}}
 
 @pytest.fixture(scope="session")
 def project(tmp_path_factory):
-    """With two releases of one book: its march block was 6" in the first, and `reform` had another chapter."""
+    """With two releases of one book, whose march block was shorter in the first."""
     folder = tmp_path_factory.mktemp("project") / "club"
     shutil.copytree(Path(__file__).with_name("project"), folder)
     rules = folder / "rules"

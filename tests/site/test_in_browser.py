@@ -19,7 +19,7 @@ ONE_OF_EACH_KIND = [
     "house/movement.html",
     "house/armies.html",
     "house/fighting.html",
-    "house/special-rules.html",
+    "house/a-z.html",
     "house/changes.html",
     "house/checklist.html?use=house.shorter_charges",
     "house/quick-reference.html",

@@ -138,7 +138,7 @@ def test_the_front_page_says_how_the_books_relate(pages, site):
 
 
 def test_the_a_to_z_lists_former_names(pages, site):
-    text = " ".join(pages[site / "house/special-rules.html"].text.split())
+    text = " ".join(pages[site / "house/a-z.html"].text.split())
     assert re.search("Fear.*Quick to Fire ?Now called Snap Shot.*Snap Shot.*Swiftstride", text)
 
 

@@ -10,7 +10,7 @@ from markupsafe import Markup
 from rulewright.addresses import Address, BookPage, anchor, change_anchor
 from rulewright.checking import book as b
 from rulewright.names import default_title
-from rulewright.site.changes import Notes, Patch, grouped, tally
+from rulewright.site.changes import Notes, Patch, sections, tally
 from rulewright.site.checklist import checklist_of
 from rulewright.site.comparing import Comparison, first_name
 from rulewright.site.entries import Entry
@@ -44,7 +44,7 @@ class Bodies:
         self._made: dict[tuple[Entry, bool], Markup] = {}
 
     def of(self, entry: Entry, paper: bool) -> Markup:
-        key = entry, paper and bool(entry.about.figures or entry.table or entry.inputs or entry.changed_by)
+        key = entry, paper
         if key not in self._made:
             html = self._templates.render("body.html", entry=entry, paper=paper)
             self._made[key] = Markup(without_links_to(entry.anchor, html))
@@ -89,10 +89,10 @@ class BookPages:
             self.unlisted, self.nav = set(self.pages), []
 
         if letters := self._specials():
-            self._tool("special-rules", "Special rules A–Z", letters=letters)
+            self._tool("a-z", "Special rules A–Z", letters=letters)
         if notes := volume.notes:
             self._tool(
-                "changes", "Patch notes", chapters=grouped(notes, volume.patches), tally=tally(notes.changes)
+                "changes", "Patch notes", sections=sections(notes, volume.patches), tally=tally(notes.changes)
             )
         if volume.releases:
             self._tool("releases", "Releases")

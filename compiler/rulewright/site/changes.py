@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, assert_never
 
-from attrs import evolve, frozen
+from attrs import Factory, evolve, frozen
 from markupsafe import Markup
 
 from rulewright.addresses import anchor, patch_anchor
@@ -61,7 +61,7 @@ class Change:
 @frozen
 class Moved:
     caption: Markup
-    owner: str | None
+    is_show: bool
     highlights: tuple[Markup, ...]
     figure: Odds | None
 
@@ -101,12 +101,23 @@ class Patch:
 
 
 @frozen
-class Group:
-    """Changes in one chapter that have one patch, or none, behind them. It is `introduced` in one place."""
+class Story:
+    """A patch with its changes. Of one that it shares with other patches, this has only its own part."""
 
-    patch: Patch | None
-    introduced: bool
-    changes: tuple[Change, ...]
+    patch: Patch
+    own: list[Change] = Factory(list)
+    shared: list[Change] = Factory(list)
+
+
+@frozen
+class Section:
+    """One chapter of the notes. The changes `elsewhere` are told with a patch in another chapter."""
+
+    title: str
+    plain: list[Change] = Factory(list)
+    stories: list[Story] = Factory(list)
+    combined: list[Change] = Factory(list)
+    elsewhere: list[Change] = Factory(list)
 
 
 def patch_of(patch: b.Patch, compiler: Compiler, compiled: Compiled) -> Patch:
@@ -142,7 +153,12 @@ def notes_of(
         if charts and isinstance(it.after, Shown) and isinstance(it.before, Shown):
             figure = odds_of(it.after, newer.english, it.before)
         highlights = tuple(_pieces(point.remark) for point in it.highlights)
-        return Moved(words(it.caption), it.owner, highlights, figure if figure and figure.panels else None)
+        return Moved(
+            words(it.caption),
+            isinstance(it.after, Shown),
+            highlights,
+            figure if figure and figure.panels else None,
+        )
 
     return Notes(
         tuple((chapter.title, tuple(map(change, chapter.changes))) for chapter in notes.chapters),
@@ -204,34 +220,38 @@ def _table(marked: n.MarkedTable, change: n.Change) -> Table:
     return Table("list", change.title, corner, "", tuple(columns), rows)
 
 
-def grouped(notes: Notes, patches: Sequence[Patch]) -> list[tuple[str, list[Group]]]:
-    """Each chapter's changes, under the patch that made them. One that several made stands under the first."""
-    applied = {patch.ref: patch for patch in patches if patch.applied}
-    order = {patch: at for at, patch in enumerate((None, *applied.values()))}
-    chapters: dict[str, dict[Patch | None, list[Change]]] = {}
-    homes: dict[Patch | None, str] = {}
+def sections(notes: Notes, patches: Sequence[Patch]) -> list[Section]:
+    """Every change once, by chapter. A patch is told whole, in the chapter that it has most to do with."""
+    stories = {patch.ref: Story(patch) for patch in patches if patch.applied}
+    found = {title: Section(title) for title, _ in notes.chapters}
+    touched: dict[PatchRef, Counter[str]] = {ref: Counter() for ref in stories}
+    for title, changes in notes.chapters:
+        for ref in (ref for change in changes for ref in change.patches if ref in stories):
+            touched[ref][title] += 1
+    homes = {}
+    for ref, story in stories.items():
+        written_in = story.patch.chapter
+        homes[ref] = (
+            written_in if written_in in found or not touched[ref] else touched[ref].most_common(1)[0][0]
+        )
+        found.setdefault(homes[ref], Section(homes[ref])).stories.append(story)
+
+    combined = set()
     for title, changes in notes.chapters:
         for change in changes:
-            patch = next((applied[ref] for ref in change.patches if ref in applied), None)
-            chapters.setdefault(title, {}).setdefault(patch, []).append(change)
-            if patch not in homes or (patch and patch.chapter == title):
-                homes[patch] = title
-    # A patch whose changes all stand under another is introduced beside them.
-    beside = {ref: title for title, changes in notes.chapters for change in changes for ref in change.patches}
-    for patch in applied.values():
-        if patch not in homes:
-            homes[patch] = beside.get(patch.ref, patch.chapter)
-            chapters.setdefault(homes[patch], {})[patch] = []
-    return [
-        (
-            title,
-            [
-                Group(it, homes[it] == title, tuple(groups[it]))
-                for it in sorted(groups, key=order.__getitem__)
-            ],
-        )
-        for title, groups in chapters.items()
-    ]
+            match [ref for ref in change.patches if ref in stories]:
+                case []:
+                    found[title].plain.append(change)
+                case [ref]:
+                    stories[ref].own.append(change)
+                    if homes[ref] != title and change.anchor:
+                        found[title].elsewhere.append(change)
+                case _:
+                    found[title].combined.append(change)
+                    combined.add(change.name)
+    for story in stories.values():
+        story.shared.extend(change for change in story.patch.notes.changes if change.name in combined)
+    return list(found.values())
 
 
 def tally(changes: Iterable[Change]) -> str:

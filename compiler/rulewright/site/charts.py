@@ -42,13 +42,15 @@ def columns(labels: Sequence[str], now: Series, before: Series | None, descripti
         )[1]
         parts.append(
             f'<g class="rw-scale{" rw-cramped" if room <= _LETTERS_WITH_ROOM else ""}">'
-            f'<line x2="100%" y1="{_TOP}" y2="{_TOP}"/><text x="100%" y="{_TOP - 4}">{escape(figure)}</text></g>'
+            f'<line x2="100%" y1="{_TOP}" y2="{_TOP}"/>'
+            f'<text x="100%" y="{_TOP - 4}">{escape(figure)}</text></g>'
         )
     for series, css_class, offset in layers:
         heights = [max(round((_BASE - _TOP) * it / tallest), 1) if it else 0 for it in series.heights]
         parts.append(f'<g class="{css_class}">')
         parts += [
-            f'<rect x="{_share(centre + offset)}" y="{_BASE - height}" width="{_share(width)}" height="{height}"/>'
+            f'<rect x="{_share(centre + offset)}" y="{_BASE - height}" '
+            f'width="{_share(width)}" height="{height}"/>'
             for centre, height in zip(centres, heights, strict=True)
             if height
         ]
@@ -56,7 +58,7 @@ def columns(labels: Sequence[str], now: Series, before: Series | None, descripti
         if room <= _LETTERS_WITH_ROOM:
             parts.append(f'<g class="rw-chances{" rw-roomy" if room > _LETTERS_ON_A_PHONE else ""}">')
             parts += [
-                f'<text x="{_share(centre + offset + width / 2)}" y="{_BASE - height - 4}">{escape(text)}</text>'
+                _text(text, centre + offset + width / 2, _BASE - height - 4)
                 for centre, height, text in zip(centres, heights, series.captions, strict=True)
                 if height
             ]
@@ -73,7 +75,7 @@ def _axis(labels: Sequence[str], centres: Sequence[float]) -> list[str]:
     narrow = wide * ceil(letters / _LETTERS_ON_A_PHONE / wide)
     roomy = ' class="rw-roomy"'
     return [
-        f'<text x="{_share(centres[at])}" y="{_BASE + 15}"{roomy if at % narrow else ""}>{escape(labels[at])}</text>'
+        _text(labels[at], centres[at], _BASE + 15, roomy if at % narrow else "")
         for at in range(0, len(labels), wide)
     ]
 
@@ -84,6 +86,10 @@ def bar(share: Fraction, css_class: str = "rw-now") -> Markup:
         f'<rect class="{css_class}" width="{_share(float(share) * 100)}" height="100%"/>' if share else ""
     )
     return Markup(f'<svg class="rw-bar" aria-hidden="true">{rectangle}</svg>')
+
+
+def _text(text: str, x: float, y: int, attribute: str = "") -> str:
+    return f'<text x="{_share(x)}" y="{y}"{attribute}>{escape(text)}</text>'
 
 
 def _share(percent: float) -> str:

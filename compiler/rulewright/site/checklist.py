@@ -16,7 +16,7 @@ class Checklist:
 
 
 def checklist_of(volume: Volume) -> Checklist | None:
-    # A book that extends nothing cannot be had without the patches that it applies, so only the others are a choice.
+    # A book that extends nothing cannot be had without the patches that it applies.
     base = volume.parent or volume
     patches = [patch for patch in volume.patches if volume.parent or not patch.applied]
     if not patches:

@@ -1,4 +1,4 @@
-"""Gives links their addresses. They are made without one, so that a rule's HTML can serve in several books."""
+"""Gives links their addresses. They are made without one, so that a rule's HTML serves several books."""
 
 import re
 from collections.abc import Mapping

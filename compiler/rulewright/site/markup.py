@@ -82,7 +82,7 @@ def run_html(run: Run) -> str:
 
 
 def words(runs: Iterable[Run]) -> Markup:
-    """The compiler's English names fields all the time, so a part is linked only if it has a place of its own."""
+    """The compiler's English names fields all the time, so only a part with an anchor is linked."""
     return Markup(
         "".join(
             [

@@ -1,4 +1,4 @@
-"""What a `show` line becomes: a figure, a shaded table, or charts with selectors. Each may have a "before"."""
+"""What a `show` line becomes: a figure, a shaded table, or charts with selectors."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from decimal import Context, Decimal

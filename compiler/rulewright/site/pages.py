@@ -38,7 +38,7 @@ class Site:
     search: SearchIndex = Factory(SearchIndex)
 
     def front_page(self, own: str | None) -> str:
-        """The author's `index.md` with the books at its `<!-- books -->`, or else before its first section."""
+        """The author's `index.md` with the books at `<!-- books -->`, or before its first section."""
         if own is None:
             return f"{front_matter(self.name, hide=['toc'])}{heading(1, self.name)}{self.shelf}"
         own = own.replace("\r\n", "\n")

@@ -1,4 +1,4 @@
-"""The MkDocs plugin. It hands MkDocs the pages that `pages.make_site` makes, and decides nothing about them."""
+"""The MkDocs plugin. It only hands MkDocs the pages that `pages.make_site` makes."""
 
 import logging
 import re

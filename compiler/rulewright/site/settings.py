@@ -81,7 +81,7 @@ def load(config_file: Path | None, name: str, site_dir: Path, empty_folder: Path
 
 
 def complete(config: MkDocsConfig) -> None:
-    """Fills in what the author left open. Only the form of addresses, and search, are not theirs to choose."""
+    """Fills in what the author left open. Only search and the form of addresses are not theirs."""
     config.use_directory_urls = False  # folders do not open as pages from file://
     for name, plugin in config.plugins.items():
         if name in _REPLACED_PLUGINS:

@@ -63,16 +63,19 @@ class Table:
         return [width <= _SHORT for width in self.widths]
 
     @property
+    def letters(self) -> int:
+        """About how wide it must be to read well, with long text wrapped."""
+        first = min(max((len(row.heading.text) for row in self.rows), default=0), 12)
+        if self.form == "grid":
+            return first + sum(width + 1 for width in self.widths)
+        headings = [max(map(len, column.split()), default=0) for column in self.columns]
+        texts = [min(width, 16) if width < 80 else 32 for width in self.widths]
+        return first + 2 + sum(max(pair) + 2 for pair in zip(texts, headings, strict=True))
+
+    @property
     def too_wide(self) -> bool:
         """Whether a phone has no room for it as it stands."""
-        first = min(max((len(row.heading.text) for row in self.rows), default=0), 14)
-        if self.form == "grid":
-            return first + sum(width + 1 for width in self.widths) > _LETTERS_ON_A_PHONE
-        longest_words = [max(map(len, column.split()), default=0) for column in self.columns]
-        needs = [
-            max(min(width, 24), word) + 2 for width, word in zip(self.widths, longest_words, strict=True)
-        ]
-        return len(self.columns) > 1 and first + sum(needs) > _LETTERS_ON_A_PHONE
+        return self.letters > _LETTERS_ON_A_PHONE
 
 
 def text_cell(text: str) -> Cell:
