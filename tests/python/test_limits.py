@@ -9,6 +9,9 @@ RULES = """
     rule throw (n: number) -> number
       result n D6
 
+    rule vast (n: number) -> number
+      result D1000000000
+
     rule count_to (n: number) -> number
       result count(1..n)
 
@@ -70,6 +73,7 @@ def game():
     [
         ("throw", 10**9, "10,000 dice"),
         ("throw", 10**5000, "1,000 digits"),
+        ("vast", 0, "1,000,000 sides"),
         ("count_to", 10**9, "100,000 items"),
         ("nested", 10**9, "100,000 items"),
         ("nested", 90_000, "which is the limit"),

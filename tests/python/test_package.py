@@ -19,6 +19,7 @@ from rulewright.python.package import emit_package, shared_files
 from rulewright.python.program import Program
 from rulewright.runtime import NEVER, Amount, Dice, Pool, Rolls, RuleError, to_json
 from tests import support
+from tests.random_books import random_book
 
 EVERYTHING = Path(__file__).parent / "fixtures" / "everything.rule"
 PATCHED = {
@@ -81,6 +82,9 @@ def written(tmp_path_factory):
     files |= emit_package(
         support.compiled(EVERYTHING).book, {"blow": 'Ends in a quote and a slash \\"\x1b\0'}
     )
+    for seed in range(6):
+        text = random_book(random.Random(seed)).text
+        files |= emit_package(support.compiled({f"random_{seed}/a.rule": text}).book)
     for path, text in files.items():
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         (folder / path).write_text(text, encoding="utf-8")
@@ -269,7 +273,7 @@ def test_it_passes_mypy_and_ruff(written):
     lints = "--select=E,F,W,I,UP", "--ignore=E741", "--line-length=110"  # an author may name an input `l`
     for tool in (
         ["mypy", "--strict", "--config-file=", "--no-site-packages", "my_rules"],
-        ["ruff", "check", "--no-cache", "--isolated", *lints, "--exclude=_runtime", "my_rules"],
+        ["ruff", "check", "--no-cache", "--isolated", *lints, "my_rules/everything", "my_rules/house"],
     ):
         done = subprocess.run(
             [sys.executable, "-m", *tool], cwd=written.parent, capture_output=True, text=True

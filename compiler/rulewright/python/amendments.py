@@ -22,7 +22,7 @@ from attrs import evolve
 from rulewright.checking import book as b
 from rulewright.checking import expressions as e
 from rulewright.checking import types as t
-from rulewright.checking.walk import layers, rolls_dice
+from rulewright.checking.walk import descendants, layers, rolls_dice
 from rulewright.python import printer as p
 from rulewright.python import tracing
 from rulewright.python.facts import first_event, is_harmless, mentions_of_usual
@@ -246,6 +246,9 @@ class _Chain:
 
     def _for_each_member(self, layer: e.Amended) -> list[Statement]:
         name, applications = self._applications(layer)
+        parts = descendants(layer.value, *([layer.condition] if layer.condition else []))
+        if not self.w.traced and not any(isinstance(part, e.SpecialInput) for part in parts):
+            name = "_"
         self.w.usual = Usual(p.atom(self.name), p.atom(self.name), self.form)
         return [Block(p.affix(f"for {name} in ", applications), self._if(evolve(layer, bearer=None), []))]
 

@@ -36,7 +36,11 @@ def arithmetic(w: ExpressionWriter, node: e.Arithmetic) -> Code:
 def _is_small(w: ExpressionWriter, node: e.Expression) -> bool:
     low, high = bounds(node, w.context, w.bounds)
     counted = isinstance(node, e.BuiltIn) and node.name == "count"
-    return isinstance(node, e.Constant) or counted or (-inf < low and high < inf)
+    return (
+        isinstance(node, e.Constant)
+        or counted
+        or (isinstance(node.type, t.Whole) and -inf < low and high < inf)
+    )
 
 
 def _bare(w: ExpressionWriter, node: e.Expression) -> e.Expression:
@@ -53,10 +57,18 @@ def _divisor(w: ExpressionWriter, node: e.Expression) -> Code:
 
 def comparison(w: ExpressionWriter, node: e.Compare) -> Code:
     left, right, operator = _bare(w, node.left), _bare(w, node.right), str(node.operator)
+    literals = [
+        side for side in (left, right) if isinstance(side, e.Constant | e.Member) and id(side) not in w.known
+    ]
+    if operator in ("==", "!=") and len(literals) == 2:  # a type checker would take it for a slip
+        first, second = (side.value if isinstance(side, e.Constant) else side.name for side in literals)
+        return p.atom(str((first == second) == (operator == "==")))
     if operator in ("==", "!=") and (_is_singleton(left) or _is_singleton(right)):
         if _is_singleton(left):
             left, right = right, left
-        if isinstance(left, e.Local | e.Field | e.Call | e.Lookup | e.ValueRef | e.SpecialInput):
+        # Python warns of `is` beside a literal.
+        named = isinstance(left, e.Local | e.Field | e.Call | e.Lookup | e.ValueRef | e.SpecialInput)
+        if named or left.type is t.FLAG or isinstance(left.type, t.OptionalType):
             operator = "is" if operator == "==" else "is not"
     return p.binary(w.code(left), operator, w.code(right), Level.COMPARE)
 

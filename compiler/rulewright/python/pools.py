@@ -11,6 +11,7 @@ from rulewright.python import printer as p
 from rulewright.python.facts import whole_constant
 from rulewright.python.printer import Code, Level
 from rulewright.python.scope import Form
+from rulewright.runtime.limits import MOST_SIDES
 
 if TYPE_CHECKING:
     from rulewright.python.expressions import ExpressionWriter
@@ -136,10 +137,11 @@ class PoolWriter:
 
     def _one_by_one(self, dice: e.Dice) -> list[Code]:
         count = whole_constant(dice.count) or 0
-        return [self._die(dice.sides)] * count if count <= (1 if self.w.traced else _FEW) else []
+        few = count <= (1 if self.w.traced else _FEW) and dice.sides <= MOST_SIDES
+        return [self._die(dice.sides)] * count if few else []
 
     def _is_one_die(self, dice: e.Dice) -> bool:
-        return whole_constant(dice.count) == 1 and not self.w.traced and not self.w.in_iterable
+        return len(self._one_by_one(dice)) == 1 and not self.w.traced and not self.w.in_iterable
 
     def _kept(self, node: e.Keep) -> Code:
         order = [p.atom("reverse=True")] if node.end == "highest" else []

@@ -245,7 +245,8 @@ def _lay(code: Code, indent: str, before: str, after: str, lines: list[str], ins
     """`inside` says that brackets already stand around it, so that it may run over several lines."""
     line = indent + before + code.flat + after
     deeper = indent + INDENT
-    if _fits(line) or code.shape == "atom" or (code.shape == "list" and not code.items) or len(indent) > WIDTH - 30:
+    unbreakable = code.shape == "atom" or (code.shape == "list" and not code.items)
+    if unbreakable or _fits(line) or len(indent) > WIDTH - 30:
         lines.append(line)
     elif code.shape == "method":
         subject, rest = code.items

@@ -76,7 +76,7 @@ class RuleWriter:
     def _bind(self, variable: e.Variable) -> str:
         """Two `repeat` blocks may each have a step of one name, and of different types."""
         w, key = self.w, variable.key
-        if key not in self.read and key not in self.rebound and not w.traced:
+        if key not in self.read and (variable.role == "item" or not w.traced):
             w.locals[key] = w.unused(variable.name)
         elif key in self.bound:
             w.locals[key] = w.fresh(variable.name)

@@ -35,6 +35,7 @@ class Roller:
     def pool(self, count: int, sides: int, where: str = "") -> list[int]:
         if count > _SMALL_POOL:
             _allow_pool(count, where)
+        _allow_sides(sides, where)
         return [self.die(sides) for _ in range(count)]
 
     def reroll(self, faces: Sequence[int], sides: int, low: Target, high: Target | None = None) -> list[int]:
@@ -47,6 +48,11 @@ def _allow_pool(count: int, where: str) -> None:
     if count > MOST_DICE:
         raise too_many_dice(where)
     spend(count, where)
+
+
+def _allow_sides(sides: int, where: str) -> None:
+    if not 1 <= sides <= MOST_SIDES:
+        raise LimitError(f"A die has from 1 to {MOST_SIDES:,} sides.", where)
 
 
 class Dice(Roller):
@@ -62,9 +68,8 @@ class Dice(Roller):
         self.d3 = self._start(3).__next__
         self.d6 = self._start(6).__next__
 
-    def _start(self, sides: int) -> Iterator[int]:
-        if not 1 <= sides <= MOST_SIDES:
-            raise LimitError(f"A die has from 1 to {MOST_SIDES:,} sides.")
+    def _start(self, sides: int, where: str = "") -> Iterator[int]:
+        _allow_sides(sides, where)
         draw = partial(_small_dice if sides < 256 else _large_die, self._random, sides)
         faces = self._faces[sides] = chain.from_iterable(iter(draw, None))
         return faces
@@ -77,7 +82,7 @@ class Dice(Roller):
             _allow_pool(count, where)
         elif count < 0:
             return []
-        return [*islice(self._faces.get(sides) or self._start(sides), count)]
+        return [*islice(self._faces.get(sides) or self._start(sides, where), count)]
 
     def __repr__(self) -> str:
         return f"Dice(seed={self.seed!r})"
