@@ -315,3 +315,21 @@ def test_each_breach_of_an_army_list_is_a_sentence(book):
         "Captain has magic items worth 70 pts, and may have 50 pts.",
         "Cannon is taken 3 times, and the limit is 2.",
     ]
+
+
+def test_frenzy_lasts_until_a_round_is_lost(book):
+    frenzied = "Unit(model: Model(rules: [frenzy], wounds: 3))"
+    question = f"combat({frenzied}, Unit(model: Model(initiative: 1, wounds: 3)), 2).outcome"
+    # Two attacks miss; the enemy wounds and wins; the Break test is passed. Next round there is one attack.
+    assert roll(book, question, [1, 1, 4, 4, 1, 2, 1, 1]) == "undecided"
+    # After a drawn round there are still two.
+    assert roll(book, question, [1, 1, 1, 1, 1, 1]) == "undecided"
+
+
+def test_the_plague_furnace_fights_in_a_round(book):
+    furnace = "riding(Model(attacks: 0), Mount(troop: unique, weapon_skill: 0, rules: [plague_furnace]))"
+    pushers = f"Unit(model: Model(attacks: 0), models: 10, characters: [{furnace}])"
+    enemy = "Unit(model: Model(attacks: 0), models: 20)"
+    # The fog makes 3.5 hits that kill half the time; the censer makes 5 that kill on 2+.
+    found = odds(book, f"exchange_blows({pushers}, {enemy}).second_wounds")
+    assert sum(wounds * chance for wounds, chance in found.items()) == Fraction(7, 4) + Fraction(25, 6)
