@@ -1,4 +1,4 @@
-"""Single rolls with d20. Expressions are parsed once, and each stage of an attack is one roll of many dice."""
+"""Single rolls with d20. Expressions are parsed once, and each stage of an attack is one roll."""
 
 from functools import cache
 

@@ -1,4 +1,4 @@
-"""The workloads in icepool, each in the fastest spelling that was found. A docstring gives the exact rules."""
+"""The workloads in icepool, each in the fastest spelling found. A docstring gives the exact rules."""
 
 from functools import cache
 

@@ -84,18 +84,22 @@ class DistributionWriter:
         self.prepare(node)
         return self.w.code(node)
 
-    def returned(self, node: e.Expression) -> list[Statement]:
+    def returned(
+        self, node: e.Expression, write: Callable[[e.Expression], Code] | None = None
+    ) -> list[Statement]:
         """Statements that return the distribution, with an `if` for each case that no dice decide."""
         lines: list[Statement] = []
         while isinstance(node, e.Choice) and self.flow.is_random(node):
             first = node.branches[0]
             if self.flow.is_random(first.condition):
                 break
-            lines.append(Block(p.affix("if ", self.value(first.condition)), self.returned(first.value)))
+            lines.append(
+                Block(p.affix("if ", self.value(first.condition)), self.returned(first.value, write))
+            )
             if (rest := _other_cases(node)) is None:
                 return [*lines, p.affix("raise ", self.w.no_case())]
             node = rest
-        return [*lines, p.affix("return ", self.odds(node))]
+        return [*lines, p.affix("return ", (write or self.odds)(node))]
 
     def odds(self, node: e.Expression) -> Code:
         if not self.flow.is_random(node):
@@ -190,6 +194,12 @@ class DistributionWriter:
                 return self._given([count], lambda count: self._dice("dice", count, node.sides))
             case e.Convert("total", e.Dice(count, sides)):
                 return self._given([count], lambda count: self._dice("roll", count, sides))
+            case e.Convert("total", e.Keep(e.Dice(count, sides), action, end, kept)):
+                how = p.string(action), p.string(end)
+                return self._given(
+                    [count, kept],
+                    lambda count, kept: self._dice("roll_some", count, sides, *how, w.code(kept)),
+                )
             case e.Convert("total", pool):
                 return exact("total", odds(pool))
             case e.Convert("dice", pool):
@@ -224,9 +234,11 @@ class DistributionWriter:
             case _:
                 return self._list(node)
 
-    def _dice(self, function: str, count: e.Expression, sides: int) -> Code:
+    def _dice(self, function: str, count: e.Expression, sides: int, *details: Code) -> Code:
         few = (whole_constant(count) or 100) < 100
-        return exact(function, self.w.code(count), p.number(sides), *([] if few else [self.w.place]))
+        return exact(
+            function, self.w.code(count), p.number(sides), *details, *([] if few else [self.w.place])
+        )
 
     def _call(self, node: e.Call | e.Lookup, values: Sequence[e.Expression]) -> Code:
         name = walk.named_by(node) or ""

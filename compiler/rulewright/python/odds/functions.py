@@ -19,6 +19,7 @@ from rulewright.python.expressions import ExpressionWriter
 from rulewright.python.odds import stages as s
 from rulewright.python.odds.amendments import amended_odds
 from rulewright.python.odds.distributions import DistributionWriter, exact, function_of, method
+from rulewright.python.odds.keys import with_coarser_inputs
 from rulewright.python.odds.lines import Check, Flow, Hold, Let, Line, Read, Return, Yield, binds, lines_of
 from rulewright.python.odds.shortcuts import shortened
 from rulewright.python.printer import Block, Code, Statement
@@ -114,8 +115,8 @@ class FunctionWriter:
         returns: str,
         write: Callable[[FunctionWriter], list[Statement]],
         remembered: bool = True,
-    ) -> Code:
-        """Defines a function of some variables, and gives the call of it."""
+    ) -> str:
+        """Defines a function of some variables, and gives its name."""
         given = list(variables)
         name = self.w.names.fresh(f"{self.unit.name}_{purpose}")
         inner = FunctionWriter(self.unit, self.w.where, self.w.in_repeat)
@@ -124,15 +125,15 @@ class FunctionWriter:
         lines: list[Statement] = [REMEMBERED] if remembered and self.flow.held.isdisjoint(given) else []
         self.unit.helpers.append(lines)
         lines.append(definition(name, heads, returns, write(inner)))
-        return p.call(name, *(p.atom(self.d.name(variable)) for variable in given))
+        return name
 
     def outlined(self, node: e.Expression) -> Code:
-        """Its answers are remembered by just the variables that it reads."""
+        """Its answers are remembered by just what it reads."""
         random, annotation = self.flow.is_random(node), self.w.names.annotation(node.type)
-        free = self.flow.facts.free(node)
         for inner in walk.descendants(node):
             if isinstance(inner, e.Local):
                 self.flow.types.setdefault(inner.variable, inner.type)
+        node, standing_for = with_coarser_inputs(node, self.flow) if random else (node, {})
 
         def write(inner: FunctionWriter) -> list[Statement]:
             if not random:
@@ -140,8 +141,26 @@ class FunctionWriter:
                 return [*inner.assigned(name, node, node.type), f"return {name}"]
             return amended_odds(inner.d, node) if isinstance(node, e.Amended) else inner.d.returned(node)
 
-        returns = odds_type(annotation) if random else annotation
-        return self.helper(self._purpose(), self.flow.in_order(free), returns, write)
+        variables = self.flow.in_order(self.flow.facts.free(node))
+        name = self.helper(self._purpose(), variables, odds_type(annotation) if random else annotation, write)
+        return p.call(
+            name,
+            *(
+                self.d.value(standing_for[each]) if each in standing_for else p.atom(self.d.name(each))
+                for each in variables
+            ),
+        )
+
+    def shared(self, node: e.Expression) -> Code:
+        """Its odds; by a function of their own, if they take some finding and many calls will share them."""
+        sources = sum(map(self.flow.facts.rolls_itself, walk.descendants(node)))
+        if sources > 1 and self.flow.held.isdisjoint(self.flow.facts.free(node)):
+            if with_coarser_inputs(node, self.flow)[1]:
+                return self.outlined(node)
+        return self.d.odds(node)
+
+    def _arguments(self, variables: Iterable[e.Variable]) -> list[Code]:
+        return [p.atom(self.d.name(variable)) for variable in variables]
 
     def _purpose(self) -> str:
         return self.w.where.partition(".")[2] or "part"
@@ -242,14 +261,15 @@ class FunctionWriter:
             if not in_loop:
                 return self.d.read(line)
             variables, returns = self.flow.in_order(self.flow.reads(line)), odds_type(self._drawn_type(line))
-            return self.helper(
+            name = self.helper(
                 self._purpose(), variables, returns, lambda inner: [p.affix("return ", inner.d.read(line))]
             )
+            return p.call(name, *self._arguments(variables))
         node = line.value
         dice = node.value if isinstance(node, e.Convert) and isinstance(node.value, e.Dice) else node
         direct = isinstance(dice, e.Call | e.Lookup | e.Dice | e.Local)
         simple = direct and not any(map(self.flow.is_random, walk.children(dice)))
-        return self.outlined(node) if in_loop and not simple else self.d.odds(node)
+        return self.d.odds(node) if simple else self.outlined(node) if in_loop else self.shared(node)
 
     def _drawn_type(self, line: Let | Read) -> str:
         return "tuple[int, ...]" if isinstance(line, Read) else self.annotation(line.target)
@@ -344,7 +364,7 @@ class FunctionWriter:
         counted = over if loop.item else exact("passes", over, w.place)
         details = (
             p.call("range", counted) if rolls and not loop.item else counted,
-            function_of(given, one_pass),
+            function_of(given, p.call(one_pass, *self._arguments(variables))),
             until,
             function_of(names, self._outcome(kept)),
         )
@@ -365,7 +385,7 @@ class FunctionWriter:
 
     def returned(self, value: e.Expression) -> list[Statement]:
         if self.checked_against is None:
-            return self.d.returned(value)
+            return self.d.returned(value, self.shared)
         return [p.affix("return ", self._checked(self.d.odds(value)))]
 
     def _answer(self, states: s.States, line: Return | None) -> Code:

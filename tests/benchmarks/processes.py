@@ -1,0 +1,69 @@
+"""Runs each measurement in a fresh process."""
+
+import compileall
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+HERE = Path(__file__).parent
+ROOT = HERE.parent.parent
+D20 = ROOT / ".venv" / "d20"
+
+
+class Failed(Exception):
+    pass
+
+
+class Usage(NamedTuple):
+    seconds: float  # of processor time, that of its own children included
+    megabytes: float  # at the peak
+    output: str
+
+
+class Bench:
+    def __init__(self, folder, pairs):
+        self.folder = Path(folder)
+        self.pairs = pairs
+        self.workload_peaks = {}
+
+    def scratch(self):
+        return Path(tempfile.mkdtemp(dir=self.folder))
+
+    def python(self, *arguments, path=(), cache=None):
+        """With an empty cache, unless one is given."""
+        settings = {
+            "PYTHONPATH": os.pathsep.join(map(str, [*path, ROOT])),
+            "RULEWRIGHT_CACHE_DIR": str(cache or self.scratch()),
+        }
+        command = [sys.executable, *map(str, arguments)]
+        with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
+            child = subprocess.Popen(command, stdout=out, stderr=err, cwd=ROOT, env=os.environ | settings)
+            _, status, usage = os.wait4(child.pid, 0)
+            child.returncode = os.waitstatus_to_exitcode(status)
+            out.seek(0)
+            err.seek(0)
+            if child.returncode:
+                raise Failed(f"{' '.join(command)}\n{out.read()[-2000:]}{err.read()[-2000:]}")
+            megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+            return Usage(usage.ru_utime + usage.ru_stime, megabytes, out.read())
+
+    def rulewright(self, *arguments, cache=None):
+        return self.python("-c", "from rulewright.cli import main; main()", *arguments, cache=cache)
+
+    def measure(self, *arguments, path=()):
+        """What `child.py` reports, and its peak memory."""
+        usage = self.python("-m", "tests.benchmarks.child", *arguments, path=path)
+        return json.loads(usage.output) | {"megabytes": usage.megabytes}
+
+    @cached_property
+    def workloads(self):
+        """The folder that holds the workloads' `generated/`."""
+        out = self.scratch()
+        self.rulewright("build", "--rules", HERE / "workloads.rule", "--out", out, "--no-site")
+        compileall.compile_dir(out, quiet=1)
+        return out
