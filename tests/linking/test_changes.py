@@ -26,13 +26,24 @@ OLD_ROW = "extend items\n  | name       | bonus |\n  | War Banner | 2     |"
         ("amend items.war_banner.cost: 15", "items.war_banner.cost", 15),
         ("amend Model.leadership: usual + 1", "Model().leadership", 8),
         ("value extra = 3", "extra", 3),
-        ("replace rule nerve (unit: Model, enemy: Model)\n  leadership = 10\n  result leadership",
-         "nerve(Model(), Model(rules: [fear]))", 9),
+        (
+            "replace rule nerve (unit: Model, enemy: Model)\n  leadership = 10\n  result leadership",
+            "nerve(Model(), Model(rules: [fear]))",
+            9,
+        ),
         ("extend Model\n  braced: flag = true", "Model().braced", True),
-        ("extend Troop: chariot\nextend ranks\n  | troop   | result |\n  | chariot | 1      |", "ranks[chariot]", 1),
+        (
+            "extend Troop: chariot\nextend ranks\n  | troop   | result |\n  | chariot | 1      |",
+            "ranks[chariot]",
+            1,
+        ),
         (NEW_ROW, "[item.cost for item in items]", [35, 20, 10]),
         (OLD_ROW, "[items.war_banner.cost, items.war_banner.bonus]", [35, 2]),
-        ("extend volley before hit\n  aim: number = 2\n  more = aim + 1\namend volley.hit: more", "volley(2)", 6),
+        (
+            "extend volley before hit\n  aim: number = 2\n  more = aim + 1\namend volley.hit: more",
+            "volley(2)",
+            6,
+        ),
         ("extend volley\n  more = total + 1\namend volley.result: more", "volley(2)", 3),
         ("extend quick_to_fire\n  grants fear", "nerve(Model(), Model(rules: [quick_to_fire]))", 6),
         ("extend fear\n  amend nerve.result for unit: usual + 2", "nerve(Model(rules: [fear]), Model())", 9),
@@ -40,11 +51,15 @@ OLD_ROW = "extend items\n  | name       | bonus |\n  | War Banner | 2     |"
         ("remove Troop.swarm", "[ranks[troop] for troop in Troop]", [5, 4]),
         ("rename march to stride", "[march, stride, twice_march]", [8, 8, 16]),
         ("rename Troop.swarm to horde", "[swarm, horde]", ["horde", "horde"]),
-        ('rename items.war_banner to flag "Flag"', "[items.war_banner.name, items.flag.name]", ["Flag", "Flag"]),
+        (
+            'rename items.war_banner to flag "Flag"',
+            "[items.war_banner.name, items.flag.name]",
+            ["Flag", "Flag"],
+        ),
         ("amend extra: usual + 1\nvalue extra = 3", "extra", 4),
         ("remove march\nvalue march = 5", "twice_march", 10),
     ],
-)  # fmt: skip
+)
 def test_a_change_takes_effect(change, question, answer):
     assert roll(patched(change), question) == answer
 

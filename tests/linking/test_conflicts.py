@@ -13,7 +13,11 @@ def rows(name, header, row):
 FIGHTS = [
     ("amend charge.distance: D6", "amend charge.distance: 3D6", "charge.distance"),
     ("amend charge.distance: usual + 1", "amend charge.distance: 3D6", "charge.distance"),
-    ("amend charge.distance when unit.movement > 4: D6", "finally amend charge.distance: 3D6", "charge.distance"),
+    (
+        "amend charge.distance when unit.movement > 4: D6",
+        "finally amend charge.distance: 3D6",
+        "charge.distance",
+    ),
     ("finally amend charge.distance: D6", "amend charge.distance: 3D6", "charge.distance"),
     ("amend march: 6", "amend march: 7", "march"),
     ("amend march: 6", "replace value march = 7", "march"),
@@ -24,7 +28,11 @@ FIGHTS = [
     ("amend misfire[1..2].hits: 1", "amend misfire[2].hits: 2", "misfire[2].hits"),
     (rows("misfire", "roll | hits", "3-6 | 1"), "amend misfire[4].hits: 2", "misfire[4].hits"),
     ("amend ranks[swarm]: 1", "amend ranks[Troop.swarm]: 2", "ranks[swarm]"),
-    ("amend items.war_banner.cost: 15", rows("items", "Name | Cost", "War Banner | 5"), "items.war_banner.cost"),
+    (
+        "amend items.war_banner.cost: 15",
+        rows("items", "Name | Cost", "War Banner | 5"),
+        "items.war_banner.cost",
+    ),
     ("amend items.war_banner.cost: usual + 1", "remove items.war_banner", "items.war_banner"),
     (rows("items", "name | cost", "Wand | 5"), rows("items", "name | cost", "Wand | 6"), "items.wand.cost"),
     ("reword reform\n  > Turn.", "reword reform\n  > Wheel.", "the prose of `reform`"),
@@ -35,8 +43,12 @@ FIGHTS = [
     ("rename march to stride", "rename march to pace", "stride"),
     ("amend march: 6\nrename march to stride", "amend march: 7", "stride"),
     ("amend ranks[swarm]: 1\nrename Troop.swarm to horde", "amend ranks[swarm]: 2", "ranks[swarm]"),
-    ("rename items.war_banner to flag\namend items.flag.cost: 1", "amend items.war_banner.cost: 2", "items.flag.cost"),
-]  # fmt: skip
+    (
+        "rename items.war_banner to flag\namend items.flag.cost: 1",
+        "amend items.war_banner.cost: 2",
+        "items.flag.cost",
+    ),
+]
 
 FRIENDS = [
     ("amend charge.distance: D6", "amend charge.distance: usual + 1"),

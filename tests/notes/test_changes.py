@@ -13,31 +13,77 @@ from tests.support import compiled, compiler_for
     ("change", "name", "kind", "details"),
     [
         ("amend items.war_banner.cost: 15", "items", "changed", ["War Banner: 35 → **15** pts"]),
-        ("amend items.war_banner.cost: usual + 5\namend items.war_banner.bonus: 1", "items", "changed",
-         ["War Banner: 35 → **40** pts; Bonus 0 → **1**"]),
-        ("amend items.war_banner.rules: [quick_to_fire]", "items", "changed",
-         ["War Banner: gains **Quick to Fire**; loses Fear"]),
-        ("remove items.dragon_blade\nextend items\n  | name | cost |\n  | Wand | 10 |", "items", "changed",
-         ["New: **Wand** (10 pts)", "Removed: Dragon Blade"]),
+        (
+            "amend items.war_banner.cost: usual + 5\namend items.war_banner.bonus: 1",
+            "items",
+            "changed",
+            ["War Banner: 35 → **40** pts; Bonus 0 → **1**"],
+        ),
+        (
+            "amend items.war_banner.rules: [quick_to_fire]",
+            "items",
+            "changed",
+            ["War Banner: gains **Quick to Fire**; loses Fear"],
+        ),
+        (
+            "remove items.dragon_blade\nextend items\n  | name | cost |\n  | Wand | 10 |",
+            "items",
+            "changed",
+            ["New: **Wand** (10 pts)", "Removed: Dragon Blade"],
+        ),
         ('rename items.war_banner to flag "Flag"', "items", "changed", ["War Banner is now **Flag**"]),
-        ("rename quick_to_fire to quick_shot", "quick_shot", "renamed", ["Quick to Fire is now **Quick Shot**"]),
+        (
+            "rename quick_to_fire to quick_shot",
+            "quick_shot",
+            "renamed",
+            ["Quick to Fire is now **Quick Shot**"],
+        ),
         ("amend twice_march: 12", "twice_march", "changed", ['16" → **12"**']),
         ("amend Model.leadership: 8", "Model", "changed", ["Leadership, unless given: 7 → **8**"]),
         ("remove reform", "reform", "removed", []),
         ("value pace = 3", "pace", "added", ["**3**"]),
-        ("reword reform\n  > A unit may give up its turn to face any way.", "reform", "reworded",
-         ["A unit may give up its [-move-] [+turn+] to face any way."]),
-        ('extend reform\n  ruling "In combat?"\n    > No.', "reform", "reworded", ["New ruling: In combat?: No."]),
-        ("amend misfire[1].hits: 6", "misfire", "changed", ["1 | Destroyed | 3>6\n2 | Destroyed | 3\n3–6 | Jammed | 0"]),
-        ("amend to_wound[1, 4]: 5+", "to_wound", "changed",
-         ["Strength 1, Toughness 4: 6+ → **5+**",
-          "1 | 4+ | 5+ | 6+ | 6+>5+\n2 | 3+ | 4+ | 5+ | 6+\n3 | 2+ | 3+ | 4+ | 5+\n4 | 2+ | 2+ | 3+ | 4+"]),
+        (
+            "reword reform\n  > A unit may give up its turn to face any way.",
+            "reform",
+            "reworded",
+            ["A unit may give up its [-move-] [+turn+] to face any way."],
+        ),
+        (
+            'extend reform\n  ruling "In combat?"\n    > No.',
+            "reform",
+            "reworded",
+            ["New ruling: In combat?: No."],
+        ),
+        (
+            "amend misfire[1].hits: 6",
+            "misfire",
+            "changed",
+            ["1 | Destroyed | 3>6\n2 | Destroyed | 3\n3–6 | Jammed | 0"],
+        ),
+        (
+            "amend to_wound[1, 4]: 5+",
+            "to_wound",
+            "changed",
+            [
+                "Strength 1, Toughness 4: 6+ → **5+**",
+                "1 | 4+ | 5+ | 6+ | 6+>5+\n2 | 3+ | 4+ | 5+ | 6+\n"
+                "3 | 2+ | 3+ | 4+ | 5+\n4 | 2+ | 2+ | 3+ | 4+",
+            ],
+        ),
     ],
-)  # fmt: skip
+)
 def test_one_change_is_one_note(change, name, kind, details):
     (found,) = of_patch(change).changes
     assert (found.name, found.change, told(found)) == (name, kind, details)
     assert [ref.name for ref in found.patches] == ["tweak"]
+
+
+def test_a_list_of_specials_is_compared_by_what_it_means():
+    base = BASE.replace("| fear  |", "| fear, sharp, ward(5+) |")
+    base += "special sharp (by: number = 1)\nspecial ward (needed: target)\n"
+    assert of_patch("amend items.war_banner.rules: [fear, sharp(1), ward(5+)]", base=base).is_empty
+    (change,) = of_patch("amend items.war_banner.rules: [sharp(1), ward(4+)]", base=base).changes
+    assert told(change) == ["War Banner: Ward (5+) → **Ward (4+)**; loses Fear"]
 
 
 def test_changed_logic_is_told_in_the_prose_and_in_english():
@@ -77,7 +123,9 @@ def test_a_specials_amendment_is_reported_on_the_special(change):
     assert (kinds(notes), notes.knock_ons) == ({"fear": "changed"}, ())
 
 
-USERS = BASE + """
+USERS = (
+    BASE
+    + """
 rule rout (unit: Model) -> flag
   > Units with [[fear]] or an [[items.war_banner]] are not [[Troop.swarm]]s.
   result unit has fear and ranks[swarm] > march + items.war_banner.bonus
@@ -85,7 +133,8 @@ rule rout (unit: Model) -> flag
   example items.war_banner is items.war_banner
   show ranks[troop] for troop in Troop
   show item.cost for item in items
-"""  # fmt: skip
+"""
+)
 
 
 @pytest.mark.parametrize(
@@ -130,14 +179,19 @@ def test_what_only_follows_from_a_change_is_a_knock_on():
         ("unit.movement + distance", "(unit.movement\n    + (distance))"),
         ("> A unit may give up its move", ">   A unit may\n  > give up  its move"),
         ("Movement plus {distance}", "Movement plus\n  > { distance }"),
-        ('value march = 8"\nvalue twice_march = 2 * march', 'value twice_march = 2 * march\nvalue march = 8"'),
+        (
+            'value march = 8"\nvalue twice_march = 2 * march',
+            'value twice_march = 2 * march\nvalue march = 8"',
+        ),
         ("| 1-2  | Destroyed | 3    |", "|2|Destroyed|3|\n  |1|Destroyed|3|"),
-        ("  | War Banner   | 35   | fear  |\n  | Dragon Blade | 20   |       |",
-         "  |Dragon Blade|20 pts|-|\n  |War Banner|35|fear|"),
+        (
+            "  | War Banner   | 35   | fear  |\n  | Dragon Blade | 20   |       |",
+            "  |Dragon Blade|20 pts|-|\n  |War Banner|35|fear|",
+        ),
         ("value march", 'chapter "Elsewhere"\nvalue march'),
         ("rule reform", 'rule reform "Reform"'),
     ],
-)  # fmt: skip
+)
 def test_layout_comments_and_order_give_no_note(edit):
     assert of_edit(edit).is_empty
 
@@ -219,6 +273,11 @@ def test_declarations_of_sister_books_are_matched_through_renames():
         ("Face any way.", "Face any way, but keep ranks.", "Face any way[+, but keep ranks+]."),
         ("Roll two dice and add them.", "Roll dice and add them.", "Roll [-two-] dice and add them."),
         ("Flee at once.", "Stand and fight!", "[-Flee at once.-] [+Stand and fight!+]"),
+        (
+            "A unit flees at once from all foes.",
+            "A model stands to the last.",
+            "[-A unit flees at once from all foes.-] [+A model stands to the last.+]",
+        ),
         ("Gone.", "", "[-Gone.-]"),
     ],
 )

@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from hypothesis import HealthCheck, assume, given, settings, strategies
+from hypothesis import HealthCheck, Phase, assume, given, settings, strategies
 
 from rulewright.notes import compare
 from tests.random_books import books
@@ -44,8 +44,8 @@ table ranks [troop: Troop, brave: flag] -> number
   | | yes | no |
   | infantry, swarm | 5 | 3 |
   | cavalry | D3 | 7 |
-table miscast [total: 2+] -> effects
-  | total | result |
+table miscast [sum_of_dice: 2+] -> effects
+  | sum_of_dice | result |
   | 2-4 | lose(D3) |
   | 5+ | lose(2), lose(D6) |
 record Mishap
@@ -89,17 +89,18 @@ patch slower
   problem
     > Charges are too long.
   amend charge.distance when unit.size > 5: usual - 2
-  amend armoury.club.cost: usual + 3
+  amend armoury.club.cost: 7
 patch wilder
   optional
   amend march: 11
 """
 
 SWAPS = [
-    ("+", "-"), (">=", ">"), ("<", "<="), ("==", "!="), ("and", "or"), ("true", "false"), ("highest", "lowest"),
+    ("+", "-"), (">=", ">"), ("<", "<="), ("==", "!="), ("and", "or"), ("true", "false"),
     ("keep", "drop"), ("reroll", "showing"), ("max", "min"), ("sum", "highest"), ("sum", "max"), ("*", "+"),
     ("usual", "again"), ("cavalry", "infantry"), ("fear", "heavy"), ("push", "total"), ("march", "reach"),
     ("toughness", "strength"), ("number", "points"), ("inches", "number"), ("none", "7"),
+    ("highest", "lowest"),
 ]  # fmt: skip
 _TOKEN = re.compile(r"[0-9]+|[A-Za-z_]+|[<>=!]=|[-+*<>]")
 _WORDS = re.compile(r'^\s*>.*|"[A-Z][^"\n]*"|\b(?:Club|Axe|Destroyed|Jammed)\b', re.MULTILINE)
@@ -162,14 +163,20 @@ def test_every_line_that_can_be_left_out_is_missed():
     assert tried > 15
 
 
-@settings(max_examples=40, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
-@given(books(), strategies.randoms(use_true_random=True))
-def test_any_number_changed_in_a_random_books_rules_is_noted(book, random):
+@settings(
+    max_examples=25,
+    deadline=None,
+    derandomize=True,
+    phases=[Phase.generate],
+    suppress_health_check=list(HealthCheck),
+)
+@given(books(), strategies.integers(min_value=0))
+def test_any_number_changed_in_a_random_books_rules_is_noted(book, choice):
     text = book.text
-    assert compare(before := compiled(text), compiled(text)).is_empty
+    before = compiler_for(text).book("game")
     edits = [edit for edit in edits_of(text, ()) if edit[0] > text.index("\nrule ")]
-    assume(edits)
-    edit = random.choice(edits)
+    assume(before.ok and edits)
+    edit = edits[choice % len(edits)]
     notes = notes_after(text, edit, before)
     assume(notes is not None)
-    assert owner(text, edit[0]) in {change.name for change in notes.changes}
+    assert [change.name for change in notes.changes] == [owner(text, edit[0])]

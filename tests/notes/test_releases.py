@@ -12,9 +12,11 @@ from tests.notes.noting import kinds, told
 from tests.support import compiler_for, run, write_rules
 
 RULES = {
-    "base/base.rule": 'value march = 8"\nrecord Item\n  cost: points\ncatalogue items of Item from "data/items.csv"\n',
+    "base/base.rule": 'value march = 8"\nrecord Item\n  cost: points\n',
+    "base/items.rule": 'catalogue items of Item from "data/items.csv"\n',
     "base/data/items.csv": "name,cost\nWar Banner,35\n",
-    "lender/lender.rule": "book lender\n  extends base\npatch cheap\n  amend items.war_banner.cost: usual - 20\n",
+    "lender/lender.rule": "book lender\n  extends base\n"
+    "patch cheap\n  amend items.war_banner.cost: usual - 20\n",
     "house/house.rule": "book house\n  extends base\n  use lender.cheap\nvalue pace = 1\n",
 }
 
@@ -115,21 +117,8 @@ def test_an_unknown_release_is_named(rules):
 
 
 def test_versions_are_in_natural_order():
-    ordered = [
-        "0.9",
-        "v1.0",
-        "1.9",
-        "1.10",
-        "2.0-alpha",
-        "2.0-beta.2",
-        "2.0-beta.10",
-        "2.0-rc1",
-        "2.0",
-        "2.0a",
-        "2.0.1",
-        "10",
-    ]
-    assert sorted(ordered[::-1], key=version_order) == ordered
+    ordered = "0.9 v1.0 1.9 1.10 2.0-alpha 2.0-beta.2 2.0-beta.10 2.0-rc1 2.0 2.0a 2.0.1 10"
+    assert " ".join(sorted(set(ordered.split()), key=version_order)) == ordered
 
 
 def editions(rules):

@@ -97,8 +97,8 @@ def _print_table(table: MarkedTable, indent: str) -> None:
     for (label, *cells), has_mark in zip(rows, is_marked, strict=True):
         if has_mark or not any(is_marked):
             named = (
-                said(Piece(words), " ", cell) for words, cell in zip(table.header[1:], cells, strict=True)
+                said(Piece(words), ": ", cell) for words, cell in zip(table.header[1:], cells, strict=True)
             )
             _print_wrapped(
-                said(label, ": ", joined(named, "; ") if len(cells) != 1 else cells[0]), f"{indent}- "
+                said(label, " – ", joined(named, "; ") if len(cells) != 1 else cells[0]), f"{indent}- "
             )

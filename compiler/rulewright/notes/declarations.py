@@ -59,8 +59,9 @@ def _change(
 
 def _addition(sides: Sides, after: b.Declaration) -> Change:
     passage = sides.new.figures.prose(after.about.prose, after)
-    details: list[Detail] = [Wording("", passage)] if passage else []
-    details += _in_full(sides.new, after)
+    details = list(_in_full(sides.new, after))
+    if passage:
+        details.insert(1 if isinstance(after, b.Value) else 0, Wording("", passage))
     for ruling in after.about.rulings:
         label = f"Ruling: {ruling.question}" if ruling.question else "Ruling"
         details.append(Wording(label, sides.new.figures.prose(ruling.prose, after)))
@@ -115,8 +116,15 @@ def alteration(
     is_own = bool(name) or substance.has_own or prose.has_own
     is_changed = substance.has_own or (substance.details and not is_own)
     kind: ChangeKind = "renamed" if name else "changed" if is_changed else "reworded"
-    is_data = isinstance(after, b.Value | b.Catalogue | b.Table | b.Kind | b.Record)
-    details = [*name, *(substance.details + prose.details if is_data else prose.details + substance.details)]
+    if isinstance(after, b.Value | b.Catalogue | b.Kind | b.Record):
+        # Its figures say it all, and prose that only repeats them is left out.
+        details = [
+            *name,
+            *substance.details,
+            *(prose.details if prose.has_own or not substance.details else ()),
+        ]
+    else:
+        details = [*name, *prose.details, *substance.details]
     patches = sides.responsible(before.patches, after.patches) or _patches_behind(sides, after)
     return _change(kind, before, after, details, patches), is_own
 

@@ -69,10 +69,17 @@ def result_notes(sides: Sides, before: b.Rule | b.Table, after: b.Rule | b.Table
 def input_notes(
     sides: Sides, before: b.Declaration, after: b.Declaration, found: Findings, *, follow: bool
 ) -> None:
-    what = "field" if isinstance(after, b.Record) else "key" if isinstance(after, b.Table) else "input"
+    what = "field" if isinstance(after, b.Record) else "input"
     was = {each.name: each for each in walk.inputs_of(before)}
     now = {each.name: each for each in walk.inputs_of(after)}
     label = sides.new.english.label
+    if isinstance(after, b.Table) and list(was) != list(now):
+        keys = (
+            ("; ".join(plain(line.words).rstrip(".") for line in side.english.inputs(each)),)
+            for side, each in ((sides.old, before), (sides.new, after))
+        )
+        found.add(Remark(said("It is looked up by ", arrow(*keys))))
+        return
     if now.keys() - was.keys():
         for line in sides.new.english.inputs(after):
             if line.step in now and line.step not in was:

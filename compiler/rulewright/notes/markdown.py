@@ -12,7 +12,7 @@ from rulewright.notes.remarks import ARROW, new, old, said
 
 _MARKUP = re.compile(r"[\\`*_\[\]|~#]")
 _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", "{": "&#123;", "$": "&#36;"}
-_OPENS_A_BLOCK = re.compile(r"^(\s*\d*)([-+=]|(?<=\d)[.)])(?=[\s=-]|$)")
+_OPENS_A_BLOCK = re.compile(r"^(\d*)(^[-+=]|(?<=\d)[.)])(?=[\s=-]|$)")
 _WRAPPERS: dict[Mark, tuple[str, str]] = {
     "new": ("**", "strong"),
     "inserted": ("**", "strong"),

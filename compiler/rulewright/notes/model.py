@@ -7,6 +7,8 @@ from typing import Literal
 from attrs import frozen
 
 from rulewright.checking import book as b
+from rulewright.checking import expressions as e
+from rulewright.checking import walk
 from rulewright.english.text import Lines, Words, plain
 from rulewright.figures.model import Answer, Passage, Shown, Spread, Worked
 from rulewright.linking.model import PatchRef
@@ -128,6 +130,14 @@ class Moved:
     after: Worked | Shown
     points: tuple[MovedPoint, ...]  # all that moved
     highlights: tuple[MovedPoint, ...]  # the few that say most
+
+    @property
+    def is_about_odds(self) -> bool:
+        """A `show`, a chance or an average, not one worked case. These come first in `Notes.moved`."""
+        return isinstance(self.after, Shown) or any(
+            isinstance(node, e.BuiltIn) and node.name in ("chance", "mean")
+            for node in walk.descendants(self.after.example.question)
+        )
 
 
 @frozen(kw_only=True)

@@ -136,7 +136,7 @@ def what_moved(
                     highlights=_highlights(points),
                 )
             )
-    return tuple(moved), tuple(lost)
+    return tuple(sorted(moved, key=lambda each: not each.is_about_odds)), tuple(lost)
 
 
 def _by_question(questions: Iterable[Asked]) -> Mapping[Hashable, Asked]:
@@ -165,7 +165,8 @@ def _answers(worked: Worked | Shown) -> Mapping[tuple[Answer, ...], Answer | Spr
 
 
 def _points(sides: Sides, before: Worked | Shown, after: Worked | Shown) -> Iterator[MovedPoint]:
-    labels = [sides.new.english.label(axis.name) for axis in after.axes] if isinstance(after, Shown) else []
+    show = after.show if isinstance(after, Shown) else None
+    labels = sides.new.english.loop_labels(show.question, show.loops) if show else ()
     olds = _by_inputs(sides.old, before)
     for key, (inputs, now) in _by_inputs(sides.new, after).items():
         if key in olds and _odds(sides.old, was := olds[key][1]) != _odds(sides.new, now):

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
+from itertools import groupby
 from typing import assert_never
 
 from attrs import frozen
 
 from rulewright.checking import book as b
-from rulewright.diagnostics import listed
 from rulewright.english.text import Lines
 from rulewright.figures.model import Passage, passage_text
 from rulewright.linking.model import PatchRef
@@ -97,10 +97,9 @@ def outline(notes: Notes, new: Compiled, words: tuple[b.Release | None, Compiled
         yield Heading(2, "Knock-on changes")
         for change in notes.knock_ons:
             yield from _change(change, asides)
-    if notes.moved:
-        yield Heading(2, "What it does to the game")
-        for moved in notes.moved:
-            yield from _moved(moved)
+    for is_about_odds, group in groupby(notes.moved, lambda moved: moved.is_about_odds):
+        yield Heading(2, "What it does to the game" if is_about_odds else "Examples with a new answer")
+        yield from (bullet for moved in group for bullet in _moved(moved))
     if notes.lost:
         yield Heading(2, "Examples that can no longer be worked")
         yield from (Bullet(said(Piece(lost.caption), f". {lost.reason}")) for lost in notes.lost)
@@ -130,15 +129,18 @@ def _lead_in(label: str) -> str:
 
 def _change(change: Change, asides: Mapping[str, list[Passage]]) -> Iterator[Block]:
     state = _STATES.get(change.change)
-    by = "" if change.subject == "patch" else listed(ref.title for ref in change.patches)
+    by = "" if change.subject == "patch" else "; ".join(ref.title for ref in change.patches)
     yield Heading(3, f"{change.title} ({state})" if state else change.title, by)
     for detail in change.details:
-        yield from detail_blocks(detail)
+        if change.change == "added" and isinstance(detail, Logic):
+            yield from _lines(detail.after, 0)
+        else:
+            yield from _detail(detail)
     for passage in asides.get(change.name, ()):
         yield from _paragraphs(passage, "Author's note")
 
 
-def detail_blocks(detail: Detail) -> Iterator[Block]:
+def _detail(detail: Detail) -> Iterator[Block]:
     match detail:
         case Remark(pieces):
             yield Bullet(pieces)

@@ -14,7 +14,7 @@ from rulewright.english.text import Run, Words, plain
 from rulewright.figures.model import Entry
 from rulewright.notes.model import Detail, Piece, Pieces
 from rulewright.notes.shapes import draws_on_others, shape
-from rulewright.notes.sides import Sides
+from rulewright.notes.sides import Side, Sides
 
 ARROW = " → "
 _POINTS = " pts"
@@ -87,10 +87,11 @@ class Difference:
     before: Entry
     after: Entry
     cause: Cause
+    gains_and_losses: Pieces = ()
 
     @property
     def pieces(self) -> Pieces:
-        return _gains_and_losses(self.before, self.after) or arrow(self.before.words, self.after.words)
+        return self.gains_and_losses or arrow(self.before.words, self.after.words)
 
 
 def difference(sides: Sides, before: Datum, after: Datum, *, follow: bool) -> Difference | None:
@@ -109,9 +110,10 @@ def difference(sides: Sides, before: Datum, after: Datum, *, follow: bool) -> Di
     if not rewritten:
         is_printed = isinstance(after.within, b.Table) and after.within.prints is not None
         has_moved = was.text != now.text and (is_printed or not same_value)
-        return Difference(was, now, Cause.FOLLOWS) if has_moved else None
-    if was.text != now.text:
-        return Difference(was, now, Cause.OWN)
+        return Difference(was, now, Cause.FOLLOWS, _gains_and_losses(sides, was, now)) if has_moved else None
+    # Spelling out a special's default input changes how a list prints, and nothing else.
+    if was.text != now.text and not (same_value and now.answer and isinstance(now.answer.data, list)):
+        return Difference(was, now, Cause.OWN, _gains_and_losses(sides, was, now))
     is_plain = not draws_on_others(before.node) and not draws_on_others(after.node)
     if same_value and (not (before.is_given and after.is_given) or (is_plain and now.answer)):
         return None
@@ -123,35 +125,50 @@ def difference(sides: Sides, before: Datum, after: Datum, *, follow: bool) -> Di
     return Difference(Entry(spelled[0], None), Entry(spelled[1], None), Cause.OWN)
 
 
-def _gains_and_losses(before: Entry, after: Entry) -> Pieces:
-    """'gains Fear, loses Slow' reads better than two long lists."""
-    was, now = _items(before), _items(after)
+Item = tuple[str, Words]  # a list's item: what it is, and how it prints
+
+
+def _gains_and_losses(sides: Sides, before: Entry, after: Entry) -> Pieces:
+    """'gains Fear; loses Slow' reads better than two long lists."""
+    was, now = _items(sides.old, before), _items(sides.new, after)
     if was is None or now is None:
         return ()
     gained, lost = _without(now, was), _without(was, now)
-    parts = [said("gains ", joined(((new(item),) for item in gained), ", "))] if gained else []
-    parts += [said("loses ", joined(((old(item),) for item in lost), ", "))] if lost else []
+    parts = []
+    for item in list(gained):
+        # The same special rule, with another figure.
+        other = next((each for each in lost if each[0].split("(")[0] == item[0].split("(")[0]), None)
+        if other and "(" in item[0] + other[0]:
+            parts.append(arrow(other[1], item[1]))
+            gained.remove(item)
+            lost.remove(other)
+    parts += [said("gains ", joined(((new(words),) for _, words in gained), ", "))] if gained else []
+    parts += [said("loses ", joined(((old(words),) for _, words in lost), ", "))] if lost else []
     return joined(parts, "; ")
 
 
-def _without(items: Sequence[Words], others: Sequence[Words]) -> list[Words]:
-    spare = Counter(map(plain, others))
+def _without(items: Sequence[Item], others: Sequence[Item]) -> list[Item]:
+    spare = Counter(key for key, _ in others)
     kept = []
     for item in items:
-        spare[plain(item)] -= 1
-        if spare[plain(item)] < 0:
+        spare[item[0]] -= 1
+        if spare[item[0]] < 0:
             kept.append(item)
     return kept
 
 
-def _items(entry: Entry) -> list[Words] | None:
-    """The words of each item of a list, where they can be told apart."""
-    data = entry.answer.data if entry.answer else None
+def _items(side: Side, entry: Entry) -> list[Item] | None:
+    """None unless it is a list whose items' words can be told apart."""
+    data = side.data(entry.answer.data) if entry.answer else None
     if not isinstance(data, list) or any(isinstance(item, dict) and "effect" in item for item in data):
         return None
-    items: list[list[Run]] = [[]]
+    words: list[list[Run]] = [[]]
     for run in entry.words:
         for index, part in enumerate(run.split(", ") if isinstance(run, str) else [run]):
-            items += [[]] if index else []
-            items[-1] += [part] if part else []
-    return [] if not data else [tuple(item) for item in items] if len(items) == len(data) else None
+            words += [[]] if index else []
+            words[-1] += [part] if part else []
+    if data and len(words) != len(data):
+        return None
+    # A row of a catalogue is still that row when its own figures have changed.
+    keys = [item.get("name", item) if isinstance(item, dict) else item for item in data]
+    return [(str(key), tuple(runs)) for key, runs in zip(keys, words, strict=False)]

@@ -89,14 +89,14 @@ class Side:
     def answer(self, answer: Answer) -> str:
         if not isinstance(answer.data, str | list | dict):
             return answer.key
-        return json.dumps(self._data(answer.data), sort_keys=True)
+        return json.dumps(self.data(answer.data), sort_keys=True)
 
-    def _data(self, data: Json) -> Json:
+    def data(self, data: Json) -> Json:
         if isinstance(data, list):
-            return [self._data(item) for item in data]
+            return [self.data(item) for item in data]
         if isinstance(data, dict):
             unshared = self.unshared_fields.get(frozenset(data) - {"effect"}, ())
-            return {name: self._data(value) for name, value in data.items() if name not in unshared}
+            return {name: self.data(value) for name, value in data.items() if name not in unshared}
         if isinstance(data, str) and self._spellings:
             renamed = re.sub(r"[^\s(),]+", lambda word: self._spellings.get(word[0], word[0]), data)
             return self.new_titles.get(data, renamed)

@@ -11,6 +11,7 @@ _TOKEN = re.compile(r" ?(?:[^ ]+?(?=[.,;:!?)]*(?: |$))|[.,;:!?)])")
 _LONGEST_COMPARED = 2_000  # words; the comparison is quadratic
 _LEAST_ALIKE = 0.4  # below this, marks would be harder to read than the two texts whole
 _CONTEXT = 14  # words kept on either side of a change
+_STUB = 3  # words
 _BRIDGE = 8  # letters: a shorter unchanged run between two changes only breaks up the reading
 
 Tokens = Sequence[str]
@@ -43,6 +44,13 @@ def _runs(old: Tokens, new: Tokens) -> Iterator[tuple[Tokens, Tokens, Tokens]]:
         blocks = [block for block in found if len("".join(old[block.a : block.a + block.size])) > _BRIDGE]
     if 2 * sum(block.size for block in blocks) < _LEAST_ALIKE * (len(old) + len(new)):
         blocks = []
+    if not blocks and min(len(old), len(new)) > _STUB:
+        # A sentence that is all new reads better whole than with its first word and full stop left over.
+        stub = kept[max((index + 1 for index, token in enumerate(kept) if token in ".!?"), default=0) :]
+        if len(stub) <= _STUB:
+            kept, old, new = kept[: len(kept) - len(stub)], [*stub, *old], [*stub, *new]
+        if tail and tail[0] in ".!?":
+            old, new, tail = [*old, tail[0]], [*new, tail[0]], tail[1:]
     in_old = in_new = 0
     for block in blocks:
         yield kept, old[in_old : block.a], new[in_new : block.b]
