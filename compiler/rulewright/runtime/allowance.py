@@ -7,11 +7,15 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
-from typing import Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 from weakref import WeakSet
 
 from .errors import LimitError
 from .limits import Budget
+from .odds import Odds
+
+if TYPE_CHECKING:
+    from .weights import Weights
 
 T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., Any])
@@ -68,11 +72,12 @@ def spend(states: int) -> None:
         _meter.check()
 
 
-def within_budget(question: str, work_out: Callable[[], T]) -> T:
-    """A question that is asked while another is being answered shares its budget."""
+def ask(question: str, work_out: Callable[[], Weights[T]]) -> Odds[T]:
+    """Answers a question within the budget. One that is asked by another shares that one's."""
     meter = _meter
     if meter.running is not None:
-        return work_out()
+        found = work_out()
+        return Odds(found.weights, found.total)
     if caches.spent > STATE_BUDGET // 4:
         caches.clear()
     budget = meter.left = meter.budget
@@ -81,7 +86,8 @@ def within_budget(question: str, work_out: Callable[[], T]) -> T:
     running = meter.running = Budget(question, 5 * max(budget, STATE_BUDGET), MOST_SECONDS)
     try:
         with running:
-            return work_out()
+            found = work_out()
+            return Odds(found.weights, found.total)
     finally:
         meter.running = None
         caches.spent += budget - meter.left

@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import TypeVar
-
-from .allowance import remembered, within_budget
+from .allowance import ask, remembered
 from .item_odds import (
     EMPTY,
     boiled_down,
@@ -20,7 +17,7 @@ from .item_odds import (
     times,
 )
 from .loop_odds import by_group, passes, repeat, repeat_for, repeat_step
-from .odds import Odds, with_totals
+from .odds import with_totals
 from .readings import Reading, read
 from .sums import plus
 from .throws import (
@@ -35,6 +32,7 @@ from .throws import (
     reroll,
     roll,
     roll_amount,
+    roll_some,
     showing,
     total,
 )
@@ -99,6 +97,7 @@ __all__ = [
     "reroll",
     "roll",
     "roll_amount",
+    "roll_some",
     "showing",
     "single",
     "states",
@@ -108,15 +107,3 @@ __all__ = [
     "total",
     "with_totals",
 ]
-
-T = TypeVar("T")
-
-
-def ask(question: str, work_out: Callable[[], Weights[T]]) -> Odds[T]:
-    """Answers one question, within the budget."""
-
-    def answer() -> Odds[T]:
-        found = work_out()
-        return Odds(found.weights, found.total)
-
-    return within_budget(question, answer)

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from itertools import starmap
 from math import lcm
-from typing import Generic, NamedTuple, TypeVar, TypeVarTuple
+from typing import NamedTuple, TypeVar, TypeVarTuple
 
 from .allowance import spend
 from .limits import MOST_REPEATS, too_many_passes
@@ -46,50 +47,92 @@ class _Move(NamedTuple):
     results: dict[int, int]
 
 
-class _Chain(Generic[State, Result]):
+class _Chain:
+    """A pass from a state is worked out once, however many passes come to that state."""
+
     def __init__(
         self,
-        one_pass: Callable[[State], Weights[State]],
-        until: Callable[[State], bool] | None,
-        keep: Callable[[State], Result],
+        one_pass: Callable[..., Weights[Any]],
+        until: Callable[..., bool] | None,
+        keep: Callable[..., Any],
+        spread: bool,
     ) -> None:
         self.one_pass, self.until, self.keep = one_pass, until, keep
-        self.states: list[State] = []
+        self.spread = spread  # a state is a tuple of those functions' arguments, rather than the only one
+        self.states: list[tuple[Any, ...]] = []
         self.moves: list[_Move | None] = []
-        self.results: dict[Result, int] = {}
-        self.places: dict[State, int] = {}  # a state's number; ~number for the result of one that stops
+        self.results: dict[Any, int] = {}
+        self.places: dict[Any, int] = {}  # a state's number; ~number for the result of one that stops
 
-    def result_of(self, state: State) -> int:
-        return self.results.setdefault(self.keep(state), len(self.results))
-
-    def sort(self, outcomes: Weights[State], last: bool) -> _Move:
-        """Parts the states that go on from those that stop. After the last pass `until` is not tested."""
-        spend(2 * len(outcomes.weights))
+    def sort(self, outcomes: Weights[Any]) -> _Move:
+        """Parts the states that go on from those that stop."""
+        spend(len(outcomes.weights))
         move = _Move(outcomes.total, [], [], {})
         _, states, weights, results = move
         places = self.places
         for state, weight in outcomes.weights.items():
             place = places.get(state)
             if place is None:
-                if last or (self.until is not None and self.until(state)):
-                    place = ~self.result_of(state)
-                else:
-                    place = len(self.states)
-                    self.states.append(state)
-                    self.moves.append(None)
-                places[state] = place
+                place = places[state] = self.number(state if self.spread else (state,))
             if place < 0:
                 results[~place] = results.get(~place, 0) + weight
             else:
                 states.append(place)
                 weights.append(weight)
+        spend(storing(len(states), outcomes.total.bit_length()) // 3)
         return move
+
+    def number(self, state: tuple[Any, ...]) -> int:
+        if self.until is not None and self.until(*state):
+            return ~self.results.setdefault(self.keep(*state), len(self.results))
+        self.states.append(state)
+        self.moves.append(None)
+        return len(self.states) - 1
+
+    def stop(self, outcomes: Weights[Any]) -> _Move:
+        """After the last pass every state stops, and `until` is not tested."""
+        spend(2 * len(outcomes.weights))
+        kept: defaultdict[Any, int] = defaultdict(int)
+        results = starmap(self.keep, outcomes.weights) if self.spread else map(self.keep, outcomes.weights)
+        for result, weight in zip(results, outcomes.weights.values(), strict=True):
+            kept[result] += weight
+        numbers = self.results
+        by_number = {numbers.setdefault(result, len(numbers)): weight for result, weight in kept.items()}
+        return _Move(outcomes.total, [], [], by_number)
 
     def move_from(self, place: int, last: bool) -> _Move:
         move = self.moves[place]
         if move is None:
-            move = self.moves[place] = self.sort(self.one_pass(self.states[place]), last)
+            outcomes = self.one_pass(*self.states[place])
+            move = self.moves[place] = self.stop(outcomes) if last else self.sort(outcomes)
         return move
+
+    def run(self, start: Weights[Any], count: int) -> Weights[Any]:
+        total, states, weights, finished = self.sort(start) if count > 0 else self.stop(start)
+        going = list(zip(states, weights, strict=True))
+        for remaining in range(count, 0, -1):
+            if not going:
+                break
+            moves = [(self.move_from(place, remaining == 1), weight) for place, weight in going]
+            scale = lcm(*{move.total for move, _ in moves})
+            total *= scale
+            edges = sum([len(move.states) + len(move.results) + 2 for move, _ in moves])
+            spend((edges + len(finished)) * size_of(total) * size_of(scale) // 2 + len(self.states) // 8 + 16)
+            finished = {place: weight * scale for place, weight in finished.items()}
+            reached = [0] * len(self.states)
+            for (out_of, states, weights, results), weight in moves:
+                share = weight * (scale // out_of)
+                for place, ways in zip(states, weights, strict=True):
+                    reached[place] += share * ways
+                for place, ways in results.items():
+                    finished[place] = finished.get(place, 0) + share * ways
+            going = [(place, weight) for place, weight in enumerate(reached) if weight]
+        outcomes = list(self.results)
+        found = {outcomes[place]: weight for place, weight in finished.items()}
+        for place, weight in going:
+            result = self.keep(*self.states[place])
+            found[result] = found.get(result, 0) + weight
+        return Weights(found, total)
 
 
 def repeat(
@@ -99,14 +142,8 @@ def repeat(
     until: Callable[[*Steps], bool] | None,
     keep: Callable[[*Steps], Result],
 ) -> Weights[Result]:
-    """For a loop that carries several steps."""
-    return repeat_step(
-        start,
-        count,
-        lambda state: one_pass(*state),
-        None if until is None else lambda state: until(*state),
-        lambda state: keep(*state),
-    )
+    """`keep` gives what the steps below still need, so that states which stop are merged at once."""
+    return _Chain(one_pass, until, keep, spread=True).run(start, count)
 
 
 def repeat_step(
@@ -116,40 +153,8 @@ def repeat_step(
     until: Callable[[State], bool] | None,
     keep: Callable[[State], Result],
 ) -> Weights[Result]:
-    """A pass from a state is worked out once, however many passes come to that state.
-
-    `keep` gives what the steps below still need, so states that stop are merged at once.
-    """
-    if count < 1:
-        return start.map(keep)
-    chain = _Chain(one_pass, until, keep)
-    total, states, weights, finished = chain.sort(start, last=False)
-    going = list(zip(states, weights, strict=True))
-    for remaining in range(count, 0, -1):
-        if not going:
-            break
-        moves = [(chain.move_from(place, remaining == 1), weight) for place, weight in going]
-        scale = lcm(*{move.total for move, _ in moves})
-        total *= scale
-        edges = sum([len(move.states) + len(move.results) + 2 for move, _ in moves])
-        spend((edges + len(finished)) * size_of(total) * size_of(scale) // 2 + 8)
-        if len(chain.states) > 256:
-            spend(storing(len(going), total.bit_length()) // 8)
-        finished = {place: weight * scale for place, weight in finished.items()}
-        reached = [0] * len(chain.states)
-        for (out_of, states, weights, results), weight in moves:
-            share = weight * (scale // out_of)
-            for place, ways in zip(states, weights, strict=True):
-                reached[place] += share * ways
-            for place, ways in results.items():
-                finished[place] = finished.get(place, 0) + share * ways
-        spend(len(reached) >> 3)
-        going = [(place, weight) for place, weight in enumerate(reached) if weight]
-    for place, weight in going:
-        result = chain.result_of(chain.states[place])
-        finished[result] = finished.get(result, 0) + weight
-    outcomes = list(chain.results)
-    return Weights({outcomes[place]: weight for place, weight in finished.items()}, total)
+    """For a loop that carries one step only."""
+    return _Chain(one_pass, until, keep, spread=False).run(start, count)
 
 
 def repeat_for(

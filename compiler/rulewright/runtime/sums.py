@@ -15,7 +15,7 @@ def plus(left: Weights[int], right: Weights[int]) -> Weights[int]:
         left, right = right, left
     total = left.total * right.total
     pairs = len(left.weights) * len(right.weights)
-    spend(pairs * size_of(total) * size_of(min(left.total, right.total)))
+    spend(pairs * (1 + (total.bit_length() >> 10)) * (1 + (left.total.bit_length() >> 10)))
     if pairs > 1000:
         span = max(left.weights) + max(right.weights) - min(left.weights) - min(right.weights) + 1
         spend(storing(min(pairs, span), total.bit_length()))
@@ -92,7 +92,7 @@ def _miller_power(factors: list[int], copies: int, wanted: int) -> list[int]:
 
 
 def _even_power(sides: int, copies: int, wanted: int) -> list[int]:
-    """For a fair die the polynomial is (1 - x^sides) / (1 - x), which needs three terms whatever its sides."""
+    """A fair die is (1 - x^sides) / (1 - x), whose recurrence has three terms whatever its sides."""
     found = [0] * sides + [1]
     near, far = sides * (copies + 1), copies * (sides - 1) + sides + 1
     for index in range(1, wanted):

@@ -14,6 +14,7 @@ from .values import Amount, Never, Pool, Target
 from .weights import Lazy, Mixed, Weights, certain, storing
 
 Faces = tuple[int, int]  # the lowest and the highest that are meant
+Action = Literal["keep", "drop"]
 End = Literal["highest", "lowest"]
 
 _BEYOND = 1 << 62
@@ -148,9 +149,19 @@ def roll(count: int, sides: int, where: str = "") -> Weights[int]:
     """The total of plain dice."""
     if count > MOST_DICE:
         raise too_many_dice(where)
-    spend(storing(sides, 0))
+    if sides > 100:
+        spend(storing(sides, 0))
     die = Weights(dict.fromkeys(range(1, sides + 1), 1), sides)
     return die if count == 1 else power(die, count)
+
+
+@remembered
+def roll_some(count: int, sides: int, action: Action, end: End, some: int, where: str = "") -> Weights[int]:
+    """The total of plain dice, once some are kept or dropped."""
+    if action == "drop" or not 0 < some < count <= MOST_DICE:
+        return total(keep(dice(count, sides, where), action, end, some))
+    faces = range(sides, 0, -1) if end == "highest" else range(1, sides + 1)
+    return ranked_sum([(face, 1) for face in faces], count, 0, some)
 
 
 @remembered
@@ -198,7 +209,7 @@ def _plain_pools(count: int, sides: int) -> Weights[Pool]:
     return dice(count, sides)
 
 
-def keep(pools: Weights[Pool], action: Literal["keep", "drop"], end: End, count: int) -> Weights[Pool]:
+def keep(pools: Weights[Pool], action: Action, end: End, count: int) -> Weights[Pool]:
     if isinstance(pools, Throw):
         first, last = pools.first, pools.last
         taken = 0 if count < 0 else min(count, last - first)

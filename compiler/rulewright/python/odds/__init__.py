@@ -2,6 +2,7 @@
 
 lines.py          a rule as lines in which every variable is bound once
 shortcuts.py      dead steps dropped; pools, lists and records cut down to what is read from them
+keys.py           what a roll's odds are remembered by
 stages.py         which steps the states carry, line by line
 functions.py      that plan as Python functions
 distributions.py  one expression's distribution
