@@ -133,3 +133,12 @@ def test_slow_work_meets_the_clock():
     with pytest.raises(LimitError, match="seconds"), Budget("test", work=10**12, seconds=0.01):
         while True:
             spend(100)
+
+
+@pytest.mark.parametrize("shape", ["sum(x times {})", "x * ({})", "({}) D1", "if x > 1 then 0 else {}"])
+def test_deep_nesting_that_the_parser_allows_also_compiles(shape):
+    expression = "x"
+    for _ in range(25):
+        expression = shape.format(expression)
+    game = support.module(f"rule deep (x: number) -> number\n  result {expression}\n")
+    assert game.deep(1) == game.explain.deep(1).result == 1

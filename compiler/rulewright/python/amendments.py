@@ -151,15 +151,20 @@ class _Chain:
         """Moves what is inside into a function of its own."""
         if self.function is None:
             self.function = self.w.fresh(f"usual_{self.name.lstrip('_')}")
-            body = [p.affix("return ", self.expression)] if self.expression else self._returning()
+            body = self._returning()
             if self.rerolls > _FREE_REROLLS:  # each `again` may double the work
                 body.insert(0, p.call("rt.spend", p.number(MOST_CHARGED), self.w.place))
-            self.functions += ["", Block(f"def {self.function}() -> {self.annotation}", body), ""]
+            self._define(Block(f"def {self.function}() -> {self.annotation}", body))
             self.expression = p.call(self.function)
             self.lines, self.depth = [self._set(self.expression)], 0
         return self.function
 
+    def _define(self, function: Block) -> None:
+        self.functions = [*(self.functions or [""]), function, ""]
+
     def _returning(self) -> list[Statement]:
+        if len(self.lines) == 1 and isinstance(self.lines[0], Code):
+            return [p.affix("return ", self.lines[0].items[0])]
         return [*self._declared(), f"return {self.name}"]
 
     def _as_expression(self) -> Code:
@@ -263,7 +268,7 @@ class _Chain:
         special = w.names.public(layer.special or "")
         parameters = p.atom(f"{name}: {special}"), p.atom(f"{again}: Callable[[], {self.annotation}]")
         head = p.listing(f"def {function}(", parameters, f") -> {self.annotation}")
-        self.functions += [Block(head, [f"{usual} = rt.once({again})", *body] if needed else body), ""]
+        self._define(Block(head, [f"{usual} = rt.once({again})", *body] if needed else body))
         return [self._set(p.call("rt.layered", applications, p.atom(function), p.atom(inside)))]
 
 

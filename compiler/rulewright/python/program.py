@@ -221,7 +221,7 @@ def _odds_function(program: Program, question: e.Expression, variables: Sequence
 
 def _execute(text: str, namespace: dict[str, Any]) -> CodeType:
     flags = __future__.annotations.compiler_flag
-    code = compile(text, "<rules>", "exec", flags, dont_inherit=True)
+    code: CodeType = compile(text, "<rules>", "exec", flags, dont_inherit=True)
     exec(code, namespace)
     return code
 
