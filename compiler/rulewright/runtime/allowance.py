@@ -10,7 +10,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 from weakref import WeakSet
 
-from .errors import LimitError
+from .errors import LimitError, RuleError
 from .limits import Budget
 from .odds import Odds
 
@@ -27,82 +27,90 @@ MOST_REMEMBERED = 1 << 17  # answers, for each function
 # ordinary one takes on a slow machine, so an ordinary question has the same fate everywhere.
 MOST_SECONDS = 5.0
 _SECONDS_A_STATE = 2e-6
-_STATES_BETWEEN_CHECKS = 4096
+_STATES_BETWEEN_LOOKS = 4096
 
 
 class BudgetError(LimitError):
     """Exact odds would take more states than the budget allows. They can still be estimated."""
 
 
-class _Meter(threading.local):
-    budget = STATE_BUDGET
-    left = STATE_BUDGET
-    next_check = 0
-    started = 0.0
-    running: Budget | None = None  # it bounds the question's work that rolls nothing
+class _Question(Budget):
+    """Counts states. As a `Budget` it also bounds the question's work that rolls nothing."""
 
-    def check(self) -> None:
-        if self.running is None:  # only a test of the runtime itself works outside a question
-            self.left = self.budget
-            return
+    __slots__ = ("left", "look_at", "started", "states")
+
+    left: int
+    look_at: int
+    started: float
+    states: int
+
+    def look(self) -> None:
         if self.left < 0:
-            raise self.refusal(f"more than {self.budget:,} states, which is the limit")
+            raise self.refusal(f"more than {self.states:,} states, which is the limit")
         now = time.thread_time()
         self.started = self.started or now
-        self.running.deadline = self.started + MOST_SECONDS + (self.budget - self.left) * _SECONDS_A_STATE
-        if now > self.running.deadline:
+        self.deadline = self.started + MOST_SECONDS + (self.states - self.left) * _SECONDS_A_STATE
+        if now > self.deadline:
             raise self.refusal("too long")
-        self.next_check = max(0, self.left - _STATES_BETWEEN_CHECKS)
+        self.look_at = max(0, self.left - _STATES_BETWEEN_LOOKS)
 
-    def refusal(self, limit: str) -> BudgetError:
+    def refusal(self, cost: str) -> BudgetError:
         return BudgetError(
-            f"Exact odds would take {limit}. Ask about fewer dice, models or rounds, "
+            f"Exact odds would take {cost}. Ask about fewer dice, models or rounds, "
             "or estimate the odds with `--trials 100000` (in Python, `simulate`).",
-            self.running.where if self.running else "",
+            self.where,
         )
 
 
-_meter = _Meter()
+class _Thread(threading.local):
+    states = STATE_BUDGET
+    question: _Question | None = None
+
+
+_thread = _Thread()
 
 
 def spend(states: int) -> None:
     """Pays for work before it is done, so that a question that is far too large stops at once."""
-    left = _meter.left = _meter.left - states
-    if left < _meter.next_check:
-        _meter.check()
+    question = _thread.question
+    if question is not None:
+        question.left -= states
+        if question.left < question.look_at:
+            question.look()
 
 
-def ask(question: str, work_out: Callable[[], Weights[T]]) -> Odds[T]:
+def ask(where: str, work_out: Callable[[], Weights[T]]) -> Odds[T]:
     """Answers a question within the budget. One that is asked by another shares that one's."""
-    meter = _meter
-    if meter.running is not None:
+    if _thread.question is not None:
         found = work_out()
         return Odds(found.weights, found.total)
     if caches.spent > STATE_BUDGET // 4:
         caches.clear()
-    budget = meter.left = meter.budget
-    meter.next_check = max(0, budget - _STATES_BETWEEN_CHECKS)
-    meter.started = 0.0
-    running = meter.running = Budget(question, 5 * max(budget, STATE_BUDGET), MOST_SECONDS)
+    states = _thread.states
+    question = _thread.question = _Question(where, 5 * (states + STATE_BUDGET), MOST_SECONDS)
+    question.left = question.look_at = question.states = states
+    question.started = 0.0
+    if states > _STATES_BETWEEN_LOOKS:
+        question.look_at -= _STATES_BETWEEN_LOOKS
     try:
-        with running:
+        with question:
             found = work_out()
             return Odds(found.weights, found.total)
     finally:
-        meter.running = None
-        caches.spent += budget - meter.left
+        _thread.question = None
+        caches.spent += states - question.left
 
 
 @contextmanager
 def state_budget(states: int) -> Iterator[None]:
     """Gives each question that this thread asks inside the block a budget of its own choosing."""
     if isinstance(states, bool) or not isinstance(states, int) or states < 1:
-        raise ValueError(f"A budget is a whole number of states, 1 or more, not {states!r}.")
-    before, _meter.budget = _meter.budget, states
+        raise RuleError(f"A budget is a whole number of states, 1 or more, not {states!r}.", "state_budget")
+    before, _thread.states = _thread.states, states
     try:
         yield
     finally:
-        _meter.budget = before
+        _thread.states = before
 
 
 class _Caches:

@@ -9,20 +9,22 @@ from .weights import Weights, certain, size_of, storing
 
 ZERO = certain(0)
 
+_FEW_PAIRS = 36  # which their caller's payment covers
+
 
 def plus(left: Weights[int], right: Weights[int]) -> Weights[int]:
-    if len(left.weights) > len(right.weights):
-        left, right = right, left
     total = left.total * right.total
     pairs = len(left.weights) * len(right.weights)
-    spend(pairs * (1 + (total.bit_length() >> 10)) * (1 + (left.total.bit_length() >> 10)))
-    if pairs > 1000:
+    if pairs > _FEW_PAIRS:
         span = max(left.weights) + max(right.weights) - min(left.weights) - min(right.weights) + 1
-        spend(storing(min(pairs, span), total.bit_length()))
+        spend(
+            pairs * size_of(left.total) * size_of(right.total) + storing(min(pairs, span), total.bit_length())
+        )
     found: dict[int, int] = {}
     for first, weight in left.weights.items():
         for second, ways in right.weights.items():
-            found[first + second] = found.get(first + second, 0) + weight * ways
+            both = first + second
+            found[both] = found[both] + weight * ways if both in found else weight * ways
     return Weights(found, total)
 
 
@@ -119,15 +121,12 @@ def ranked_sum(ranking: list[tuple[int, int]], count: int, first: int, last: int
     """
     rest = sum([weight for _, weight in ranking])
     total = rest**count
-    found: dict[int, int] = {}
     if last == 1:
         spend(len(ranking) * size_of(total) ** 2)
-        ways = total
+        found: dict[int, int] = {}
         for score, weight in ranking:
+            found[score] = found.get(score, 0) + rest**count - (rest - weight) ** count
             rest -= weight
-            later = rest**count
-            found[score] = found.get(score, 0) + ways - later
-            ways = later
         return Weights(found, total)
 
     width = total.bit_length() + 7 >> 3

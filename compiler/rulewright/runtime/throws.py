@@ -161,6 +161,12 @@ def roll_some(count: int, sides: int, action: Action, end: End, some: int, where
     if action == "drop" or not 0 < some < count <= MOST_DICE:
         return total(keep(dice(count, sides, where), action, end, some))
     faces = range(sides, 0, -1) if end == "highest" else range(1, sides + 1)
+    if some == 1 and count * sides < 1000:
+        weights, left = {}, sides
+        for face in faces:
+            weights[face] = left**count - (left - 1) ** count
+            left -= 1
+        return Weights(weights, sides**count)
     return ranked_sum([(face, 1) for face in faces], count, 0, some)
 
 

@@ -8,7 +8,9 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import compress, repeat
 from math import gcd, lcm
+from operator import eq, ge, gt, le, lt, ne
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from . import limits
@@ -236,7 +238,27 @@ def choose(flag: Weights[bool], yes: Callable[[], Weights[T]], no: Callable[[], 
     weights = flag.weights
     if len(weights) == 1:
         return yes() if True in weights else no()
-    return mix(((yes(), weights[True]), (no(), weights[False])), flag.total)
+    first, second = yes(), no()
+    if first.__class__ is not Weights or second.__class__ is not Weights or first.total != 1:
+        return mix(((first, weights[True]), (second, weights[False])), flag.total)
+    # The commonest case of all: a test that settles the matter if it is passed.
+    (settled,), share = first.weights, weights[False]
+    if len(second.weights) > _FEW:
+        spend(storing(len(second.weights), second.total.bit_length()))
+    found = {outcome: share * ways for outcome, ways in second.weights.items()}
+    found[settled] = found.get(settled, 0) + weights[True] * second.total
+    return Weights(found, flag.total * second.total)
+
+
+_COMPARISONS = {"==": eq, "!=": ne, "<": lt, "<=": le, ">": gt, ">=": ge}
+
+
+def compare(left: Weights[Any], operator: str, right: object) -> Weights[bool]:
+    weights = left.weights
+    if len(weights) > _FEW * 4:
+        spend(len(weights))
+    holds = map(_COMPARISONS[operator], weights, repeat(right))
+    return _flag(sum(compress(weights.values(), holds)), left.total)
 
 
 def _flag(true: int, total: int) -> Weights[bool]:

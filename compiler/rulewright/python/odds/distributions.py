@@ -124,6 +124,8 @@ class DistributionWriter:
                 return False
             case e.Convert("total" | "dice") | e.ListOperation("+"):
                 return False
+            case e.Compare(_, left, right):
+                return random(right) or self._rolls_only_operands(left) or not isinstance(left.type, t.Whole)
             case e.BuiltIn(name, (_,)):
                 return name not in _FOLDS
             case e.Arithmetic("+", left, right):
@@ -216,6 +218,8 @@ class DistributionWriter:
                 )
             case e.Arithmetic(_, left, right):
                 return exact("plus", odds(left), odds(right))
+            case e.Compare(operator, left, right):
+                return exact("compare", odds(left), p.string(operator), self.value(right))
             case e.Logical():
                 return self._logical(node)
             case e.Choice():
