@@ -17,7 +17,7 @@ DESKTOP = {"viewport": {"width": 1300, "height": 800}}
 
 @pytest.fixture(scope="session")
 def project(tmp_path_factory):
-    """With two releases of one book, whose march block was shorter in the first."""
+    """With two releases of one book. The first had a shorter march block, and another name for `reform`."""
     folder = tmp_path_factory.mktemp("project") / "club"
     shutil.copytree(Path(__file__).with_name("project"), folder)
     rules = folder / "rules"
@@ -26,6 +26,7 @@ def project(tmp_path_factory):
         earlier = text.replace('march_block = 8"', 'march_block = 6"').replace(
             'version "1.1"', 'version "1.0"'
         )
+        earlier = earlier.replace("rule reform", "rule regroup")
         path.write_text(earlier.partition('release "1.1"')[0], "utf-8")
     assert run("release", "1.0", "--rules", rules, "--book", "marches").status == 0
     for path, text in present.items():
@@ -64,7 +65,8 @@ def browser():
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        launched = playwright.chromium.launch(executable_path=chromium)
+        no_other_hosts = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+        launched = playwright.chromium.launch(executable_path=chromium, args=[no_other_hosts])
         yield launched
         launched.close()
 
@@ -74,18 +76,15 @@ def visit(browser, address, site):
     """Opens a page. Any console error, failed request or request to another host fails the test."""
     faults, contexts = [], []
 
-    def watch(route):
-        if route.request.url.startswith((address, site.as_uri())):
-            route.continue_()
-        else:
-            faults.append(f"asked for {route.request.url}")
-            route.abort()
+    def watch(request):
+        if not request.url.startswith((address, site.as_uri(), "data:", "blob:")):
+            faults.append(f"asked for {request.url}")
 
     def open_page(path, phone=False, from_file=False, **options):
         context = browser.new_context(**(PHONE if phone else DESKTOP), **options)
         contexts.append(context)
         context.set_default_timeout(15_000)
-        context.route("**/*", watch)
+        context.on("request", watch)
         page = context.new_page()
         page.on("console", lambda message: message.type == "error" and faults.append(message.text))
         page.on("pageerror", lambda error: faults.append(str(error)))

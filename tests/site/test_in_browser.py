@@ -143,6 +143,7 @@ def test_a_catalogue_sorts_and_filters(visit):
     ("link", "place"),
     [
         ("house/go.html#quick_to_fire", "house/fighting.html#snap_shot"),
+        ("club/go.html#regroup", "club/movement.html#reform"),
         ("house/go.html#items.sling", "house/armies.html#items.sling"),
         ("house/go.html#Model.strength", "house/armies.html#Model"),
         ("house/go.html#patch-house.armoury", "house/changes.html#patch-house.armoury"),

@@ -125,7 +125,9 @@ def test_a_rule_reads_in_order(pages, site):
         "distance = 2D6",
     ]
     start = text.index(parts[0])
-    places = [text.index(part, start) for part in [*parts, "marches.charge_range(unit)", "Prose only"]]
+    places = [
+        text.index(part, start) for part in [*parts, "marches\nmarches.charge_range(unit)", "Prose only"]
+    ]
     assert places == sorted(places)
     assert text.count("Prose only") == 1
 

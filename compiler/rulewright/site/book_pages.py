@@ -218,7 +218,7 @@ class BookPages:
             add(chapter.address, chapter.title, chapter.title, "Chapter", text_of(chapter.about.prose))
             for entry in chapter.entries:
                 declaration = volume.book.declarations[entry.name]
-                formerly = [*volume.former_titles(declaration), *declaration.former_names]
+                formerly = [*volume.former_titles(declaration), *volume.former_names(declaration)]
                 add(
                     volume.permanent[entry.anchor],
                     chapter.title,

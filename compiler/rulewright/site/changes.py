@@ -55,6 +55,7 @@ class Change:
     change: n.ChangeKind
     patches: tuple[PatchRef, ...]
     details: tuple[Detail, ...]
+    former: tuple[str, str] | None  # its name and title before, if either was different
     comment: Markup  # the author's own `note`, in a release
 
 
@@ -146,7 +147,9 @@ def notes_of(
         is_declaration = it.before is not None or it.after is not None
         comment = (comments or {}).get(it.name, Markup()) if is_declaration else Markup()
         place = anchor(it.name) if is_declaration else ""
-        return Change(it.name, place, it.title, it.change, it.patches, _details(it), comment)
+        former = (it.before.name, it.before.title) if it.before and it.after else None
+        former = None if former == (it.name, it.title) else former
+        return Change(it.name, place, it.title, it.change, it.patches, _details(it), former, comment)
 
     def moved(it: n.Moved) -> Moved:
         figure = None

@@ -48,7 +48,7 @@ class Links:
             href = urls[css_class + target]
             return f'<a{css_class} href="{href}">{text}</a>' if href else _unlinked(css_class, text)
 
-        html = html.replace(' href="@/', f' href="{root}').replace(' src="@/', f' src="{root}')
+        html = str(html).replace(' href="@/', f' href="{root}').replace(' src="@/', f' src="{root}')
         return OPEN_LINK.sub(address, html)
 
 

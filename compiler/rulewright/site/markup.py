@@ -31,7 +31,7 @@ def one_line(text: str) -> str:
 
 def block(html: str, classes: str = "") -> Markup:
     """Sets HTML apart from the Markdown around it."""
-    line = _CONTROLS.sub("", _LINE_BREAK.sub(" ", html.strip())).replace("{", "&#123;")
+    line = _CONTROLS.sub("", _LINE_BREAK.sub(" ", str(html).strip())).replace("{", "&#123;")
     return Markup(f'\n\n<div class="{f"rw {classes}".strip()}">{line}</div>\n\n' if line else "")
 
 
@@ -53,7 +53,7 @@ def theme_text(text: str) -> str:
 
 def keeping_lines(html: str) -> Markup:
     """For the inside of a `<pre>`."""
-    return Markup(html.rstrip("\n").replace("\n", "&#10;"))
+    return Markup(str(html).rstrip("\n").replace("\n", "&#10;"))
 
 
 def unfolded(page: str) -> str:

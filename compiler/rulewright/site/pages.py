@@ -94,14 +94,14 @@ def make_site(
 
 def _volumes(compiler: Compiler, books: Sequence[Compiled]) -> list[Volume]:
     """Each book is followed by those that extend it."""
-    made: dict[str, Volume] = {}
+    made: dict[Compiled, Volume] = {}
     published = {each.name for each in books}
 
     def volume(compiled: Compiled) -> Volume:
-        if compiled.name not in made:
+        if compiled not in made:
             parent = volume(compiled.parent) if compiled.parent else None
-            made[compiled.name] = Volume(compiler, compiled, parent, compiled.name in published)
-        return made[compiled.name]
+            made[compiled] = Volume(compiler, compiled, parent, compiled.name in published)
+        return made[compiled]
 
     def lineage(volume: Volume) -> list[tuple[bool, str]]:
         # A book that only gathers other books' patches comes after them.

@@ -1,5 +1,6 @@
 """The Jinja2 templates, with an author's own in front of ours."""
 
+import re
 import traceback
 from collections.abc import Callable
 from pathlib import Path
@@ -22,6 +23,7 @@ from rulewright.errors import Refusal
 from rulewright.site import markup
 from rulewright.site.prose import text_of
 
+_BLANK_LINES = re.compile("\n\n\n+")
 _OURS = FileSystemLoader(Path(__file__).with_name("templates"))
 
 
@@ -64,7 +66,8 @@ class Templates:
 
     def render(self, template: str, **values: Any) -> str:
         try:
-            return self._environment.get_template(template).render(values)
+            text = self._environment.get_template(template).render(values)
+            return _BLANK_LINES.sub("\n\n", text) if template.endswith(".md") else text
         except (
             TemplateError,
             TypeError,

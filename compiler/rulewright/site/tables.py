@@ -15,6 +15,7 @@ from rulewright.site.markup import words
 
 _SHORT = 9  # letters in a cell that is centred and never wraps
 _LETTERS_ON_A_PHONE = 46
+_LETTERS_IN_A_COLUMN = 53  # of print
 
 
 @frozen
@@ -76,6 +77,10 @@ class Table:
     def too_wide(self) -> bool:
         """Whether a phone has no room for it as it stands."""
         return self.letters > _LETTERS_ON_A_PHONE
+
+    @property
+    def is_page_wide(self) -> bool:
+        return self.letters > _LETTERS_IN_A_COLUMN
 
 
 def text_cell(text: str) -> Cell:

@@ -173,13 +173,40 @@ class Volume:
     def _title(self, name: str) -> str:
         return self.book.declarations[name].title if name in self.book.declarations else default_title(name)
 
+    def former_names(self, declaration: b.Declaration) -> list[str]:
+        names = [
+            *reversed(declaration.former_names),
+            *(name for name, _ in self._renamed.get(declaration.name, ())),
+        ]
+        return [name for name in dict.fromkeys(names) if name not in self.book.declarations]
+
     def former_titles(self, declaration: b.Declaration) -> list[str]:
-        """Newest first."""
         titles = []
         for name in reversed(declaration.former_names):
             older = (it.book.declarations.get(name) for it in self.ancestors())
             titles.append(next((it.title for it in older if it), default_title(name)))
-        return [title for title in dict.fromkeys(titles) if title != declaration.title]
+        titles += [title for _, title in self._renamed.get(declaration.name, ())]
+        return [title for title in dict.fromkeys(titles) if title.casefold() != declaration.title.casefold()]
+
+    @cached_property
+    def _renamed(self) -> dict[str, list[tuple[str, str]]]:
+        """Names and titles from earlier releases and books, which an author may change without a `rename`."""
+        present = dict(self.book.aliases)
+        steps = [
+            (change.name, change.former)
+            for notes in (*(release.notes for release in self.releases), self.notes)
+            for change in (notes.changes if notes else ())
+            if change.former
+        ]
+        if self.parent:
+            steps += [(name, former) for name, formers in self.parent._renamed.items() for former in formers]
+        renamed: dict[str, list[tuple[str, str]]] = {}
+        for later, former in steps:
+            name = present.get(later, later)
+            if former[0] not in self.book.declarations:
+                present[former[0]] = name
+            renamed.setdefault(name, []).append(former)
+        return renamed
 
     def ancestors(self) -> Iterator[Volume]:
         volume = self.parent
@@ -213,7 +240,7 @@ class Volume:
         present: dict[str, Address] = {}
         for it in self.book.declarations.values():
             rows = it.rows if isinstance(it, b.Catalogue) else ()
-            for name in (*it.former_names, it.name):
+            for name in (*self.former_names(it), it.name):
                 (present if name == it.name else former)[anchor(name)] = self.addresses.declaration(
                     it.chapter, it.name
                 )
