@@ -89,7 +89,7 @@ patch slower
   problem
     > Charges are too long.
   amend charge.distance when unit.size > 5: usual - 2
-  amend armoury.club.cost: 7
+  amend misfire[3].hits: 7
 patch wilder
   optional
   amend march: 11

@@ -224,9 +224,7 @@ class Application:
             case nodes.Kind() | nodes.Record() if not path.keys and len(path.parts) == 1:
                 self._remove_part(draft, path.parts[0], Removal(self.ref, change.span))
             case _:
-                _cannot(
-                    "remove", draft, path, "a row of a table or catalogue, a member of a kind, or a field"
-                )
+                _cannot("remove", draft, path, "a row of a catalogue, a member of a kind, or a field")
 
     def _remove_part(self, draft: Draft, part: nodes.Name, removal: Removal) -> None:
         first_name = _first_member_name(draft, part.text)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from itertools import pairwise, product
 from math import prod
 
@@ -62,7 +61,7 @@ class _Reader:
         key = self.table.keys[axis].type
         if isinstance(key, Whole) and key.low is not None:
             found.append(b.Band(key.low, key.high))
-            varies = self.table.formula is not None and self._grid
+            varies = self.table.formula is not None
             if varies and key.high is not None and key.high - key.low < _MOST_KEYS_ONE_BY_ONE:
                 found += [b.Band(one, one) for one in range(key.low, key.high + 1)]
         return found
@@ -70,11 +69,6 @@ class _Reader:
     def label(self, axis: int, stretch: Stretch) -> Words:
         own = stretch if isinstance(stretch, b.Band) else self.own_names(axis)[stretch]
         return self.side.english.keys(self.table.keys[axis], (own,))
-
-    @cached_property
-    def _grid(self) -> dict[tuple[object, ...], Entry]:
-        grid = self.side.figures.grid(self.table)
-        return {tuple(key.data for key in keys): entry for keys, entry in grid.cells.items()} if grid else {}
 
     def read(self, axes: Sequence[Sequence[Stretch]]) -> dict[Place, dict[str, Datum]]:
         """The columns at each place that the table has."""
@@ -95,10 +89,7 @@ class _Reader:
             return fields_of(self.side, table, node)
 
         def entry() -> Entry:
-            if cell is not None:
-                return self.side.figures.cell(table, evolve(cell, keys=tuple((key,) for key in place)))
-            at = tuple(key.low if isinstance(key, b.Band) and key.low == key.high else key for key in place)
-            return self._grid.get(at) or Entry(self.side.english.cell(node, within=table), None)
+            return self.side.figures.cell(table, b.Cell(tuple((key,) for key in place), node, ()))
 
         return {_RESULT: Datum(table, node, entry, is_given=cell is not None)}
 
