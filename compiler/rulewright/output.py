@@ -1,4 +1,4 @@
-"""The folders that `build` writes. Each is made beside its place, lists its files, and is swapped in whole."""
+"""The folders that `build` writes. Each lists its own files, and is made aside and swapped in whole."""
 
 import hashlib
 import json

@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from rulewright.python.program import Program
     from rulewright.verifying import CompiledPatch, OnProgress, Verifier
 
+    FiguresByPatch = dict[PatchRef | None, Figures]  # of each patch alone, and under None of the whole book
+
 NOBODY = Origin("")
 
 
@@ -35,6 +37,7 @@ class Compiler:
         self.library = library
         self.linker = Linker(library.find, library.known_names)
         self._books: dict[tuple[str, tuple[str, ...]], Compiled] = {}
+        self._earlier: dict[tuple[str, tuple[str, ...]], FiguresByPatch] = {}
 
     def book(self, name: str, extra: Sequence[str] = ()) -> Compiled:
         """A book, with the `extra` patches on top. Raises `RulesError` only if there is no such book."""
@@ -48,7 +51,8 @@ class Compiler:
             parent = self.book(release + linked.parent.name) if linked.parent else None
             # A patch given from outside may well change the answers of the book's own examples.
             owner = NOBODY if extra else Origin(linked.name)
-            self._books[key] = Compiled(name, self.linker, linked, diagnostics, parent, owner)
+            compiled = self._books[key] = Compiled(name, self.linker, linked, diagnostics, parent, owner)
+            compiled.earlier = self._earlier.get(key, {})
         return self._books[key]
 
     def patch(self, compiled: Compiled, ref: PatchRef) -> CompiledPatch:
@@ -73,11 +77,14 @@ class Compiler:
         return books, in_order(found)
 
     def refreshed(self, library: Library) -> Compiler:
-        """A compiler for the files as they are now, which keeps each book whose sources are unchanged."""
+        """A compiler for the files as they are now. It keeps the books and figures that are unchanged."""
         fresh = Compiler(library)
+        fresh._earlier = dict(self._earlier)
         for (name, extra), compiled in self._books.items():
             if compiled.ok and not extra and library.matches(self._digests(compiled)):
                 fresh._books[name, extra] = compiled
+            elif "figures" in vars(compiled):
+                fresh._earlier[name, extra] = {None: compiled.figures, **compiled.verifier.patch_figures()}
         return fresh
 
     def _digests(self, compiled: Compiled) -> dict[str, str | None]:
@@ -103,6 +110,7 @@ class Compiled:
         self.linked = linked
         self.parent = parent
         self.owner = owner  # whose examples must hold here
+        self.earlier: FiguresByPatch = {}  # as they were before the book's last edit
         if not linked.complete:
             # Without the book that it extends, nearly every name would be reported as unknown.
             linked = evolve(
@@ -135,7 +143,10 @@ class Compiled:
         from rulewright.figures.working import Figures
 
         base = self.parent.figures if self.parent else None
-        return Figures(self._sound_book(), self.program, self.english, base)
+        figures = Figures(self._sound_book(), self.program, self.english, base)
+        if None in self.earlier:
+            figures.succeed(self.earlier[None])
+        return figures
 
     @cached_property
     def verifier(self) -> Verifier:

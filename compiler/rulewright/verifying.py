@@ -9,6 +9,7 @@ from rulewright.checking import book as b
 from rulewright.diagnostics import Diagnostic, Label, has_errors, warning
 from rulewright.errors import in_order
 from rulewright.figures.audit import abouts_of, audit_about, audit_declarations, audit_prose
+from rulewright.figures.working import Figures
 from rulewright.linking.model import LinkedPatch, Origin, PatchRef
 from rulewright.pipeline import NOBODY, Compiled
 
@@ -60,6 +61,11 @@ class Verifier:
             self._kept[ref] = self._compile(self._patches[ref])
         return self._kept[ref]
 
+    def patch_figures(self) -> dict[PatchRef, Figures]:
+        return {
+            ref: patch.within.figures for ref, patch in self._kept.items() if patch.alone and patch.within.ok
+        }
+
     @cached_property
     def base(self) -> Compiled:
         """What the patches change: the book that this one extends, else its own plain declarations."""
@@ -110,6 +116,8 @@ class Verifier:
         whole, owner = self._compiled, Origin(patch.ref.book, patch.ref)
         linked, diagnostics = whole.linker.alone(whole.linked, patch.ref)
         alone = Compiled(whole.name, whole.linker, linked, diagnostics, self.base, owner)
+        if patch.ref in whole.earlier:
+            alone.earlier = {None: whole.earlier[patch.ref]}
         text, faults = alone.checked.patch_text(
             next((each for each in linked.applied if each.ref == patch.ref), patch)
         )

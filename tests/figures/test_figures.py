@@ -149,6 +149,11 @@ def test_prose_is_finished_with_figures_and_links():
     assert Reference("Charge", "charge") in passage
 
 
+def test_equal_figures_keep_their_own_ways_of_printing():
+    book = compiled("rule half\n  > {0.5} {50%} {1/2}\n")
+    assert passage_text(book.figures.prose(book.book.declarations["half"].about.prose)) == "0.5 50% 1/2"
+
+
 def test_a_link_to_a_patch_prints_its_title():
     book = compiled('value gap = 1\n  > See [[wide]].\npatch wide "Wider gaps"\n  amend gap: 2\n')
     assert PatchLink("Wider gaps", "wide") in book.figures.prose(book.book.declarations["gap"].about.prose)

@@ -118,6 +118,31 @@ def test_a_refreshed_compiler_keeps_only_the_books_whose_sources_are_unchanged(t
     assert third.refreshed(Library(tmp_path)).book("house") is third.book("house")
 
 
+def test_after_an_edit_only_the_figures_that_it_reaches_are_worked_again(tmp_path):
+    def means(compiler):
+        book = compiler.book("game")
+        return [book.figures.show(rule.about.shows[0]) for rule in book.book.declarations.values()]
+
+    rules = "rule near\n  result {}\n  show mean(near())\nrule far\n  result 2D6\n  show mean(far())\n"
+    compiler = Compiler(Library(path := write_rules(tmp_path, rules.format("D6"))))
+    before = means(compiler)
+    for edit in ("broken +", "D3\n  > Moved down a line."):
+        compiler = compiler.refreshed(Library(write_rules(tmp_path, rules.format(edit))))
+        compiler.survey()
+    near, far = means(compiler)
+    assert (near.points[()].number, far.points[()].number) == (2, 7)
+    assert far.points is before[1].points
+    assert (far.show.span.source.path, far.show.span.line) == (str(path), 7)
+
+
+def test_a_patchs_examples_follow_each_edit(tmp_path):
+    compiler = Compiler(Library(tmp_path))
+    for amount, expected in [(1, []), (2, ["example-failed"]), (1, [])]:
+        write_rules(tmp_path, house(f"patch a\n  amend gap: {amount}\n  example reach() is 2\n"))
+        compiler = compiler.refreshed(Library(tmp_path))
+        assert [each.code for each in compiler.survey()[1]] == expected
+
+
 def test_load_gives_the_resolvers(tmp_path):
     rules = write_rules(tmp_path, house("patch wide\n  optional\n  amend reach.result: gap + D6\n"))
     assert rulewright.load(rules, book="house").reach() == 9

@@ -1,6 +1,8 @@
-"""Finds the figures that a book leaves as they are in the book that it extends."""
+"""Finds the figures that come out in one book just as they did in another."""
 
 from collections.abc import Iterable
+
+from attrs import evolve
 
 from rulewright.checking import book as b
 from rulewright.checking import expressions as e
@@ -19,6 +21,12 @@ def names_in(*roots: e.Expression) -> set[str]:
     return names
 
 
+def _alike(now: b.Declaration, before: b.Declaration | None) -> bool:
+    if before is None or now is before:
+        return now is before
+    return evolve(now, about=before.about, chapter=before.chapter, patches=before.patches) == before
+
+
 class Reach:
     def __init__(self, book: b.Book, base: b.Book) -> None:
         self._now = book.declarations
@@ -27,13 +35,17 @@ class Reach:
         self._changed: set[str] = set()
 
     def is_unchanged(self, names: Iterable[str]) -> bool:
-        """Whether these declarations, and all that they lead to, are the very ones of the extended book."""
+        """Whether these declarations, and all that they lead to, work in both books alike."""
         led_from: dict[str, str | None] = {name: None for name in names if name not in self._unchanged}
         pending = list(led_from)
         while pending:
             name = pending.pop()
             declaration = self._now.get(name)
-            if name in self._changed or declaration is None or declaration is not self._before.get(name):
+            if (
+                name in self._changed
+                or declaration is None
+                or not _alike(declaration, self._before.get(name))
+            ):
                 link: str | None = name
                 while link is not None:
                     self._changed.add(link)

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import Any, TypeVar, assert_never
 
+from attrs import evolve
+
 from rulewright.checking import book as b
 from rulewright.checking import expressions as e
 from rulewright.checking.types import KindType, Type
@@ -35,26 +37,34 @@ class Figures:
         self._base = base
         self._reach = Reach(book, base.book) if base else None
         self._known: dict[Hashable, Any] = {}
+        self._earlier: tuple[dict[Hashable, Any], Reach] | None = None
+
+    def succeed(self, earlier: Figures) -> None:
+        """Takes over the answers that still hold from this book as it was before an edit."""
+        if not earlier.budget.is_spent:
+            self._earlier = earlier._known, Reach(self.book, earlier.book)
 
     def example(self, example: b.Example) -> Worked:
-        return self._once(
-            (example, example.span),
+        worked = self._once(
+            (example, _wording(example.question), _wording(example.expected)),
             lambda: names_in(example.question, example.expected),
             lambda home: work_example(home._runner, example),
         )
+        return worked if worked.example is example else evolve(worked, example=example)
 
     def show(self, show: b.Show) -> Shown:
         parts = [part for loop in show.loops for part in (loop.items, loop.condition) if part is not None]
-        return self._once(
-            (show, show.span),
+        shown = self._once(
+            (show, *map(_wording, (show.question, *parts))),
             lambda: names_in(show.question, *parts),
             lambda home: work_show(home._runner, show),
         )
+        return shown if shown.show is show else evolve(shown, show=show)
 
     def ask(self, question: e.Expression) -> Answer | Spread:
         """The answer, or the odds if it rolls dice. Raises `DiagnosticError` if the rules fail."""
         outcome = self._once(
-            (question, question.span), lambda: names_in(question), lambda home: home._attempt(question)
+            (question, _wording(question)), lambda: names_in(question), lambda home: home._attempt(question)
         )
         if isinstance(outcome, RuleError):
             code = "limit" if isinstance(outcome, LimitError) else "figure-failed"
@@ -82,7 +92,7 @@ class Figures:
     def fields(self, owner: b.Table | b.Catalogue, record: e.Expression) -> dict[str, Entry]:
         """Each field of one of the owner's rows or cells."""
         return self._once(
-            ("fields", owner.name, record, record.span),
+            ("fields", owner.name, record, _wording(record)),
             lambda: [owner.name],
             lambda home: home._tables.fields(owner, record),
         )
@@ -94,7 +104,7 @@ class Figures:
         self, node: e.Expression, within: b.Declaration | None = None, type: Type | None = None
     ) -> Entry:
         return self._once(
-            ("entry", node, node.span, type),
+            ("entry", node, _wording(node), type, within and within.name),
             lambda: names_in(node) | ({within.name} if within else set()),
             lambda home: home._tables.entry(node, within, type),
         )
@@ -145,12 +155,19 @@ class Figures:
     def _once(self, key: Hashable, reads: Callable[[], Iterable[str]], work: Callable[[Figures], T]) -> T:
         """Has the oldest book that would give the same answer do the work."""
         if key not in self._known:
-            if self._base and self._reach and self._reach.is_unchanged(reads()):
+            if self._earlier and key in self._earlier[0] and self._earlier[1].is_unchanged(reads()):
+                self._known[key] = self._earlier[0][key]
+            elif self._base and self._reach and self._reach.is_unchanged(reads()):
                 self._known[key] = self._base._once(key, reads, work)
             else:
                 self._known[key] = work(self)
         answer: T = self._known[key]
         return answer
+
+
+def _wording(node: e.Expression) -> tuple[str, str]:
+    """Equal expressions can still print differently: 0.5 and 50%."""
+    return node.span.text, repr(node.type)
 
 
 def _names(table: b.Table) -> list[str]:
