@@ -1,4 +1,4 @@
-"""Books of any size, whose rules look like real ones: prose with figures, steps, calls, specials, examples."""
+"""Books of any size, with rules like real ones: prose with figures, steps, calls, specials, examples."""
 
 IN_A_CHAPTER = 50
 

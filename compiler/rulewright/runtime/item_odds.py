@@ -35,7 +35,7 @@ class Repeated(Lazy[tuple[T, ...]], Generic[T]):
 
 
 class Joined(Lazy[tuple[T, ...]], Generic[T]):
-    """Lists that are rolled apart, each so many times. `in_order` gives the whole, if that is not end to end."""
+    """Lists rolled apart, each so many times. `in_order` is for a whole that is not end to end."""
 
     __slots__ = ("in_order", "parts")
 
@@ -146,7 +146,7 @@ def _fold(
     together: Callable[[Weights[U], Weights[U]], Weights[U]],
     many: Callable[[Weights[U], int], Weights[U]],
 ) -> Weights[U]:
-    """For a `score` that does not depend on the order of the items, and can be found from the parts' scores."""
+    """For a `score` that ignores the order of the items, and follows from the scores of the parts."""
     if isinstance(lists, Mixed):
         return lists.each(lambda part: _fold(part, score, together, many))
     if isinstance(lists, Repeated):
@@ -177,7 +177,7 @@ def length_of(lists: Weights[tuple[object, ...]]) -> Weights[int]:
 def boiled_down(
     lists: Weights[tuple[T, ...]], function: Callable[[tuple[Any, ...]], Any]
 ) -> Weights[tuple[T, ...]]:
-    """Each list as the one item that `function` (`min`, `max`, `any`, `all`, `sum`) gives; empty if it was."""
+    """Each list as the one item that `min`, `max`, `any`, `all` or `sum` makes of it; empty if it was."""
 
     def score(items: tuple[T, ...]) -> tuple[T, ...]:
         return (function(items),) if items else ()

@@ -55,7 +55,7 @@ class Odds(Mapping[T, Fraction], Generic[T]):
 
     @property
     def weights(self) -> dict[T, int]:
-        """Each outcome's chance times `denominator`. With thousands of outcomes, far quicker than fractions."""
+        """Each outcome's chance times `denominator`. Far quicker than thousands of fractions."""
         return dict(self._sorted())
 
     @property

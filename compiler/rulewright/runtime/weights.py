@@ -250,7 +250,14 @@ def choose(flag: Weights[bool], yes: Callable[[], Weights[T]], no: Callable[[], 
     return Weights(found, flag.total * second.total)
 
 
-_COMPARISONS = {"==": eq, "!=": ne, "<": lt, "<=": le, ">": gt, ">=": ge}
+_COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
+    "==": eq,
+    "!=": ne,
+    "<": lt,
+    "<=": le,
+    ">": gt,
+    ">=": ge,
+}
 
 
 def compare(left: Weights[Any], operator: str, right: object) -> Weights[bool]:

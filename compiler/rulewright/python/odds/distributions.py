@@ -113,7 +113,7 @@ class DistributionWriter:
     # Expressions that do no more than work out a value from their operands
 
     def _rolls_only_operands(self, node: e.Expression) -> bool:
-        """Whether all its dice are in operands that it always evaluates, and it has no shortcut of its own."""
+        """Whether all its dice are in operands that it always evaluates, and it has no shortcut."""
         random = self.flow.is_random
         match node:
             case e.Logical() | e.Choice() | e.Times():

@@ -154,9 +154,9 @@ class FunctionWriter:
     def shared(self, node: e.Expression) -> Code:
         """Its odds; by a function of their own, if they take some finding and many calls will share them."""
         sources = sum(map(self.flow.facts.rolls_itself, walk.descendants(node)))
-        if sources > 1 and self.flow.held.isdisjoint(self.flow.facts.free(node)):
-            if with_coarser_inputs(node, self.flow)[1]:
-                return self.outlined(node)
+        plain = self.flow.held.isdisjoint(self.flow.facts.free(node))
+        if sources > 1 and plain and with_coarser_inputs(node, self.flow)[1]:
+            return self.outlined(node)
         return self.d.odds(node)
 
     def _arguments(self, variables: Iterable[e.Variable]) -> list[Code]:

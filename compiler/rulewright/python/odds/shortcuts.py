@@ -173,7 +173,7 @@ class _Mentions:
 
 
 def _field_by_field(step: Let, below: list[Line], flow: Flow) -> list[Line]:
-    """A record that is only taken apart is taken apart at once, so that each field lives no longer than it must."""
+    """A record that is only read by field is taken apart at once, so that each field can die alone."""
     mentions = _Mentions(step.target, below, flow)
     fields: dict[str, Let] = {}
 
@@ -196,8 +196,10 @@ def _field_by_field(step: Let, below: list[Line], flow: Flow) -> list[Line]:
 
 
 def _only_what_is_read(step: Let, below: list[Line], flow: Flow) -> list[Line] | None:
-    """`thrown = 12D6` with `thrown` and `count(thrown showing 6) >= 2` below it becomes a draw of two numbers:
-    the total, and the sixes counted no further than 2. Likewise for several sums over one list.
+    """`thrown = 12D6` with `thrown` and `count(thrown showing 6) >= 2` below it becomes a draw of two
+    numbers: the total, and the sixes counted no further than 2.
+
+    Likewise for several sums over one list.
     """
     mentions = _Mentions(step.target, below, flow)
     reader = _PoolReader(step, mentions) if flow.types[step.target] is POOL else _ListReader(step, mentions)
