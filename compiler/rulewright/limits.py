@@ -5,6 +5,8 @@ The limits on rolling and on odds are in the runtime, which has to stand alone.
 
 FILE_BYTES = 4_000_000
 WORKBOOK_BYTES = 20_000_000  # unpacked
+FILE_LINES = 100_000
+LINE_LENGTH = 50_000
 FILES_IN_A_BOOK = 2_000
 TABLE_CELLS = 100_000
 DIGITS = 15  # as many as a spreadsheet keeps

@@ -103,6 +103,16 @@ def test_which_sheet_is_read(tmp_path):
     assert texts(tmp_path, files("w.xlsx", data, "catalogue other of Weapon")) == [["Arms"]]
 
 
+def test_a_cover_sheet_and_a_dated_title_are_passed_over(tmp_path):
+    def add(cover):
+        sheet = cover.parent.create_sheet("Data")
+        for row in [["Prices as of", datetime.date(2026, 2, 4), "=TODAY()"], *ROWS]:
+            sheet.append(row)
+        sheet["B1"].number_format = "d-mmm"
+
+    assert texts(tmp_path, files("w.xlsx", workbook([["Read me", "#REF!"]], add))) == ROWS
+
+
 def test_a_patch_reads_sheets_too(tmp_path):
     given = {"game/a.rule": 'patch p\n  extend w from "w.csv"\n', "game/w.csv": "name\nA\n"}
     [book] = Library(write_rules(tmp_path, given)).books

@@ -41,7 +41,7 @@ SAVED = {
     "all indented": re.sub("(?m)^", "    ", CLEAN).encode(),
     "trailing spaces": CLEAN.replace("\n", " \t\n").encode(),
     "no last newline": CLEAN.rstrip().encode(),
-    "non-breaking spaces": in_code(" ", "\u00a0").encode(),
+    "non-breaking spaces": CLEAN.replace(" ", "\u00a0").encode(),
     "zero-width spaces": in_code("^", "\u200b").encode(),
     "decomposed": unicodedata.normalize("NFD", CLEAN).encode(),
     "word processor": in_code(" - ", " – ").replace('"C', "“C").replace('"', "”").replace("->", "→").encode(),

@@ -27,6 +27,9 @@ def cell(text):
         ("whole", "15,00", "15"),
         ("whole", "1,000.00", "1000"),
         ("whole", "+1", "1"),
+        ("whole", "1.2E+03", "1200"),
+        ("fraction", "-2,5E-01", "-0.25"),
+        ("fraction", "０．５", "0.5"),
         ("whole", "−2", "-2"),
         ("whole", "-2.0", "-2"),
         ("whole", "12”", '12"'),
@@ -102,7 +105,9 @@ def test_a_band_that_became_a_date_is_named_as_one(typed):
         ("whole", "1.000", "could mean 1 or 1000"),
         ("fraction", "1,250", "could mean 1.25 or 1250"),
         ("whole", "12–48", "reads like a band"),
-        ("whole", "#REF!", "`#`"),
+        ("whole", "1.200", "could mean 1.2 or 1200"),
+        ("list", "#REF!", "has no value"),
+        ("whole", "n/a", "has no value"),
     ],
 )
 def test_what_is_ambiguous_is_refused(shape, typed, cause):

@@ -103,6 +103,10 @@ def test_prose():
         assert not isinstance(part, n.Words) or part.span.text == part.text.removesuffix("\n")
 
 
+def test_a_non_breaking_space_among_ordinary_ones_is_kept():
+    assert words_of(items("> It costs 15\u00a0pts.")[0]) == "It costs 15\u00a0pts.\n"
+
+
 @pytest.mark.parametrize(
     ("line", "caption", "question"),
     [

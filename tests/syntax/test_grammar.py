@@ -77,20 +77,20 @@ def test_pygments_colours():
 @pytest.fixture
 def small_grammar(tmp_path, monkeypatch):
     path = tmp_path / "small.lark"
-    path.write_text('item: "a"\nquestion: "b"\nlisting: "c"\n')
+    path.write_text('start: "a"\nquestion: "b"\nlisting: "c"\n')
     monkeypatch.setattr(tables, "grammar_file", lambda: path)
     monkeypatch.setenv("RULEWRIGHT_CACHE_DIR", str(tmp_path / "cache"))
     return tmp_path / "cache"
 
 
 @pytest.mark.parametrize(
-    "damage", [lambda data: b"", lambda data: data[:200], lambda data: data.replace(b"item", b"etim")]
+    "damage", [lambda data: b"", lambda data: data[:200], lambda data: data.replace(b"start", b"trats")]
 )
 def test_damaged_tables_are_made_again(small_grammar, damage):
     tables.load(None)
     [stored] = small_grammar.iterdir()
     stored.write_bytes(damage(stored.read_bytes()))
-    assert tables.load(None).parse("a", "item") == lark.Tree("item", ["a"])
+    assert tables.load(None).parse("a", "start") == lark.Tree("start", ["a"])
 
 
 def test_whole_tables_are_used_again(small_grammar, monkeypatch):

@@ -28,7 +28,9 @@ PAST_A_LIMIT = {
     "insert": "> {1" + " + 1" * 2000 + "}",
     "text": 'value x = 1 + 1 + 1 + "{1' + " + 1" * 58 + '}"' + " + 1" * 5,
     "loops": "value x = [1" + " for a in b" * 30 + "]",
-    "line": "value x = [" + "1, " * MANY * 2 + "]",
+    "line": "value x = [" + "1," * MANY * 2 + "]",
+    "long line": "> " + "{1}" * MANY * 2,
+    "lines": "#\n" * MANY * 11,
     "blocks": nested_repeats(30),
     "cases": "value x = cases\n" + "  true: 1\n" * 500,
     "digits": "value x = " + "9" * MANY,
@@ -81,6 +83,6 @@ def test_the_deepest_blocks_get_through_every_pass():
 def test_the_manual_states_the_limits():
     page = (ROOT / "docs/files.md").read_text(encoding="utf-8").partition("## Limits on input")[2]
     stated = [int(figure.replace(",", "")) for figure in re.findall(r"\| ([\d,]+) \|", page)]
-    names = """FILE_BYTES WORKBOOK_BYTES FILES_IN_A_BOOK TABLE_CELLS DIGITS NAME_LENGTH LINE_TOKENS BRACKET_DEPTH
-        EXPRESSION_DEPTH BLOCK_DEPTH CASES SYNTAX_ERRORS"""
+    names = """FILE_BYTES WORKBOOK_BYTES FILE_LINES LINE_LENGTH FILES_IN_A_BOOK TABLE_CELLS DIGITS
+        NAME_LENGTH LINE_TOKENS BRACKET_DEPTH EXPRESSION_DEPTH BLOCK_DEPTH CASES SYNTAX_ERRORS"""
     assert stated == [getattr(limits, name) for name in names.split()]

@@ -34,3 +34,7 @@ if os.environ.get("UPDATE_SNAPSHOTS"):
 def test_the_report(text, expected):
     assert expected.startswith("error[syntax]")
     assert report(text) == expected
+
+
+def test_an_invisible_character_is_named():
+    assert "U+001B" in report("rule roll -> number\n  \x1b[1mresult D6\n")

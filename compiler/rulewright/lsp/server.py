@@ -8,7 +8,6 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -124,13 +123,18 @@ class RuleServer(LanguageServer):
     async def _check(self) -> None:
         while True:
             await asyncio.sleep(_PAUSE_IN_TYPING)
-            with suppress(_Overtaken):
+            try:
                 for thorough in (False, True):
                     found = await asyncio.wrap_future(
                         self._worker.submit(self._diagnose, self.desk, thorough)
                     )
                     self._publish(found)
-                return
+            except _Overtaken:
+                continue
+            except Exception as failure:  # nobody awaits this task, so a fault would otherwise go unseen
+                message = f"Rulewright has a fault of its own, so its marks may be out of date: {failure!r}"
+                self.window_show_message(types.ShowMessageParams(types.MessageType.Error, message))
+            return
 
     def _diagnose(self, desk: _Desk, thorough: bool) -> Published:
         def give_way(*progress: object) -> None:

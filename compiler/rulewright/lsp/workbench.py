@@ -107,6 +107,8 @@ class Workbench:
     def update(self, texts: Mapping[Path, str]) -> None:
         """Takes the text of every open file, by its real path, and looks again at those on disk."""
         self._texts = texts
+        in_use = (root for root in self._shelves if any(path.is_relative_to(root) for path in texts))
+        self._shelves = {root: self._shelves[root] for root in in_use}
         for shelf in self._shelves.values():
             shelf.refresh(texts)
 

@@ -10,6 +10,7 @@ import unicodedata
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
+from itertools import islice
 from pathlib import Path, PureWindowsPath
 from typing import TYPE_CHECKING
 
@@ -93,7 +94,7 @@ class BookFiles:
         """Where each of its `from "file"` leads, whether or not the file is there."""
         found = {}
         for source in self._sources():
-            for word in _FROM.finditer(source.text):
+            for word in islice(_FROM.finditer(source.text), limits.FILE_LINES // 10):
                 end = source.text.find("\n", word.end(), word.end() + 1000)
                 quoted = next(
                     tokens(source, word.end(), end if end > 0 else min(word.end() + 1000, len(source.text)))

@@ -64,14 +64,10 @@ def decode(data: bytes, path: Path) -> str:
     encoding = _encoding(data)
     try:
         text = data.decode(encoding)
-    except UnicodeDecodeError as failure:
-        readable = plain_newlines(data.decode(encoding, "replace"))
-        at = len(plain_newlines(data[: failure.start].decode(encoding, "replace")))
+    except UnicodeDecodeError:
+        readable = data.decode(encoding, "replace")
         message = "This character cannot be read: the file is damaged, or mixes two encodings."
-        span = Span(Source(str(path), readable), at, at + 1)
-        raise DiagnosticError(
-            error("file", span, message, "Type it again, and save the file as UTF-8.")
-        ) from None
+        raise _fault_at(path, readable, "\ufffd", message) from None
     if encoding == "cp1252" and _OTHER_CODE_PAGE.search(data):
         raise file_fault(
             path, f"`{path.name}` is in an old encoding that cannot be told for sure.", _SAVE_AGAIN
@@ -79,8 +75,16 @@ def decode(data: bytes, path: Path) -> str:
     # Some editors end a file with Ctrl-Z.
     text = text.lstrip("\ufeff").rstrip("\x1a")
     if "\0" in text:
-        raise file_fault(path, f"`{path.name}` is not plain text: it holds zero bytes.", _SAVE_AGAIN)
+        raise _fault_at(
+            path, text, "\0", "There is a zero byte here: the file is damaged, or not plain text."
+        )
     return unicodedata.normalize("NFC", text)
+
+
+def _fault_at(path: Path, text: str, letter: str, message: str) -> DiagnosticError:
+    text = plain_newlines(text)
+    span = Span(Source(str(path), text), text.index(letter), text.index(letter) + 1)
+    return DiagnosticError(error("file", span, message, "Type that part again, and save the file as UTF-8."))
 
 
 def _encoding(data: bytes) -> str:

@@ -10,6 +10,8 @@ from pathlib import Path
 
 from rulewright.reading.decoding import decode, plain_newlines
 from rulewright.reading.grids import Grid
+from rulewright.source import Source
+from rulewright.syntax.sizes import check_lines
 from rulewright.syntax.tokens import BLANKS
 
 _SEPARATORS = "\t;,|"
@@ -25,6 +27,8 @@ def read_delimited(path: Path, data: bytes) -> Grid:
         separator, text = declared[1], text[declared.end() :]
     else:
         separator = max(_SEPARATORS, key=lambda candidate: _fit(text, candidate))
+    text = text.rstrip(separator + "\n")
+    check_lines(Source(str(path), text))
     grid = Grid(str(path), None, {})
     for number, record in enumerate(_checked_records(text, separator, grid), 1):
         cells = {

@@ -1,6 +1,6 @@
 """A sheet's cells as text, and how to name a place among them."""
 
-from attrs import frozen
+from attrs import Factory, frozen
 
 from rulewright.diagnostics import DiagnosticError
 from rulewright.source import Source, Span
@@ -13,6 +13,8 @@ class Grid:
     sheet: str | None
     # Row -> column -> text, counted from 1 and in order. Empty cells and rows are left out.
     rows: dict[int, dict[int, str]]
+    # Cells that cannot be trusted, by row. They do no harm in a title.
+    faults: list[tuple[int, DiagnosticError]] = Factory(list)
 
     def span(self, row: int, column: int, text: str) -> Span:
         sheet = "" if self.sheet is None else f'sheet "{self.sheet}", '

@@ -50,12 +50,15 @@ def _rows(owner: Tabular, sheet: nodes.Sheet, open_sheet: OpenSheet) -> tuple[no
         what = f"`{sheet.path}`" if grid.sheet is None else f"The sheet `{grid.sheet}` of `{sheet.path}`"
         raise fault(sheet.span, f"{what} is empty.", "It needs a row of headers, and rows below it.", "sheet")
     header = _header(kept, owner)
+    for number, failure in grid.faults:
+        if number >= header:
+            raise failure
     kept = {number: cells for number, cells in kept.items() if number >= header}
     columns = sorted({column for cells in kept.values() for column in cells})
     check_cells(len(kept) * len(columns), sheet.span)
     rows = []
     for number, cells in kept.items():
-        texts = ((column, cells.get(column, "")) for column in columns)
+        texts = ((column, quoting.breakable(cells.get(column, ""))) for column in columns)
         row = tuple(nodes.Cell(text, span=grid.span(number, column, text)) for column, text in texts)
         rows.append(nodes.Row(row, span=row[0].span))
     return tuple(rows)
@@ -71,7 +74,9 @@ def _grid(owner: Tabular, sheet: nodes.Sheet, open_sheet: OpenSheet) -> Grid:
         # Imported late: openpyxl takes longer to load than a whole book does.
         from rulewright.reading.workbooks import read_workbook
 
-        return read_workbook(path, data, sheet, owner.name.text)
+        return read_workbook(
+            path, data, sheet, owner.name.text, lambda grid: bool(_named_header(grid.rows, owner))
+        )
     if sheet.sheet is not None:
         raise fault(
             sheet.span, f"`{path.name}` has no sheets: only a workbook does.", "Leave `sheet` out.", "sheet"
@@ -83,14 +88,21 @@ def _is_rule_line(cells: dict[int, str]) -> bool:
     return 1 in cells and quoting.is_rule_line(cells.values())
 
 
+def _named_header(rows: dict[int, dict[int, str]], owner: Tabular) -> int | None:
+    """The number of the row that starts with `Name`, or with a table's first key."""
+    top = list(rows)[:_MOST_TITLE_ROWS]
+    wanted = name_from(owner.keys[0].name.text) if isinstance(owner, nodes.Table) else "name"
+    narrowest = 2 if any(len(rows[number]) > 1 for number in top) else 1
+    wide = (number for number in top if len(rows[number]) >= narrowest)
+    return next((number for number in wide if name_from(rows[number][min(rows[number])]) == wanted), None)
+
+
 def _header(rows: dict[int, dict[int, str]], owner: Tabular) -> int:
     """The number of the header row. Whatever stands above it is a title."""
+    if named := _named_header(rows, owner):
+        return named
     top = list(rows)[:_MOST_TITLE_ROWS]
-    first_header = name_from(owner.keys[0].name.text) if isinstance(owner, nodes.Table) else "name"
     width = max(len(rows[number]) for number in top)
-    for number in top:
-        if len(rows[number]) >= min(2, width) and name_from(rows[number][min(rows[number])]) == first_header:
-            return number
     for number, below in pairwise(top):
         # A grid's header may leave its corner empty.
         cornerless = sorted(rows[number]) == sorted(rows[below])[1:]

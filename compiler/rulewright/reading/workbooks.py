@@ -6,7 +6,7 @@ import re
 import unicodedata
 import warnings
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from decimal import Decimal
 from fractions import Fraction
 from pathlib import Path
@@ -26,12 +26,16 @@ from rulewright.syntax.sizes import check_cells
 from rulewright.syntax.tokens import BLANKS, fault
 
 _MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]+[0-9]+:[A-Z]+[0-9]+)"')
+_FORMULA = re.compile(rb"<(?:\w+:)?f[ >]")
+_SHEETS_TRIED = 8
 # Formatting alone can make a sheet far larger than its data, so empty cells get an allowance of their own.
 _CELLS_LOOKED_AT = 50 * limits.TABLE_CELLS
 
 
-def read_workbook(path: Path, data: bytes, wanted: nodes.Sheet, declared: str) -> Grid:
-    """With no sheet named, it reads the one named like the declaration, or else the first in use."""
+def read_workbook(
+    path: Path, data: bytes, wanted: nodes.Sheet, declared: str, suits: Callable[[Grid], bool]
+) -> Grid:
+    """With no sheet named: the one named like the declaration, or the first that `suits`, or the first."""
     try:
         with warnings.catch_warnings(), zipfile.ZipFile(io.BytesIO(data)) as archive:
             warnings.simplefilter("ignore")
@@ -40,11 +44,21 @@ def read_workbook(path: Path, data: bytes, wanted: nodes.Sheet, declared: str) -
                     f"`{path.name}` unpacks to more than the {limits.WORKBOOK_BYTES // 10**6} MB allowed."
                 )
                 raise file_fault(path, message, "Copy the sheet into a workbook of its own.", "limit")
-            return _read(path, data, archive, wanted, declared)
+            first = Grid(str(path), None, {})
+            for sheet in _candidates(_open(data, results=True).worksheets, wanted, declared)[:_SHEETS_TRIED]:
+                # openpyxl's streaming reader tells of neither merged cells nor formulas that lack a result.
+                xml = archive.read(sheet._worksheet_path)
+                grid = Grid(str(path), sheet.title, {})
+                _fill(grid, sheet, wanted, _open(data, results=False) if _FORMULA.search(xml) else None)
+                _fill_merged(grid, xml, wanted)
+                if suits(grid):
+                    return grid
+                first = first if first.rows else grid
+            return first
     except DiagnosticError:
         raise
     except Exception:  # openpyxl lets every kind of failure out of a damaged file
-        message = f"`{path.name}` cannot be opened as a workbook: it is damaged, or has a password."
+        message = f"`{path.name}` cannot be opened as a workbook: it is empty, damaged, or has a password."
         raise file_fault(
             path, message, "Save it again from the spreadsheet, as .xlsx or CSV.", "sheet"
         ) from None
@@ -54,29 +68,19 @@ def _open(data: bytes, *, results: bool) -> Any:
     return openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=results, keep_links=False)
 
 
-def _read(path: Path, data: bytes, archive: zipfile.ZipFile, wanted: nodes.Sheet, declared: str) -> Grid:
-    grid = Grid(str(path), None, {})
-    for sheet in _candidates(_open(data, results=True).worksheets, wanted, declared):
-        grid = Grid(str(path), sheet.title, {})
-        blank: set[tuple[int, int, str]] = set()
-        for count, cell in enumerate(_cells(sheet, wanted)):
-            if text := _shown(cell, grid):
-                check_cells(count - len(blank), wanted.span)
-                grid.rows.setdefault(cell.row, {})[cell.column] = text
-            else:
-                blank.add((cell.row, cell.column, cell.data_type))
-        # openpyxl's streaming reader tells of neither merged cells nor formulas that lack a result.
-        xml = archive.read(sheet._worksheet_path)
-        if re.search(rb"<(?:\w+:)?f[ >]", xml):
-            for cell in _cells(_open(data, results=False)[sheet.title], wanted):
-                if cell.data_type == "f" and (cell.row, cell.column, "n") in blank:
-                    message = "This formula has no saved result, so its value is not known."
-                    hint = "Open the workbook in a spreadsheet, and save it again."
-                    raise grid.fault(cell.row, cell.column, str(cell.value), message, hint)
-        _fill_merged(grid, xml, wanted)
-        if grid.rows:
-            break
-    return grid
+def _fill(grid: Grid, sheet: Any, wanted: nodes.Sheet, formulas: Any) -> None:
+    blank: set[tuple[int, int, str]] = set()
+    for count, cell in enumerate(_cells(sheet, wanted)):
+        if text := _shown(cell, grid):
+            check_cells(count - len(blank), wanted.span)
+            grid.rows.setdefault(cell.row, {})[cell.column] = text
+        else:
+            blank.add((cell.row, cell.column, cell.data_type))
+    for cell in _cells(formulas[sheet.title], wanted) if formulas else ():
+        if cell.data_type == "f" and (cell.row, cell.column, "n") in blank:
+            message = "This formula has no saved result, so its value is not known."
+            hint = "Open the workbook in a spreadsheet, and save it again."
+            grid.faults.append((cell.row, grid.fault(cell.row, cell.column, str(cell.value), message, hint)))
 
 
 def _candidates(sheets: list[Any], wanted: nodes.Sheet, declared: str) -> list[Any]:
@@ -109,20 +113,21 @@ def _shown(cell: Any, grid: Grid) -> str:
         return ""
     if cell.data_type == "e":
         message = f"The spreadsheet shows the error {value} here."
-        raise grid.fault(cell.row, cell.column, str(value), message, "Mend the cell, and save the workbook.")
+        hint = "Mend the cell, and save the workbook."
+        grid.faults.append((cell.row, grid.fault(cell.row, cell.column, str(value), message, hint)))
     if isinstance(value, bool):
         return "true" if value else "false"
     if isinstance(value, int | float):
         return _number(value, re.sub(r'"[^"]*"|\\.', "", cell.number_format or ""))
-    if isinstance(value, datetime.datetime):
-        day = value.date().isoformat()
+    if isinstance(value, datetime.date):
+        day = value.isoformat()[:10]
         # A date that was meant as one shows its year in full; a column of text may then hold it.
         if "yyyy" not in (cell.number_format or "").lower():
             low, high = sorted((value.day, value.month))
             message = (
                 f"The spreadsheet has turned this cell into a date. Was it `{low}-{high}` or `{low}/{high}`?"
             )
-            raise grid.fault(cell.row, cell.column, day, message, DATE_HINT)
+            grid.faults.append((cell.row, grid.fault(cell.row, cell.column, day, message, DATE_HINT)))
         return day
     return unicodedata.normalize("NFC", plain_newlines(str(value))).strip(BLANKS + "\n")
 

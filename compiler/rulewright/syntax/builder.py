@@ -7,7 +7,7 @@ from rulewright.diagnostics import DiagnosticError, Label, error
 from rulewright.source import Span
 from rulewright.syntax import nodes, quoting
 from rulewright.syntax.expression_builder import ExpressionBuilder, Parts, built, each, extent, whole
-from rulewright.syntax.sizes import check_cells, check_loops
+from rulewright.syntax.sizes import check_loops
 from rulewright.syntax.tokens import Token, fault
 
 
@@ -83,12 +83,11 @@ class Contents:
         if rows and (self.has("from") or self.has("=")):
             other = "a file" if self.has("from") else "a formula"
             raise fault(rows[0].span, f"These rows are not needed: {other} already gives them.", "Keep one.")
-        check_cells(sum(len(row.cells) for row in rows), self._parts[1].span)
         return rows
 
 
 class Builder(ExpressionBuilder):
-    def item(self, parts: Parts) -> Any:
+    def start(self, parts: Parts) -> Any:
         return parts[0]
 
     def clause(self, parts: Parts) -> Clause:
@@ -164,7 +163,7 @@ class Builder(ExpressionBuilder):
     def input(self, parts: Parts) -> nodes.Input:
         return nodes.Input(*built(parts), span=extent(parts))
 
-    field_line = item
+    field_line = start
 
     def effect(self, parts: Parts) -> nodes.Effect:
         it = Contents(parts)

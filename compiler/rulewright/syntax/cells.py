@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from decimal import Decimal
 from itertools import groupby
 from typing import Literal
 
@@ -44,6 +45,10 @@ _DATE = re.compile(
       (?:[\ T]\d\d?:\d\d(?::\d\d)?)?""",
     re.IGNORECASE | re.VERBOSE,
 )
+_NO_VALUE = re.compile(r"#[A-Z][A-Z/0]+[!?]?|#+|N/A|n/a|NaN|-?inf|NULL")
+# The full-width digits and signs of Chinese and Japanese keyboards.
+_NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF20)}
+_EXPONENT = re.compile(r"([0-9]{1,15}(?:[.,][0-9]{1,15})?[eE][-+]?[0-9]{1,2})")
 _GROUPED = r"[1-9][0-9]{0,2}(?:[,'’\u00a0\u202f ][0-9]{3})+(?![0-9])"
 # One number, spelt in a way that an expression could not be: 1,000 or 0,5 or 15.0, with its unit.
 _SPELT = re.compile(rf"([{DASHES}+]?)({_GROUPED}|[0-9]+)(?:([.,])([0-9]+))?(?![0-9.,])")
@@ -56,7 +61,7 @@ _BETWEEN_KEYS = re.compile(rf"[,\s{BLANKS}]*")
 def read_cell(cell: nodes.Cell, shape: Shape) -> nodes.Expression:
     """What a cell that is not empty says, given the shape of its column. Raises `DiagnosticError`."""
     span = _place(cell)
-    folded = cell.text.lower()
+    folded = span.text.lower()
     if len(folded) == 1 and folded in DASHES:
         if shape == "list":
             return nodes.List((), span=span)
@@ -67,9 +72,14 @@ def read_cell(cell: nodes.Cell, shape: Shape) -> nodes.Expression:
         return nodes.Flag(flag, span=span)
     if shape == "target" and folded == "never":
         return nodes.Word("never", span=span)
-    if cell.text.isascii() and cell.text.isdigit() and shape != "list":
-        return nodes.Number(whole(cell.text, span), span=span)
+    if folded.isascii() and folded.isdigit() and shape != "list":
+        return nodes.Number(whole(folded, span), span=span)
     _refuse_date(span)
+    if _NO_VALUE.fullmatch(span.text) and (shape in _NUMERIC or folded[0] == "#"):
+        message = f"`{span.text}` is how a spreadsheet says that it has no value here."
+        raise fault(
+            span, message, "Give the value; or, if the field's type ends in `or none`, write `?`.", "sheet"
+        )
     found = list(_loosely(_cell_tokens(span, shape)))
     if shape in ("list", "other"):
         found = list(_with_spaced_names(found))
@@ -77,7 +87,7 @@ def read_cell(cell: nodes.Cell, shape: Shape) -> nodes.Expression:
         value: nodes.Expression = parse_tokens(found, "listing" if shape == "list" else "question")
     except DiagnosticError as failure:
         raise DiagnosticError(
-            evolve(failure.diagnostic, hint=failure.diagnostic.hint or _HINTS.get(shape))
+            evolve(failure.diagnostic, hint=_HINTS.get(shape, failure.diagnostic.hint))
         ) from None
     _refuse_band(value, shape)
     return value
@@ -133,12 +143,13 @@ def _signed(sign: str, digits: str, span: Span) -> int:
 
 
 def _place(cell: nodes.Cell) -> Span:
-    """Where the cell's text stands letter for letter: in a copy, if the row escaped a bar in it."""
-    span = cell.span
-    if span.text == cell.text:
+    """Where the cell's text stands letter for letter: in a copy, if it had to be tidied."""
+    span, text = cell.span, cell.text
+    if not text.isascii() and '"' not in text[:-1]:
+        text = text.translate(_NARROW)
+    if span.text == text:
         return span
-    source = Source(span.source.path, cell.text, span.source.place, span.line, span.column)
-    return Span(source, 0, len(cell.text))
+    return Span(Source(span.source.path, text, span.source.place, span.line, span.column), 0, len(text))
 
 
 def _refuse_date(span: Span) -> None:
@@ -180,11 +191,15 @@ def _cell_tokens(span: Span, shape: Shape) -> list[Token]:
     rest = tokens_in(Span(source, spelt.end(), span.end))
     here = Span(source, spelt.start(2), spelt.end())
     grouped = not digits.isdigit()
+    if power := _EXPONENT.fullmatch(source.text, here.start, span.end):
+        here, rest = here._replace(end=span.end), rest[-1:]
+        digits, _, places = f"{Decimal(power[0].replace(',', '.')):f}".partition(".")
+        grouped, point = False, "e"
     if not (grouped or point):
         return tokens_in(Span(source, here.start if sign == "+" else span.start, span.end))
     in_doubt = not point and shape == "fraction" and digits.count(",") == 1
     if in_doubt or (
-        point == "." and places == "000" and len(digits) < 4 and digits != "0" and shape != "fraction"
+        point == "." and len(places) == 3 and len(digits) < 4 and digits != "0" and shape != "fraction"
     ):
         small, large = here.text.replace(",", ".").rstrip("0").rstrip("."), re.sub("[^0-9]", "", here.text)
         message = f"`{here.text}` could mean {small} or {large}: countries write numbers differently."

@@ -43,6 +43,7 @@ _OPERATORS = {"+", "-", "*", "/", "==", "!=", "<", "<=", ">", ">=", "..", ".", "
 def explain(stuck: Stuck) -> Diagnostic:
     it = Situation(stuck)
     for detector in (
+        _invisible_character,
         _unclosed_quote,
         _brackets,
         *line_mistakes.DETECTORS,
@@ -107,8 +108,13 @@ def _strange_character(it: Situation) -> Diagnostic | None:
     if token.type != "BAD":
         return None
     letter = token.text[0]
-    if letter.isprintable():
-        return it.says(f"`{letter}` has no meaning here.", _STRANGERS.get(letter))
+    return it.says(f"`{letter}` has no meaning here.", _STRANGERS.get(letter))
+
+
+def _invisible_character(it: Situation) -> Diagnostic | None:
+    letter = it.token.text[:1]
+    if it.token.type != "BAD" or letter.isprintable():
+        return None
     name = unicodedata.name(letter, "a control character").lower()
     return it.says(f"There is an invisible character here: {name}, U+{ord(letter):04X}.", "Delete it.")
 
@@ -309,6 +315,11 @@ def _last_resort(it: Situation) -> Diagnostic:
     wanted = listed(options, "or") if 0 < len(options) <= 5 else ""
     close = did_you_mean(it.token.text[:20], expected & words.KEYWORDS) if it.token.type == "WORD" else None
     hint = close or line_mistakes.sample(it)
+    if it.ended and it.previous.text == ",":
+        hint = f"Keep the list on one line, or start another line with `{it.opener}`."
+        return it.says(
+            "This line ends in a comma.", None if it.opener in ("kind", "extend") else hint, it.previous
+        )
     if it.ended:
         message = f"This {'stops' if it.alone else 'line stops'} too soon"
         return it.says(message + (f": it needs {wanted} next." if wanted else "."), hint)

@@ -18,11 +18,17 @@ from rulewright.syntax.scanner import Line, scan
 from rulewright.syntax.tokens import Token, tokens
 
 _FAULTS_IN_AN_ITEM = 12
+_LINES_PARSED_AGAIN = 20_000
 # These parse with no more than their keyword and name, so their lines can be read though the first is wrong.
 _SIMPLE_HEADS = ("book", "patch", "record", "rule", "special")
 
 
 def parse_file(source: Source) -> tuple[nodes.File, list[Diagnostic]]:
+    whole = Span(source, 0, len(source.text))
+    try:
+        sizes.check_lines(source)
+    except DiagnosticError as failure:
+        return nodes.File((), span=whole), [failure.diagnostic]
     items: list[nodes.Item] = []
     diagnostics: list[Diagnostic] = []
     prose: list[nodes.Prose] = []
@@ -32,7 +38,7 @@ def parse_file(source: Source) -> tuple[nodes.File, list[Diagnostic]]:
             diagnostics.append(error("limit", lines[0].tokens[0].span, message, "Mend the first ones."))
             break
         try:
-            item = parse_tokens(laid_out(lines), "item")
+            item = parse_tokens(laid_out(lines), "start")
         except DiagnosticError as failure:
             item = _recover(lines, failure.diagnostic, diagnostics)
         if isinstance(item, nodes.Prose):
@@ -41,17 +47,18 @@ def parse_file(source: Source) -> tuple[nodes.File, list[Diagnostic]]:
             items += [quoting.joined(prose), item] if prose else [item]
             prose = []
     items += [quoting.joined(prose)] if prose else []
-    return nodes.File(tuple(items), span=Span(source, 0, len(source.text))), diagnostics
+    return nodes.File(tuple(items), span=whole), diagnostics
 
 
 def parse_expression(source: Source) -> nodes.Expression:
     """A question, such as one from the command line. Raises `DiagnosticError`."""
+    sizes.check_lines(source)
     return read_expression(Span(source, 0, len(source.text)))
 
 
 def bare_parse(source: Source) -> list[Any]:
     """Lark's own trees for a sound file, with no nodes built: the yardstick for the compiler's speed."""
-    return [_bare_engine().parse(laid_out(lines), "item") for lines in _items(source)]
+    return [_bare_engine().parse(laid_out(lines), "start") for lines in _items(source)]
 
 
 def read_expression(span: Span) -> nodes.Expression:
@@ -99,11 +106,14 @@ def _bare_engine() -> Engine:
 def _items(source: Source) -> Iterator[list[Line]]:
     """The lines of each item. A line at the margin that can start none stays with the item above it."""
     item: list[Line] = []
+    strays = 0
     for block in blocks(scan(source)):
         head = block[0]
-        if item and (head.tokens[0].type == "PROSE" or _keyword_meant(head) or head.indent != item[0].indent):
+        strays += 1
+        opens = head.tokens[0].type == "PROSE" or _keyword_meant(head)
+        if item and (opens or head.indent != item[0].indent or strays > _FAULTS_IN_AN_ITEM):
             yield item
-            item = []
+            item, strays = [], 0
         item += block
     if item:
         yield item
@@ -125,7 +135,8 @@ def _recover(lines: list[Line], first: Diagnostic, diagnostics: list[Diagnostic]
     diagnostics.append(first)
     latest, rest = first, None
     lost: list[nodes.Change] = []
-    for _ in range(_FAULTS_IN_AN_ITEM):
+    tries = 0 if first.code == "limit" else min(_FAULTS_IN_AN_ITEM, _LINES_PARSED_AGAIN // len(lines))
+    for _ in range(tries):
         index = max((i for i, part in enumerate(parts) if part[0].span.start <= latest.span.start), default=0)
         if index:
             head = parts.pop(index)[0]
@@ -139,7 +150,7 @@ def _recover(lines: list[Line], first: Diagnostic, diagnostics: list[Diagnostic]
         else:
             break
         try:
-            rest = parse_tokens(laid_out([line for part in parts for line in part]), "item")
+            rest = parse_tokens(laid_out([line for part in parts for line in part]), "start")
             break
         except DiagnosticError as failure:
             # A fault further up, such as a missing `result`, only follows from what was left out.

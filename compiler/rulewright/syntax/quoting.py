@@ -17,25 +17,35 @@ _BAR = re.compile(r"(?<!\\)\|")
 _RULE_CELL = re.compile(rf":?[{DASHES}]+:?")
 
 
+def breakable(words: str) -> str:
+    """Non-breaking spaces are kept where an author chose them, but not where pasting left no other kind."""
+    return words if " " in words else words.replace("\u00a0", " ")
+
+
 def plain(quoted: str) -> str:
     """A title, caption or file name: braces mean nothing there."""
-    return _ESCAPE.sub(r"\1", quoted[1:-1])
+    return _ESCAPE.sub(r"\1", breakable(quoted[1:-1]))
 
 
 def text(span: Span, read: ReadExpression) -> nodes.Text:
     source, position, end = span.source, span.start + 1, span.end - 1
     parts: list[str | nodes.Expression] = []
+    spaced = _spacing(span)
     words = ""
     while mark := _IN_TEXT.search(source.text, position, end):
         words += source.text[position : mark.start()]
         if mark[0] == "{":
             inside = _insert(Span(source, mark.start(), end))
-            parts += [_ESCAPE.sub(r"\1", words), read(inside)]
+            parts += [_ESCAPE.sub(r"\1", spaced(words)), read(inside)]
             words, position = "", inside.end + 1
         else:
             words, position = words + mark[0][0], mark.end()
-    parts.append(_ESCAPE.sub(r"\1", words + source.text[position:end]))
+    parts.append(_ESCAPE.sub(r"\1", spaced(words + source.text[position:end])))
     return nodes.Text(tuple(part for part in parts if part != ""), span=span)
+
+
+def _spacing(whole: Span) -> Callable[[str], str]:
+    return str if " " in whole.text else breakable
 
 
 def _insert(rest: Span) -> Span:
@@ -60,11 +70,12 @@ def _prose_parts(span: Span, read: ReadExpression) -> Iterator[nodes.Words | nod
     source, position, end = span.source, span.start + 1, span.end
     if position < end and source.text[position] in SPACES:
         position += 1
+    spaced = _spacing(Span(source, position, end))
     while mark := _IN_PROSE.search(source.text, position, end):
         # Of a doubled brace, the first stays in the words.
         before = Span(source, position, mark.start() + (mark[0] in ("{{", "}}")))
         if before.text:
-            yield nodes.Words(before.text, span=before)
+            yield nodes.Words(spaced(before.text), span=before)
         position = mark.end()
         if mark[0] == "{":
             inside = _insert(Span(source, mark.start(), end))
@@ -74,7 +85,7 @@ def _prose_parts(span: Span, read: ReadExpression) -> Iterator[nodes.Words | nod
             link = _link(Span(source, mark.start(), end))
             position = link.span.end
             yield link
-    yield nodes.Words(source.text[position:end] + "\n", span=Span(source, position, end))
+    yield nodes.Words(spaced(source.text[position:end]) + "\n", span=Span(source, position, end))
 
 
 def _link(rest: Span) -> nodes.Link:
@@ -133,7 +144,8 @@ def _trimmed(span: Span) -> Span:
 
 def row(span: Span) -> nodes.Row:
     cells, _ = split_row(span)
-    return nodes.Row(tuple(nodes.Cell(cell.text.replace("\\|", "|"), span=cell) for cell in cells), span=span)
+    found = (nodes.Cell(breakable(cell.text).replace("\\|", "|"), span=cell) for cell in cells)
+    return nodes.Row(tuple(found), span=span)
 
 
 def is_rule_line(cells: Iterable[str]) -> bool:

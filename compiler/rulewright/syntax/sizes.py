@@ -1,13 +1,11 @@
 """Refuses text so long or so deeply nested that a later pass, which may recurse, could not cope with it."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any
-
-from attrs import fields
+from collections.abc import Sequence
+from itertools import pairwise
 
 from rulewright import limits
 from rulewright.diagnostics import DiagnosticError
-from rulewright.source import Span
+from rulewright.source import Source, Span
 from rulewright.syntax import nodes
 from rulewright.syntax.tokens import CLOSERS, OPENERS, Token, fault
 
@@ -21,12 +19,24 @@ def too_deep(span: Span) -> DiagnosticError:
     return fault(span, message, "Split it into named steps, or use `sum([a, b, c])` for a long sum.", "limit")
 
 
+def check_lines(source: Source) -> None:
+    if source.text.count("\n") > limits.FILE_LINES:
+        message = f"A file may have at most {limits.FILE_LINES:,} lines, and this has more."
+        raise fault(Span(source, 0, 0), message, "Split it into several files.", "limit")
+    for start, end in pairwise([*source.line_starts, len(source.text) + 1]):
+        if end - start - 1 > limits.LINE_LENGTH:
+            message = f"A line may have at most {limits.LINE_LENGTH:,} characters, and this has more."
+            raise fault(Span(source, start, end - 1), message, code="limit")
+
+
 def check_tokens(tokens: Sequence[Token]) -> bool:
     """Checks what can be told before parsing, and says whether the tree will need `check_depth`."""
-    length = brackets = 0
+    length = brackets = cells = 0
     long = False
     for token in tokens:
         length += 1
+        if token.text in ("table", "catalogue", "extend"):
+            cells = 0
         if token.type == "NEWLINE":
             length = brackets = 0
         elif token.type == "SIGN":
@@ -34,6 +44,9 @@ def check_tokens(tokens: Sequence[Token]) -> bool:
             if brackets > limits.BRACKET_DEPTH:
                 message = f"At most {limits.BRACKET_DEPTH} brackets may stand within one another."
                 raise fault(token.span, message, "Split it into named steps.", "limit")
+        elif token.type == "ROW":
+            cells += token.text.count("|") - 1
+            check_cells(cells, token.span)
         elif token.type == "STRING":
             long = long or "{" in token.text
         elif len(token.text) > limits.NAME_LENGTH and token.type in ("WORD", "NAME"):
@@ -56,16 +69,7 @@ def check_depth(tree: nodes.Node) -> None:
         depth += isinstance(node, _NESTING)
         if depth > limits.EXPRESSION_DEPTH:
             raise too_deep(node.span)
-        waiting += ((child, depth) for child in children(node))
-
-
-def children(node: nodes.Node) -> Iterator[nodes.Node]:
-    """The nodes that stand directly in this one."""
-    for attribute in fields(type(node)):
-        value: Any = getattr(node, attribute.name)
-        for part in value if type(value) is tuple else (value,):
-            if isinstance(part, nodes.Node):
-                yield part
+        waiting += ((child, depth) for child in nodes.children(node))
 
 
 def check_loops(loops: Sequence[nodes.For]) -> tuple[nodes.For, ...]:

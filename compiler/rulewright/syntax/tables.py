@@ -26,7 +26,7 @@ def load(builder: object | None) -> lark.Lark:
         grammar,
         parser="lalr",
         lexer="basic",
-        start=["item", "question", "listing"],
+        start=["start", "question", "listing"],
         keep_all_tokens=True,
         maybe_placeholders=False,
         transformer=builder,
