@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from rulewright.checking import book as b
@@ -13,7 +13,7 @@ from rulewright.checking.coercion import common_type, described, rolled
 from rulewright.checking.scope import Scope, invalid
 from rulewright.diagnostics import Label, listed
 from rulewright.linking.mentions import keeps_usual
-from rulewright.linking.model import Entry, Origin, PatchRef
+from rulewright.linking.model import Edit, Entry, Origin, PatchRef
 from rulewright.source import Span
 from rulewright.syntax import nodes
 
@@ -36,12 +36,14 @@ def patch_layer(amend: nodes.Amend, patch: PatchRef) -> Layer:
     return Layer(amend, Origin(patch.book, patch))
 
 
+def in_order(edits: Iterable[Edit]) -> list[Edit]:
+    """In the order of the patches, but with the `finally amend` lines last."""
+    return sorted(edits, key=lambda edit: isinstance(edit.change, nodes.Amend) and edit.change.final)
+
+
 def patch_layers(entry: Entry) -> list[Layer]:
-    """An entry's `amend` lines, in the order of the patches, the `finally` ones last."""
-    found = [
-        patch_layer(edit.change, edit.patch) for edit in entry.edits if isinstance(edit.change, nodes.Amend)
-    ]
-    return sorted(found, key=lambda layer: layer.amend.final)
+    edits = in_order(entry.edits)
+    return [patch_layer(edit.change, edit.patch) for edit in edits if isinstance(edit.change, nodes.Amend)]
 
 
 def overwritten(value: e.Expression, type: t.Type, patch: PatchRef) -> e.Amended:

@@ -10,8 +10,9 @@ from attrs import evolve
 from rulewright.checking import book as b
 from rulewright.checking import expressions as e
 from rulewright.checking import types as t
-from rulewright.checking.amendments import overwritten, patch_layer
+from rulewright.checking.amendments import in_order, overwritten, patch_layer
 from rulewright.checking.cells import (
+    Overwritten,
     full_rows,
     make_row,
     match_columns,
@@ -84,10 +85,11 @@ class _Catalogue:
         self.is_named = any(field.name == "name" and present(field.type) is t.TEXT for field in record.fields)
         if catalogue.rows:
             self._add(catalogue.rows, catalogue.sheet is not None, None)
-        for edit in sorted(
-            entry.edits, key=lambda edit: isinstance(edit.change, nodes.Amend) and edit.change.final
-        ):
+        faults = Overwritten(context)
+        for edit in in_order(entry.edits):
+            faults.note(row.value for row in self.rows.values())
             self._apply(edit)
+        faults.forgive(row.value for row in self.rows.values())
         types = {field.name: field.type for field in record.fields}
         for row in self.rows.values():
             for argument in row.value.arguments:

@@ -16,6 +16,7 @@ from rulewright.checking.context import Context, defaults_of
 from rulewright.checking.inputs import require_in_band
 from rulewright.checking.references import report_missing_part
 from rulewright.checking.scope import Scope, invalid
+from rulewright.checking.walk import descendants
 from rulewright.diagnostics import DiagnosticError, Label, listed
 from rulewright.linking.model import PatchRef
 from rulewright.names import name_from
@@ -60,8 +61,9 @@ def cell_value(scope: Scope, cell: nodes.Cell, type: t.Type, what: str) -> e.Exp
         scope.context.findings.diagnostics.append(problem.diagnostic)
         return invalid(span)
     if isinstance(inner, t.ListType) and isinstance(node, nodes.List):
+        node = evolve(node, items=tuple(_in_any_case(scope, item) for item in node.items))
         return _spliced(scope, node, t.ListType(t.without_bands(inner.item)), what)
-    value = scope.check(node, type, what)
+    value = scope.check(_in_any_case(scope, node), type, what)
     require_in_band(scope.context, value, type, what)
     return value
 
@@ -73,6 +75,23 @@ def _by_title(scope: Scope, cell: nodes.Cell, type: t.Type) -> nodes.Name | None
             if type.name in scope.context.index.kinds_with.get(name, ()):
                 return nodes.Name(name, span=cell.span)
     return None
+
+
+def _in_any_case(scope: Scope, node: nodes.Expression) -> nodes.Expression:
+    """A spreadsheet's "Fear" or "Ward (4+)" means `fear` or `ward(4+)`, unless the book has that very name."""
+    name = node.name if isinstance(node, nodes.Call) else node
+    if not isinstance(name, nodes.Name) or name.text.islower() or _is_known(scope, name.text):
+        return node
+    if not _is_known(scope, name_from(name.text)):
+        return node
+    lowered = evolve(name, text=name_from(name.text))
+    return evolve(node, name=lowered) if isinstance(node, nodes.Call) else lowered
+
+
+def _is_known(scope: Scope, name: str) -> bool:
+    return bool(
+        name in scope.bindings or scope.context.entry(name) or scope.context.index.kinds_with.get(name)
+    )
 
 
 def _spliced(scope: Scope, node: nodes.List, type: t.ListType, what: str) -> e.Expression:
@@ -138,6 +157,40 @@ def match_columns(context: Context, record: b.Record, header: Sequence[nodes.Cel
             report_missing_part(context, entry, column, "field", [field.name for field in record.fields])
         seen[name] = cell
     return columns
+
+
+class Overwritten:
+    """Forgives the faults in cells that later patches overwrite or remove.
+
+    A patch may take a special out of every cell and then remove it: the old cells still name it.
+    """
+
+    def __init__(self, context: Context) -> None:
+        self._diagnostics = context.findings.diagnostics
+        self._seen = 0
+        self._faults: set[Span] = set()
+
+    def note(self, values: Iterable[e.Expression]) -> None:
+        """Call before each change."""
+        if len(self._diagnostics) > self._seen:
+            self._seen = len(self._diagnostics)
+            self._faults |= _faults_in(values)
+
+    def forgive(self, values: Iterable[e.Expression]) -> None:
+        if gone := self._faults and self._faults - _faults_in(values):
+            self._diagnostics[:] = [
+                problem
+                for problem in self._diagnostics
+                if not any(_is_in(problem.span, span) for span in gone)
+            ]
+
+
+def _faults_in(values: Iterable[e.Expression]) -> set[Span]:
+    return {node.span for node in descendants(*values) if isinstance(node, e.Invalid)}
+
+
+def _is_in(inner: Span, outer: Span) -> bool:
+    return inner.source is outer.source and outer.start <= inner.start and inner.end <= outer.end
 
 
 def squeezed(header: str) -> str:

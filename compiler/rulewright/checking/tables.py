@@ -11,8 +11,9 @@ from attrs import evolve
 from rulewright.checking import book as b
 from rulewright.checking import expressions as e
 from rulewright.checking import types as t
-from rulewright.checking.amendments import Layer, amend_once, overwritten, patch_layer
+from rulewright.checking.amendments import Layer, amend_once, in_order, overwritten, patch_layer
 from rulewright.checking.cells import (
+    Overwritten,
     cell_value,
     full_rows,
     make_row,
@@ -115,10 +116,11 @@ class _Table:
             self.cells = [b.Cell(block, update(None), ()) for block, update in written]
         elif table.sheet:
             return
-        for edit in sorted(
-            self.entry.edits, key=lambda edit: isinstance(edit.change, nodes.Amend) and edit.change.final
-        ):
+        faults = Overwritten(self.context)
+        for edit in in_order(self.entry.edits):
+            faults.note(cell.value for cell in self.cells)
             self._apply(edit)
+        faults.forgive(cell.value for cell in self.cells)
         if self.entry.edits and len(self.keys) == 1:
             self.cells.sort(key=lambda cell: first.low if isinstance(first := cell.keys[0][0], b.Band) else 0)
         if self.formula is None and self.keys_are_sound:
