@@ -78,7 +78,7 @@ def _by_title(scope: Scope, cell: nodes.Cell, type: t.Type) -> nodes.Name | None
 
 
 def _in_any_case(scope: Scope, node: nodes.Expression) -> nodes.Expression:
-    """A spreadsheet's "Fear" or "Ward (4+)" means `fear` or `ward(4+)`, unless the book has that very name."""
+    """A spreadsheet's "Fear" or "Ward (4+)" means `fear` or `ward(4+)`, unless the book has that name."""
     name = node.name if isinstance(node, nodes.Call) else node
     if not isinstance(name, nodes.Name) or name.text.islower() or _is_known(scope, name.text):
         return node
