@@ -4,6 +4,7 @@ import json
 import unicodedata
 from collections.abc import Mapping, Sequence
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from markupsafe import Markup
 
@@ -37,25 +38,24 @@ def front_matter(title: str, hide: Sequence[str] = ()) -> str:
 
 
 class Bodies:
-    """Each entry's HTML, made once for all the books that share the entry."""
+    """Each entry's HTML, made once for all the books, and all the rebuilds, that share the entry."""
 
     def __init__(self, templates: Templates) -> None:
-        self._templates = templates
-        self._made: dict[tuple[Entry, bool], Markup] = {}
+        self.templates = templates
+        self._made: WeakKeyDictionary[Entry, dict[bool, Markup]] = WeakKeyDictionary()
 
     def of(self, entry: Entry, paper: bool) -> Markup:
-        key = entry, paper
-        if key not in self._made:
-            html = self._templates.render("body.html", entry=entry, paper=paper)
-            self._made[key] = Markup(without_links_to(entry.anchor, html))
-        return self._made[key]
+        made = self._made.setdefault(entry, {})
+        if paper not in made:
+            html = self.templates.render("body.html", entry=entry, paper=paper)
+            made[paper] = Markup(without_links_to(entry.anchor, html))
+        return made[paper]
 
 
 class BookPages:
     def __init__(
         self,
         volume: Volume,
-        templates: Templates,
         bodies: Bodies,
         compared: Mapping[str, Comparison],
         site_url: str | None,
@@ -65,7 +65,7 @@ class BookPages:
         self.unlisted: set[str] = set()
         self.nav: list[Any] = []
         self._volume = volume
-        self._templates = templates
+        self._templates = bodies.templates
         self._bodies = bodies
         self._compared = compared
         self._site_url = site_url
@@ -153,9 +153,7 @@ class BookPages:
                 body=self._bodies.of(entry, paper),
                 badges=volume.badges(entry.name),
                 formerly=volume.former_titles(declaration),
-                old_anchors=[
-                    anchor(it) for it in declaration.former_names if anchor(it) not in self._entries
-                ],
+                old_anchors=[anchor(it) for it in volume.former_names(declaration)],
                 comparison=self._compared[first_name(volume, entry.name)],
                 python=None if paper else python_call(declaration, volume.book),
             )

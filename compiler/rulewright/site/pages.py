@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -58,16 +59,16 @@ def make_site(
     progress: Callable[[str], None] | None = None,
 ) -> Site:
     """`own_files` are the author's, which may stand in for an asset but not for a page."""
-    templates = Templates(overrides, marked=marked)
+    bodies = Bodies(Templates(overrides, marked=marked)) if overrides and overrides.is_dir() else _built_in()
+    templates = bodies.templates
     volumes = _volumes(compiler, books)
     site = Site(text_of(name), files=dict(assets()))
-    bodies = Bodies(templates)
     compared = comparisons(volumes)
     tools = {}
     for volume in volumes:
         if progress:
             progress(f"Writing the pages of {volume.name}")
-        book = BookPages(volume, templates, bodies, compared, url)
+        book = BookPages(volume, bodies, compared, url)
         book.write()
         site.pages |= book.pages
         site.files |= book.files
@@ -90,6 +91,11 @@ def make_site(
             )
     site.files = {path: content for path, content in site.files.items() if path.casefold() not in own}
     return site
+
+
+@cache
+def _built_in() -> Bodies:
+    return Bodies(Templates(marked=marked))
 
 
 def _volumes(compiler: Compiler, books: Sequence[Compiled]) -> list[Volume]:

@@ -46,7 +46,7 @@ COMPILED_TEMPLATES = _KeptInMemory()
 
 class Templates:
     def __init__(self, overrides: Path | None = None, **filters: Callable[..., Any]) -> None:
-        self._overrides = overrides if overrides and overrides.is_dir() else None
+        self._overrides = overrides
         loaders = [_OURS, PrefixLoader({"rulewright": _OURS})]
         if self._overrides:
             loaders.insert(0, FileSystemLoader(self._overrides, encoding="utf-8-sig"))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import cached_property
+from weakref import WeakKeyDictionary
 
 from attrs import frozen
 from markupsafe import Markup
@@ -63,6 +64,8 @@ class Badge:
 
 
 _MOST_BADGES = 3
+# While serving, a book whose sources have not changed stays the same object, and so keeps its entries.
+_ENTRIES: WeakKeyDictionary[Compiled, dict[str, Entry]] = WeakKeyDictionary()
 
 
 class Volume:
@@ -81,7 +84,7 @@ class Volume:
         chapters = [it.title for it in book.chapters] + [it.chapter for it in book.declarations.values()]
         self.chapter_titles = list(dict.fromkeys(chapters))
         self.addresses = BookAddresses(book.name, self.chapter_titles)
-        self._entries: dict[str, Entry] = {}
+        self._entries = _ENTRIES.setdefault(compiled, {})
         self._reach = Reach(book, parent.book) if parent else None
 
     def page(self, page: BookPage) -> Address:
