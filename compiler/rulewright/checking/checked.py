@@ -161,6 +161,8 @@ def _type_changes(linked: LinkedBook, base: Checked) -> tuple[Context, list[str]
     """Types what has changed, and then whatever was typed by a fact that no longer holds."""
     index = base.index.updated(base.linked, linked, linked.changed)
     broken = {defaults_of(name) for name in linked.changed}
+    # Known before any typing, so that no declaration that is kept can name one that has gone.
+    broken |= {name for name in linked.changed if name not in linked.entries}
     stale = set(linked.changed)
     for book in (base.linked, linked):
         rules = {rule for name in linked.changed for rule in amended_rules(book.entries.get(name))}
