@@ -1,9 +1,9 @@
 """The folders that `build` writes. Each lists its own files, and is made aside and swapped in whole."""
 
-import hashlib
 import json
 import os
 import shutil
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -131,13 +131,14 @@ def replacing(*folders: OutputFolder, on_wait: Callable[[str], None] = lambda _:
     _refuse_if_nested(folders)
     with ExitStack() as stack:
         # Always locked in one order, so that two builds cannot wait for each other.
-        for folder in sorted(folders, key=lambda folder: folder.path):
-            stack.enter_context(_locked(folder, on_wait))
+        for parent in sorted({folder.path.parent for folder in folders}):
+            stack.enter_context(_locked(parent, on_wait))
+        for folder in folders:
             folder._tidy()
             folder.refuse_if_foreign()
         for folder in folders:
             stack.callback(folder._tidy)
-            folder.draft.mkdir(parents=True)
+            folder.draft.mkdir()
         yield
         for folder in folders:
             folder._seal()
@@ -166,25 +167,37 @@ def _refuse_if_nested(folders: Iterable[OutputFolder]) -> None:
 
 
 @contextmanager
-def _locked(folder: OutputFolder, on_wait: Callable[[str], None]) -> Iterator[None]:
-    """Makes a second build of the same folder wait its turn. The system lifts the lock if a build dies."""
-    from filelock import FileLock, Timeout
+def _locked(parent: Path, on_wait: Callable[[str], None]) -> Iterator[None]:
+    """Makes a second build into the same place wait its turn. The system lifts the lock if a build dies."""
+    parent.mkdir(parents=True, exist_ok=True)
+    waiting = f"Waiting for another build in {parent}"
+    with ExitStack() as stack:
+        if not _lock_in_place(parent, stack, lambda: on_wait(waiting)):
+            from filelock import FileLock, Timeout
 
-    from rulewright.cache import cache_folder
-
-    name = hashlib.sha256(os.fsencode(os.path.normcase(folder.path))).hexdigest()[:24]
-    try:
-        lock = FileLock(cache_folder() / "locks" / f"{name}.lock")
-        try:
-            lock.acquire(timeout=0)
-        except Timeout:
-            on_wait(f"Waiting for another build of {folder.shown}")
-            lock.acquire()
-    except OSError:
-        # With no cache folder to write in, the lock has to stand beside the output.
-        lock = FileLock(folder.path.with_name(f".{folder.path.name}.rulewright-lock"))
-        lock.acquire()
-    try:
+            lock = FileLock(parent / ".build.rulewright-lock")
+            try:
+                stack.enter_context(lock.acquire(timeout=0))
+            except Timeout:
+                on_wait(waiting)
+                stack.enter_context(lock.acquire())
         yield
-    finally:
-        lock.release()
+
+
+def _lock_in_place(folder: Path, stack: ExitStack, on_wait: Callable[[], None]) -> bool:
+    """Locks the folder itself, which leaves no file behind. Windows and some network disks cannot."""
+    if sys.platform == "win32":
+        return False
+    import fcntl
+
+    try:
+        handle = os.open(folder, os.O_RDONLY)
+        stack.callback(os.close, handle)
+        try:
+            fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            on_wait()
+            fcntl.flock(handle, fcntl.LOCK_EX)
+    except OSError:
+        return False
+    return True

@@ -6,6 +6,8 @@ from functools import cached_property
 from attrs import frozen
 
 from rulewright.checking import book as b
+from rulewright.checking.types import INVALID
+from rulewright.checking.walk import descendants
 from rulewright.diagnostics import Diagnostic, Label, has_errors, warning
 from rulewright.errors import in_order
 from rulewright.figures.audit import abouts_of, audit_about, audit_declarations, audit_prose
@@ -61,7 +63,7 @@ class Verifier:
             self._kept[ref] = self._compile(self._patches[ref])
         return self._kept[ref]
 
-    def patch_figures(self) -> dict[PatchRef, Figures]:
+    def patch_figures(self) -> dict[PatchRef | None, Figures]:
         return {
             ref: patch.within.figures for ref, patch in self._kept.items() if patch.alone and patch.within.ok
         }
@@ -136,7 +138,7 @@ class Verifier:
             )
         elif patch.ref.book != whole.linked.name:
             # Another book's patch: its author's examples need not fit this game.
-            return CompiledPatch(b.PatchText(about=b.About(), problem=(), solution=()), whole, False, ())
+            return CompiledPatch(_words_only(text), whole, False, ())
         return CompiledPatch(text, among, False, tuple(faults))
 
     def _leans_on_others(self, patch: LinkedPatch, cause: Diagnostic) -> Diagnostic:
@@ -155,6 +157,22 @@ class Verifier:
             f"Add a line `needs {name}` to it, for each patch that it relies on.",
             Label(cause.span, f"Taken alone: {cause.message}"),
         )
+
+
+def _words_only(text: b.PatchText) -> b.PatchText:
+    """Without its examples, and with any figure that this book cannot give left as it was typed."""
+
+    def sound(prose: b.Prose) -> b.Prose:
+        return tuple(
+            f"{{{part.value.span.text}}}"
+            if isinstance(part, b.Figure | b.Phrase)
+            and any(node.type is INVALID for node in descendants(part.value))
+            else part
+            for part in prose
+        )
+
+    about = b.About(prose=sound(text.about.prose), credits=text.about.credits, cites=text.about.cites)
+    return b.PatchText(about=about, problem=sound(text.problem), solution=sound(text.solution))
 
 
 def _new_declarations(compiled: Compiled) -> list[b.Declaration]:

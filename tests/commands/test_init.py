@@ -1,11 +1,14 @@
 """`init`, and the pytest plugin that its project switches on."""
 
+import json
 import os
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 import yaml
 
+import rulewright
 from tests.support import run, write_rules
 
 
@@ -47,6 +50,22 @@ def test_any_folder_name_gives_a_sound_book(tmp_path, folder, book):
     assert (
         run("check", "--rules", tmp_path / "new" / folder / "rules").out == f"Checked {book}: no problems.\n"
     )
+
+
+@pytest.mark.parametrize(
+    ("url", "line"),
+    [
+        ("https://me:secret@example.org/rw.git", "rulewright @ git+https://example.org/rw.git@abc"),
+        ("file:///home/me/rw", f"./rulewright-{rulewright.__version__}-py3-none-any.whl"),
+    ],
+)
+def test_the_workflow_installs_this_very_rulewright(tmp_path, monkeypatch, url, line):
+    origin = json.dumps({"url": url, "vcs_info": {"commit_id": "abc"}})
+    monkeypatch.setattr(
+        "importlib.metadata.distribution", lambda _: SimpleNamespace(read_text=lambda _: origin)
+    )
+    run("init", tmp_path)
+    assert (tmp_path / "requirements.txt").read_text().splitlines()[-1] == line
 
 
 def test_nothing_is_written_over(tmp_path):

@@ -103,27 +103,24 @@ def test_the_next_build_recovers_from_one_killed_in_mid_swap(tmp_path):
     assert contents(tmp_path) == {"site/a": "old"}
 
 
-def test_a_second_build_waits_for_the_first(tmp_path):
+@pytest.mark.parametrize("folders_can_be_locked", [True, False])
+def test_a_second_build_waits_for_the_first(tmp_path, monkeypatch, folders_can_be_locked):
+    if not folders_can_be_locked:
+        monkeypatch.setattr("rulewright.output._lock_in_place", lambda *_: False)
+    site = tmp_path / "site"
     waiting = threading.Event()
 
     def second():
-        with replacing(output := OutputFolder(tmp_path), on_wait=lambda _: waiting.set()):
+        with replacing(output := OutputFolder(site), on_wait=lambda _: waiting.set()):
             fill(output.draft, {"second": "2"})
 
     thread = threading.Thread(target=second)
-    with replacing(first := OutputFolder(tmp_path)):
+    with replacing(first := OutputFolder(site)):
         thread.start()
         assert waiting.wait(30)
         fill(first.draft, {"first": "1"})
     thread.join()
-    assert contents(tmp_path) == {"second": "2"}
-
-
-def test_a_build_needs_no_cache_folder(tmp_path, monkeypatch):
-    (tmp_path / "cache").write_text("a file")
-    monkeypatch.setenv("RULEWRIGHT_CACHE_DIR", str(tmp_path / "cache"))
-    publish(tmp_path / "site", {"a": "1"})
-    assert contents(tmp_path / "site") == {"a": "1"}
+    assert contents(site) == {"second": "2"}
 
 
 def test_a_linked_folder_stays_a_link(tmp_path):

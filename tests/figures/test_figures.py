@@ -1,10 +1,12 @@
 from fractions import Fraction
+from itertools import count
+from types import SimpleNamespace
 
 import pytest
 
 from rulewright import limits
 from rulewright.english import Reference
-from rulewright.figures import Markdown, PatchLink, passage_text
+from rulewright.figures import Markdown, PatchLink, passage_text, questions
 from tests.support import codes, compiled, compiler_for, diagnostics
 
 CHARGE = "rule charge (movement: 0..10) -> inches\n  distance = 2D6\n  result movement + distance\n"
@@ -266,3 +268,9 @@ def test_a_figure_that_no_patch_reaches_is_worked_out_once(compiler):
 def test_a_book_that_takes_too_much_work_stops_with_one_error(monkeypatch):
     monkeypatch.setattr(limits, "FIGURE_SECONDS", -1)
     assert codes("example 1 is 1\nexample 2 is 2\n") == ["limit"]
+
+
+def test_a_show_that_could_never_finish_in_time_is_given_up_early(monkeypatch):
+    monkeypatch.setattr(questions, "time", SimpleNamespace(thread_time=count().__next__))
+    assert shown("show n for n in 1..40").problem is None
+    assert shown("show n for n in 1..2000").past_limit

@@ -4,6 +4,7 @@ import pytest
 
 import rulewright
 from rulewright import verifying
+from rulewright.figures import passage_text
 from rulewright.pipeline import Compiler
 from rulewright.reading import Library
 from tests.support import codes, compiler_for, diagnostics, write_rules
@@ -77,6 +78,20 @@ def test_a_typo_in_a_patchs_example_is_only_that():
 def test_a_patch_from_outside_may_move_the_books_own_examples():
     rules = house("patch wide\n  optional\n  amend gap: 20\nexample gap is 8\n")
     assert codes(rules, "house", ["house.wide"]) == []
+
+
+def test_a_patch_taken_into_another_game_keeps_its_words_though_its_examples_do_not_fit():
+    lender = (
+        "patch near\n  problem\n    > {gap} is far for {reach()}.\n  amend gap: 6\n  example reach() is 7\n"
+    )
+    compiler = compiler_for(
+        house(lender) | {"other/a.rule": "book other\n  use house.near\nvalue gap = 12\n"}
+    )
+    assert compiler.survey()[1] == []
+    other = compiler.book("other")
+    patch = compiler.patch(other, other.book.patches[0].ref)
+    assert passage_text(patch.within.figures.prose(patch.text.problem)).startswith("6 is far for ")
+    assert patch.text.about.examples == ()
 
 
 def test_a_mistake_in_a_shared_book_is_reported_once():

@@ -129,7 +129,9 @@ def _file_trouble(failure: OSError) -> Diagnostic:
         errno.ENOSPC: "Free some space and try again. What was there before is unchanged.",
         errno.EACCES: "Check that it is not read-only, or open in another program.",
     }
-    message = f"Could not read or write{where}: {(failure.strerror or str(failure)).rstrip('.')}."
+    # A copy that runs out of room names the file that it was reading.
+    doing = "write the output" if failure.errno in (errno.ENOSPC, errno.EFBIG) else f"read or write{where}"
+    message = f"Could not {doing}: {(failure.strerror or str(failure)).rstrip('.')}."
     return error("output", NOWHERE, message, hints.get(failure.errno or 0))
 
 
@@ -138,4 +140,8 @@ def main() -> None:
     sys.set_int_max_str_digits(0)
     # A compiler's trees live long and hold few circles: at the usual pace, collecting is mostly wasted.
     gc.set_threshold(50_000, 10, 20)
+    if sys.platform == "win32":
+        import colorama  # comes with MkDocs there
+
+        colorama.just_fix_windows_console()
     sys.exit(run(sys.argv[1:]))

@@ -1,5 +1,6 @@
 """`rulewright build`"""
 
+import os
 import signal
 import threading
 from collections.abc import Iterator, Sequence
@@ -117,9 +118,9 @@ def _summarise(books: "Sequence[Compiled]", written: dict[str, str], warnings: i
     aside = f" ({counted(warnings, 'warning')})" if warnings else ""
     say(paint("Built ", "good"), listed(each.name for each in books) + aside)
     usage = f"from generated import {package_name(books[0].book.name)}"
-    say("  Resolvers  ", paint(written["generated"], "bold"), paint(f"  ({usage})", "dim"))
+    say("  Resolvers  ", paint(written["generated"] + os.sep, "bold"), paint(f"  ({usage})", "dim"))
     if "markdown" in written:
-        say("  Pages      ", paint(written["markdown"], "bold"))
+        say("  Pages      ", paint(written["markdown"] + os.sep, "bold"))
     if "site" in written:
         say("  Rulebook   open ", paint(str(Path(written["site"], "index.html")), "bold"))
 

@@ -65,8 +65,9 @@ def draw_odds(spreads: Mapping[str, Spread], order: Sequence[Answer], *, exact: 
             pieces.pop()
         say(*pieces[:-1], paint(pieces[-1].text.rstrip(), pieces[-1].style))
     if len(shown) < len(order):
+        rest = max(1 - sum(figures, Fraction(0)) for _, figures in bars)
         say(
-            f"{len(order) - len(shown):,} unlikely outcomes are left out; --all or --json gives them.",
+            f"{len(order) - len(shown):,} unlikely outcomes are left out ({percent(rest)}); see --all.",
             style="dim",
         )
 

@@ -23,7 +23,7 @@ def command(folder: Path, extends: str | None, as_json: bool) -> None:
 
     DIR must be new, or hold nothing but hidden files such as .git and .venv.
     """
-    from rulewright.starter import project_files
+    from rulewright.starter import project_files, requirement
 
     if folder.exists() and (not folder.is_dir() or any(name[0] != "." for name in os.listdir(folder))):
         raise Refusal(f"`{folder}` is there already, and is not an empty folder.", "Name a new folder.")
@@ -45,3 +45,5 @@ def command(folder: Path, extends: str | None, as_json: bool) -> None:
     if folder.resolve() != Path.cwd().resolve():
         say(f'  cd "{folder}"' if " " in str(folder) else f"  cd {folder}", style="bold")
     say("  rulewright serve --open", style="bold")
+    if (wheel := requirement()).endswith(".whl"):
+        say(f"Before you publish on GitHub Pages, copy {Path(wheel).name} into the folder.", style="dim")

@@ -3,9 +3,11 @@
 import json
 import re
 from collections.abc import Iterator
+from importlib import metadata
 from importlib.resources import files
 from itertools import islice
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from rulewright import __version__
 from rulewright.checking import book as b
@@ -47,7 +49,7 @@ def project_files(folder_name: str, extends: str | None) -> dict[str, str]:
         "name": name,
         "title": title,
         "yaml_title": json.dumps(title, ensure_ascii=False),
-        "version": __version__,
+        "requirement": requirement(),
     }
     if extends is None:
         blanks["question"] = "charge_range(5)"
@@ -68,6 +70,19 @@ def project_files(folder_name: str, extends: str | None) -> dict[str, str]:
     if extends is not None:
         project[f"rules/{name}/10-house-rules.rule"] += _first_amendment(name, extends)
     return project
+
+
+def requirement() -> str:
+    """This very Rulewright, for pip. Never the bare name, which a package index may give to anyone."""
+    try:
+        origin = json.loads(metadata.distribution("rulewright").read_text("direct_url.json") or "")
+        address, commit = urlsplit(origin["url"]), origin["vcs_info"]["commit_id"]
+        if address.scheme == "https":
+            # Without any user name and password that it was installed with.
+            return f"rulewright @ git+https://{address.netloc.rpartition('@')[2]}{address.path}@{commit}"
+    except (metadata.PackageNotFoundError, ValueError, KeyError):
+        pass
+    return f"./rulewright-{__version__}-py3-none-any.whl"
 
 
 def _filled(template: str, blanks: dict[str, str]) -> str:
