@@ -238,6 +238,11 @@ async def test_hover_outlasts_a_mistake(editor):
     assert "mean of 12" in text and "last had no errors" in text
 
 
+async def test_hover_on_what_is_inherited_needs_no_sound_book(editor):
+    await editor.show(HOUSE, editor.text(HOUSE) + "\nvalue run = flee() + nothing\n")
+    assert "mean of 7" in await editor.hover(HOUSE, "fl^ee")
+
+
 async def test_go_to_definition(editor):
     for name in (BOOK, CHARGES, HOUSE):
         await editor.show(name)

@@ -7,10 +7,13 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from rulewright.diagnostics import DiagnosticError
+from rulewright.pipeline import Compiler
+from rulewright.reading import Library
 from rulewright.source import Source, Span
 from rulewright.syntax import nodes, parse_expression, parse_file, words
 from rulewright.syntax.cells import read_cell, read_keys
 from rulewright.syntax.formatter import format_source
+from tests.support import ROOT
 
 quick = settings(max_examples=200, deadline=None, derandomize=True, database=None)
 
@@ -67,3 +70,17 @@ def test_a_damaged_cell_or_question(text, shape):
             assert isinstance(read(), nodes.Node)
         except DiagnosticError as failure:
             check_wording(failure.diagnostic)
+
+
+GAME = ROOT / "tests/acceptance/cases/game"
+
+
+@settings(quick, max_examples=60)
+@given(st.sampled_from(sorted(GAME.rglob("*.rule"))), st.data())
+def test_a_book_with_one_word_swapped_gets_through_every_check(path, data):
+    pieces = re.split(r"(\w+)", path.read_text(encoding="utf-8"))
+    pieces[data.draw(st.sampled_from(range(1, len(pieces), 2)))] = data.draw(st.sampled_from(pieces[1::2]))
+    books, diagnostics = Compiler(Library(GAME, {path: "".join(pieces)})).survey()
+    assert diagnostics or all(book.ok for book in books)
+    for diagnostic in diagnostics:
+        check_wording(diagnostic)

@@ -60,20 +60,30 @@ def _symbol(book: OpenBook, symbol: Symbol) -> Iterator[str]:
             f", version {_escaped(version)}" if version else ""
         )
     elif symbol.space == "declaration" and (found := book.vocabulary.declaration(symbol.name)):
-        sound = book.sound.book.declarations.get(found.name) if book.sound else None
+        compiled = _sound_with(book, found)
         if symbol.part is None:
             yield _code(found.span.text.partition("\n")[0], "rule")
             yield f"**{_escaped(found.title)}**"
         elif type := book.vocabulary.parts(found.name).get(symbol.part):
             yield _code(f"{found.name}.{symbol.part}: {t.written(type)}", "rule")
-        if book.sound and sound:
-            yield from (
-                _part(book.sound, sound, symbol.part) if symbol.part else _declaration(book.sound, sound)
-            )
-            yield "" if book.compiled.ok else "*As it was when the book last had no errors.*"
+        if compiled:
+            sound = compiled.book.declarations[found.name]
+            yield from _part(compiled, sound, symbol.part) if symbol.part else _declaration(compiled, sound)
+            if compiled is book.sound and not book.compiled.ok:
+                yield "*As it was when the book last had no errors.*"
     elif symbol.name in BUILT_INS and symbol.part is None:
         call, words = BUILT_INS[symbol.name]
         yield from (_code(call, "rule"), words)
+
+
+def _sound_with(book: OpenBook, found: b.Declaration) -> Compiled | None:
+    """A book without errors that can speak of the declaration: this one, or one that it inherits it from."""
+    compiled: Compiled | None = book.compiled
+    while compiled and compiled.book.declarations.get(found.name) is found:
+        if compiled.ok:
+            return compiled
+        compiled = compiled.parent
+    return book.sound if book.sound and found.name in book.sound.book.declarations else None
 
 
 def _patch(book: OpenBook, name: str) -> Iterator[str]:
