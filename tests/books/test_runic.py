@@ -1,24 +1,16 @@
 """The Runic Revision against separate calculations."""
 
-from collections import Counter
-from fractions import Fraction
 from itertools import product
 
 import pytest
 
+from tests.books.counting import FACES, chances
 from tests.support import ROOT, compiled, odds
-
-FACES = range(1, 7)
 
 
 @pytest.fixture(scope="module")
 def runic():
     return compiled(ROOT / "rules", "runic")
-
-
-def chances(outcomes):
-    counts = Counter(outcomes)
-    return {outcome: Fraction(count, counts.total()) for outcome, count in counts.items()}
 
 
 @pytest.mark.parametrize(("dice", "lowest", "highest"), [(2, 12, 12), (3, 13, 18), (4, 14, 24), (5, 15, 30)])
