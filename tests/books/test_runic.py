@@ -49,5 +49,5 @@ def test_a_commanded_charge_with_swiftstride_is_capped(runic):
 
 def test_the_whole_edge_changes_a_round_of_combat(runic):
     # Ten files and two supporting ranks strike a lone model's edge; each blow hits and wounds on 4+.
-    question = "mean(strike(Unit(models: 30, files: 10), Unit(models: 40, files: 1), 3))"
+    question = "mean(wounds_at_step(Unit(models: 30, files: 10), Unit(models: 40, files: 1), 3))"
     assert odds(runic, question) == {"15/2": 1}
