@@ -2,7 +2,7 @@
 
 import json
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -35,6 +35,10 @@ def front_matter(title: str, hide: Sequence[str] = ()) -> str:
         *([f"hide: {json.dumps(hide)}"] if hide else []),
     ]
     return "\n".join(["---", *lines, "---\n"])
+
+
+def pop_ups(texts: str) -> str:
+    return str(block(f'<template class="rw-terms">{texts}</template>')) if texts else ""
 
 
 class Bodies:
@@ -132,10 +136,8 @@ class BookPages:
         text = self._templates.render(template, book=volume, title=title, entry_html=entry_html, **values)
         terms: set[str] = set()
         text = self._links.resolve(text, address.page, terms, whole_book=paper)
-        if texts := "".join(self._term(term) for term in sorted(terms) if not paper):
-            text += str(
-                block(f'<template class="rw-terms">{self._links.resolve(texts, address.page)}</template>')
-            )
+        if not paper:
+            text += pop_ups(self.term_texts(terms, address.page))
         window = f"{title} · {volume.title}" if title else volume.title
         self.pages[f"{address.page}.md"] = front_matter(window, [] if "\n## " in text else ["toc"]) + text
         if title:
@@ -158,6 +160,9 @@ class BookPages:
                 python=None if paper else python_call(declaration, volume.book),
             )
         )
+
+    def term_texts(self, terms: Iterable[str], page: str) -> str:
+        return self._links.resolve("".join(map(self._term, sorted(terms))), page)
 
     def _term(self, target: str) -> str:
         """What a link to it shows before it is followed."""

@@ -82,8 +82,6 @@ def marked(html: str, other: str, tag: str = "mark") -> Markup:
     new = [
         (start, end) for kind, _, _, start, end in matcher.get_opcodes() if kind != "equal" and end > start
     ]
-    if sum(end - start for start, end in new) > 0.8 * len(read):
-        return Markup(html)  # all but wholly different: marks would only be noise
     for start, end in new:
         for at in range(read[start], read[end - 1] + 1):
             if not tokens[at].startswith("<") and (tokens[at].strip() or not _between_tags(tokens, at)):

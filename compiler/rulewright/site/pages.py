@@ -1,7 +1,7 @@
 """The whole site as Markdown pages and other files. Nothing here knows MkDocs, or writes to disk."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,7 @@ from rulewright.addresses import COMPARISONS
 from rulewright.errors import Refusal, RulesError
 from rulewright.pipeline import Compiled, Compiler
 from rulewright.site.assets import assets
-from rulewright.site.book_pages import Bodies, BookPages, front_matter
+from rulewright.site.book_pages import Bodies, BookPages, front_matter, pop_ups
 from rulewright.site.comparing import Comparison, comparisons, marked
 from rulewright.site.links import Links, without_anchors
 from rulewright.site.markup import heading, theme_text
@@ -64,7 +64,7 @@ def make_site(
     volumes = _volumes(compiler, books)
     site = Site(text_of(name), files=dict(assets()))
     compared = comparisons(volumes)
-    tools = {}
+    written: dict[Volume, BookPages] = {}
     for volume in volumes:
         if progress:
             progress(f"Writing the pages of {volume.name}")
@@ -75,8 +75,9 @@ def make_site(
         site.unlisted |= book.unlisted
         site.nav.append({theme_text(volume.title): book.nav})
         book.add_to(site.search)
-        tools[volume.name] = book.tools
-    has_comparisons = _write_comparisons(site, templates, compared.values())
+        written[volume] = book
+    has_comparisons = _write_comparisons(site, templates, compared.values(), written)
+    tools = {volume.name: book.tools for volume, book in written.items()}
     site.shelf = Links({}).resolve(
         templates.render("shelf.md", books=volumes, tools=tools, has_comparisons=has_comparisons), "index"
     )
@@ -117,19 +118,15 @@ def _volumes(compiler: Compiler, books: Sequence[Compiled]) -> list[Volume]:
     return sorted(map(volume, books), key=lineage)
 
 
-def _write_comparisons(site: Site, templates: Templates, compared: Iterable[Comparison]) -> bool:
+def _write_comparisons(
+    site: Site, templates: Templates, compared: Iterable[Comparison], books: Mapping[Volume, BookPages]
+) -> bool:
     by_page: dict[str, list[Comparison]] = {}
     for comparison in compared:
         if comparison.address:
             by_page.setdefault(comparison.address.page, []).append(comparison)
     for page, group in by_page.items():
-
-        def printed_in(html: str, volume: Volume, page: str = page) -> Markup:
-            return Markup(without_anchors(Links(volume.places).resolve(html, page)))
-
-        text = templates.render(
-            "compare.md", chapter=group[0].chapter, comparisons=group, printed_in=printed_in
-        )
+        text = _side_by_side(page, group, templates, books)
         site.pages[f"{page}.md"] = front_matter(f"{group[0].chapter} · Side by side") + text
         site.unlisted.add(f"{page}.md")
     if by_page:
@@ -138,6 +135,20 @@ def _write_comparisons(site: Site, templates: Templates, compared: Iterable[Comp
         site.pages[index] = front_matter("Compare the books") + text
         site.nav.append({"Compare the books": index})
     return bool(by_page)
+
+
+def _side_by_side(
+    page: str, group: Sequence[Comparison], templates: Templates, books: Mapping[Volume, BookPages]
+) -> str:
+    terms: dict[Volume, set[str]] = {}
+
+    def printed_in(html: str, volume: Volume) -> Markup:
+        return Markup(
+            without_anchors(Links(volume.places).resolve(html, page, terms.setdefault(volume, set())))
+        )
+
+    text = templates.render("compare.md", chapter=group[0].chapter, comparisons=group, printed_in=printed_in)
+    return text + pop_ups("".join(books[volume].term_texts(found, page) for volume, found in terms.items()))
 
 
 def error_page(problem: RulesError) -> str:

@@ -13,7 +13,7 @@ function showPopup(term) {
   clearTimeout(popupTimer);
   if (term === poppedTerm) return true;
   const texts = document.querySelector("template.rw-terms")?.content.children ?? [];
-  const text = [...texts].find((it) => it.dataset.term === anchorOf(term));
+  const text = [...texts].find((it) => it.querySelector("a").getAttribute("href") === term.getAttribute("href"));
   if (!text) return false;
   hidePopup();
   poppedTerm = term;
