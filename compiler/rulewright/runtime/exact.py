@@ -13,6 +13,7 @@ from .item_odds import (
     length_of,
     single,
     sum_of,
+    sum_of_fractions,
     tallies,
     times,
 )
@@ -104,6 +105,7 @@ __all__ = [
     "single",
     "states",
     "sum_of",
+    "sum_of_fractions",
     "tallies",
     "times",
     "total",

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache
+from fractions import Fraction
+from functools import cache, partial
+from math import lcm
 from operator import add
 from typing import Any, Generic, TypeVar
 
@@ -13,7 +15,7 @@ from .limits import MOST_ITEMS, too_long
 from .sums import ZERO, plus, power
 from .throws import Throw
 from .values import Pool
-from .weights import Lazy, Mixed, Weights, certain, storing
+from .weights import Lazy, Mixed, Weights, certain, size_of, storing
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -57,14 +59,18 @@ def _end_to_end(parts: Sequence[tuple[Weights[tuple[T, ...]], int]]) -> Weights[
     for part, copies in parts:
         lengths = {len(items) for items in part.weights}
         if len(part.weights) == 1:
-            spend(copies * max(lengths))
+            spend(copies * _bulk(next(iter(part.weights))))
             part, lengths, copies = certain(next(iter(part.weights)) * copies), {max(lengths) * copies}, 1
         elif len(lengths) == 1:
             spend(storing(len(found.weights) * len(part.weights) ** min(copies, 64), 0))
         for _ in range(copies):
             longest += max(lengths)
-            found = found.pair(part, add, 1 + longest // 4)
+            found = found.pair(part, add, 4 + longest)
     return found
+
+
+def _bulk(items: tuple[object, ...]) -> int:
+    return len(items) + sum([_bulk(item) for item in items if isinstance(item, tuple)])
 
 
 def times(copies: int, one: Callable[[], Weights[T]], where: str = "") -> Weights[tuple[T, ...]]:
@@ -168,6 +174,22 @@ def sum_of(lists: Weights[tuple[int, ...]]) -> Weights[int]:
     if isinstance(lists, Repeated):
         return power(lists.one, lists.copies)
     return ZERO if lists is EMPTY else _fold(lists, sum, plus, power)
+
+
+def sum_of_fractions(lists: Weights[tuple[Fraction, ...]]) -> Weights[Fraction]:
+    """They are added as whole numbers of their smallest part."""
+
+    def in_parts(work: Callable[..., Weights[int]], *operands: Weights[Fraction]) -> Weights[Fraction]:
+        parts = lcm(*{outcome.denominator for each in operands for outcome in each.weights})
+        wholes = [each.map(lambda outcome: int(outcome * parts), 8) for each in operands]
+        return work(*wholes).map(lambda whole: Fraction(whole, parts), 8 * size_of(parts))
+
+    return _fold(
+        lists,
+        lambda items: Fraction(sum(items)),
+        partial(in_parts, plus),
+        lambda one, copies: in_parts(partial(power, copies=copies), one),
+    )
 
 
 def length_of(lists: Weights[tuple[object, ...]]) -> Weights[int]:

@@ -17,6 +17,8 @@ State = TypeVar("State")
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+_A_MOVE = 32  # states that the bookkeeping for one pass from one state counts as
+
 
 def by_group(
     start: Weights[tuple[*Steps]],
@@ -66,7 +68,7 @@ class _Chain:
 
     def sort(self, outcomes: Weights[Any]) -> _Move:
         """Parts the states that go on from those that stop."""
-        spend(len(outcomes.weights))
+        spend(len(outcomes.weights) + _A_MOVE)
         move = _Move(outcomes.total, [], [], {})
         _, states, weights, results = move
         places = self.places
@@ -85,13 +87,14 @@ class _Chain:
     def number(self, state: tuple[Any, ...]) -> int:
         if self.until is not None and self.until(*state):
             return ~self.results.setdefault(self.keep(*state), len(self.results))
+        spend(_A_MOVE)
         self.states.append(state)
         self.moves.append(None)
         return len(self.states) - 1
 
     def stop(self, outcomes: Weights[Any]) -> _Move:
         """After the last pass every state stops, and `until` is not tested."""
-        spend(2 * len(outcomes.weights))
+        spend(2 * len(outcomes.weights) + _A_MOVE)
         kept: defaultdict[Any, int] = defaultdict(int)
         results = starmap(self.keep, outcomes.weights) if self.spread else map(self.keep, outcomes.weights)
         for result, weight in zip(results, outcomes.weights.values(), strict=True):
@@ -116,8 +119,12 @@ class _Chain:
             moves = [(self.move_from(place, remaining == 1), weight) for place, weight in going]
             scale = lcm(*{move.total for move, _ in moves})
             total *= scale
-            edges = sum([len(move.states) + len(move.results) + 2 for move, _ in moves])
-            spend((edges + len(finished)) * size_of(total) * size_of(scale) // 2 + len(self.states) // 8 + 16)
+            edges = sum([len(move.states) + len(move.results) + 6 for move, _ in moves])
+            spend(
+                (edges + len(finished)) * size_of(total) * size_of(scale) // 2
+                + len(self.states) // 8
+                + _A_MOVE
+            )
             finished = {place: weight * scale for place, weight in finished.items()}
             reached = [0] * len(self.states)
             for (out_of, states, weights, results), weight in moves:
@@ -186,7 +193,7 @@ def repeat_for(
                 for after, chance in outcomes.weights.items():
                     reached[after] += share * chance
         total *= reached.scale
-        spend((len(finished) + len(going) + 8) * size_of(total))
+        spend((len(finished) + _A_MOVE // 2 * len(going) + _A_MOVE) * size_of(total))
         if reached.scale > 1:
             finished = {result: weight * reached.scale for result, weight in finished.items()}
         for state, weight, out_of in stopped:

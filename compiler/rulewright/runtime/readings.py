@@ -152,7 +152,7 @@ def _face_by_face(count: int, order: list[tuple[int, int]], gauges: Sequence[_Ga
         reached: defaultdict[tuple[int, Values], int] = defaultdict(int)
         for (used, values), before in states.items():
             left, choices = count - used, last - used if later else 0
-            spend((choices + 1) * (4 * len(gauges) + 4 * size_of(out_of) ** 2))
+            spend((choices + 1) * (8 * len(gauges) + 4 * size_of(out_of) ** 2))
             enough = rest**left
             for taken in range(choices):
                 ways = comb(left, taken) * weight**taken

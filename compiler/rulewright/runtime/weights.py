@@ -7,14 +7,13 @@ are listed, which is why a failure with no chance fails no question.
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import compress, repeat
 from math import gcd, lcm
 from operator import eq, ge, gt, le, lt, ne
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-from . import limits
-from .allowance import spend
+from .allowance import afford, paced, spend
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -45,30 +44,25 @@ class Weights(Generic[T_co]):
         self.total = total
 
     def map(self, function: Callable[[T_co], U], cost: int = 1) -> Weights[U]:
-        if len(self.weights) > _FEW:
-            spend(len(self.weights) * (cost + 2))
         found: dict[U, int] = {}
-        for outcome, weight in self.weights.items():
+        items = self.weights.items()
+        for outcome, weight in items if len(items) <= _FEW else paced(items, cost + 2):
             result = function(outcome)
             found[result] = found[result] + weight if result in found else weight
         return Weights(found, self.total)
 
-    def then(self, function: Callable[[T_co], Weights[U]], cost: int = 1) -> Weights[U]:
+    def then(self, function: Callable[[T_co], Weights[U]]) -> Weights[U]:
         """Rolls this, and then whatever `function` makes of the outcome."""
-        spend(len(self.weights) * (cost + 2))
-        return mix([(function(outcome), weight) for outcome, weight in self.weights.items()], self.total)
+        items = paced(self.weights.items(), STORING)
+        return mix([(function(outcome), weight) for outcome, weight in items], self.total)
 
     def pair(self, other: Weights[U], function: Callable[[T_co, U], V], cost: int = 1) -> Weights[V]:
         """`function` of two outcomes that do not depend on one another."""
         total = self.total * other.total
-        spend(len(self.weights) * len(other.weights) * (cost + size_of(total)))
         found: Tally[V] = Tally()
-        for left, weight in self.weights.items():
-            for right, ways in other.weights.items():
-                found[function(left, right)] += weight * ways
-            if len(found) > found.paid:
-                found.pay(total)
-        return Weights(found, total)
+        for (left, right), weight in _pairs(self.weights.items(), other, cost + size_of(total)):
+            found[function(left, right)] += weight
+        return found.over(total)
 
     def reduced(self) -> Weights[T_co]:
         """The same chances in the smallest numbers."""
@@ -125,18 +119,23 @@ class Tally(defaultdict[T, int]):
 
 def states(source: Weights[T]) -> Iterable[tuple[T, int]]:
     """The outcomes and weights of a distribution, for a loop that is about to visit them all."""
-    spend(len(source.weights) * 2)
-    return source.weights.items()
+    return paced(source.weights.items(), 3)
 
 
 def crossed(earlier: Iterable[tuple[T, int]], source: Weights[U]) -> Iterator[tuple[tuple[T, U], int]]:
     """Each of some `states` with each outcome of a distribution that does not depend on them."""
     firsts = list(earlier)
     bits = max([weight for _, weight in firsts]).bit_length() + source.total.bit_length()
-    spend(storing(len(firsts) * len(source.weights), bits))
+    return _pairs(firsts, source, storing(1, bits))
+
+
+def _pairs(
+    firsts: Collection[tuple[T, int]], source: Weights[U], states_each: int
+) -> Iterator[tuple[tuple[T, U], int]]:
+    seconds = source.weights.items()
+    afford(len(firsts) * len(seconds) * states_each)
     for first, weight in firsts:
-        limits.spend(len(source.weights))
-        for second, ways in source.weights.items():
+        for second, ways in paced(seconds, states_each):
             yield (first, second), weight * ways
 
 
@@ -292,12 +291,12 @@ def either(first: Weights[bool], otherwise: Callable[[], Weights[bool]]) -> Weig
     return _flag(total - first.weights[False] * second.weights.get(False, 0), total)
 
 
-def joint(function: Callable[..., T], *parts: Weights[Any], cost: int = 1) -> Weights[T]:
+def joint(function: Callable[..., T], *parts: Weights[Any]) -> Weights[T]:
     """`function` of any number of outcomes that do not depend on one another."""
     outcomes: Weights[tuple[Any, ...]] = certain(())
     for part in parts[:-1]:
         outcomes = outcomes.pair(part, lambda earlier, outcome: (*earlier, outcome))
-    return outcomes.pair(parts[-1], lambda earlier, outcome: function(*earlier, outcome), cost)
+    return outcomes.pair(parts[-1], lambda earlier, outcome: function(*earlier, outcome))
 
 
 class _Reached(Exception):

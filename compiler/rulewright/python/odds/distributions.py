@@ -289,6 +289,8 @@ class DistributionWriter:
             return exact("sum_of" if item is t.FLAG else "length_of", odds)
         elif node.name == "sum" and is_finite(item):
             return exact("sum_of", odds)
+        elif node.name == "sum" and isinstance(item, t.Fractional):
+            return exact("sum_of_fractions", odds)
         else:
             odds = exact("boiled_down", odds, p.atom(node.name))
             outcome = self.flow.local(self.flow.fresh("items", items.type))
