@@ -93,6 +93,10 @@ def _examples(node: nodes.Item | nodes.Change) -> Iterator[tuple[str, nodes.Exam
 class _RuleTest(pytest.Item):
     line = 1
 
+    def __init__(self, **more: Any) -> None:
+        super().__init__(**more)
+        self.funcargs: dict[str, object] = {}  # some plugins take every test for a function
+
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, self.line - 1, self.name
 

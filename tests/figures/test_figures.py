@@ -55,6 +55,12 @@ def test_an_example_that_fails_says_why_at_its_line(example, words):
     assert words in found.message
 
 
+@pytest.mark.parametrize("answer", ["3/4", "0.75", "75%"])
+def test_a_fraction_prints_as_the_example_writes_it(answer):
+    book = compiled(f"rule share (n: number)\n  result n / 4\n  example share(3) is {answer}\n")
+    assert book.figures.example(book.book.declarations["share"].about.examples[0]).answer.text == answer
+
+
 def test_examples_are_run_wherever_they_stand():
     rules = """
         book game
@@ -244,6 +250,14 @@ def test_rows_and_values_are_as_the_patches_leave_them(compiler):
         ("5 pts", "D3+1"),
     ]
     assert house.figures.value(house.book.declarations["gap"]).text == '6"'
+
+
+def test_a_patched_share_prints_as_the_patch_wrote_it():
+    table = "table most [n: 1..1] -> fraction\n  | n | result |\n  | 1 | 25% |\n"
+    book = compiled(table + "patch more\n  amend most[1]: 35%\n")
+    assert [entry.text for entry in book.figures.grid(book.book.declarations["most"]).cells.values()] == [
+        "35%"
+    ]
 
 
 def about(compiler, book, name):

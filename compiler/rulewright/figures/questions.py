@@ -41,12 +41,19 @@ def work_example(runner: Runner, example: b.Example) -> Worked:
     holds = _holds(value, expected, example.tolerance)
     return Worked(
         example,
-        answer_of(value, example.question.type, runner.book),
+        answer_of(value, _printed_as(example), runner.book),
         None,
         answer_of(expected, example.expected.type, runner.book),
         holds,
         "" if holds else _as_written(value, example),
     )
+
+
+def _printed_as(example: b.Example) -> Type:
+    """A plain fraction prints as the author wrote the answer: 16.5, not 33/2."""
+    asked, written = example.question.type, example.expected.type
+    plain = isinstance(asked, Fractional) and asked.style == "ratio"
+    return written if plain and isinstance(written, Fractional) else asked
 
 
 def _unworked(example: b.Example, problem: str, failure: RuleError) -> Worked:
@@ -58,11 +65,12 @@ def _dice(count: int) -> str:
 
 
 def _dice_trouble(example: b.Example, failure: DiceError) -> str:
+    step = f" for `{failure.where}`" if failure.where not in ("", "Rolls") else ""
     if not isinstance(failure, OutOfDice):
-        return failure.reason
+        return f"{failure.reason} It is rolled{step}." if step else failure.reason
     if not example.rolling:
-        return f"It needs dice (first a D{failure.sides}), but gives none."
-    return f"It gives {_dice(len(example.rolling))}, but the rules roll more: next, a D{failure.sides}."
+        return f"It needs dice (first a D{failure.sides}{step}), but gives none."
+    return f"It gives {_dice(len(example.rolling))}, but the rules roll more: next, a D{failure.sides}{step}."
 
 
 def _holds(value: Any, expected: Any, tolerance: Fraction | None) -> bool:

@@ -22,6 +22,7 @@ from rulewright.checking.types import (
     Whole,
 )
 from rulewright.english import English, Words
+from rulewright.english.folding import patched
 from rulewright.figures.answers import answer_of
 from rulewright.figures.model import Answer, Axis, Entry, Grid
 from rulewright.figures.running import Runner
@@ -179,6 +180,7 @@ class Tables:
     ) -> Entry:
         """A value in the style of a table, where `never` is a dash and a flag is Yes or No."""
         answer = answer_of(value, type, self._book)
+        source = None if source is None else patched(source)
         inner = type.inner if isinstance(type, OptionalType) else type
         if value is None or inner is FLAG:
             source = e.Constant(value, type=type, span=NOWHERE)
