@@ -28,13 +28,10 @@ from rulewright.site.volumes import Chapter, Volume
 _MOST_CHAPTERS_IN_NAV = 50
 
 
-def front_matter(title: str, hide: Sequence[str] = ()) -> str:
-    # JSON is YAML too. The theme unescapes a title that it takes from anywhere else.
-    lines = [
-        f"title: {json.dumps(theme_text(title), ensure_ascii=False)}",
-        *([f"hide: {json.dumps(hide)}"] if hide else []),
-    ]
-    return "\n".join(["---", *lines, "---\n"])
+def titled(title: str, page: str) -> str:
+    """With front matter, in JSON's quotes. The theme would unescape a title that it took from anywhere else."""
+    hidden = "" if "\n## " in page else "hide: [toc]\n"
+    return f"---\ntitle: {json.dumps(theme_text(title), ensure_ascii=False)}\n{hidden}---\n{page}"
 
 
 def pop_ups(texts: str) -> str:
@@ -64,7 +61,7 @@ class BookPages:
         compared: Mapping[str, Comparison],
         site_url: str | None,
     ) -> None:
-        self.pages: dict[str, str] = {}
+        self.pages: dict[str, bytes] = {}
         self.files: dict[str, bytes] = {}
         self.unlisted: set[str] = set()
         self.nav: list[Any] = []
@@ -139,7 +136,7 @@ class BookPages:
         if not paper:
             text += pop_ups(self.term_texts(terms, address.page))
         window = f"{title} · {volume.title}" if title else volume.title
-        self.pages[f"{address.page}.md"] = front_matter(window, [] if "\n## " in text else ["toc"]) + text
+        self.pages[f"{address.page}.md"] = titled(window, text).encode()
         if title:
             self.nav.append({theme_text(title): f"{address.page}.md"})
 

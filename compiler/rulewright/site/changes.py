@@ -23,6 +23,7 @@ from rulewright.site.odds import Odds, odds_of
 from rulewright.site.prose import prose
 from rulewright.site.tables import Cell, Row, Table, words_cell
 
+_MOST_CHARTS = 16
 _TAGS = {
     "plain": "{}",
     "old": "{}",
@@ -53,6 +54,7 @@ class Change:
     anchor: str
     title: str
     change: n.ChangeKind
+    is_minor: bool
     patches: tuple[PatchRef, ...]
     details: tuple[Detail, ...]
     former: tuple[str, str] | None  # its name and title before, if either was different
@@ -62,7 +64,7 @@ class Change:
 @frozen
 class Moved:
     caption: Markup
-    is_show: bool
+    is_about_odds: bool
     highlights: tuple[Markup, ...]
     figure: Odds | None
 
@@ -149,25 +151,24 @@ def notes_of(
         place = anchor(it.name) if is_declaration else ""
         former = (it.before.name, it.before.title) if it.before and it.after else None
         former = None if former == (it.name, it.title) else former
-        return Change(it.name, place, it.title, it.change, it.patches, _details(it), former, comment)
+        return Change(
+            it.name, place, it.title, it.change, it.is_minor, it.patches, _details(it), former, comment
+        )
 
-    def moved(it: n.Moved) -> Moved:
+    def moved(it: n.Moved, charted: bool) -> Moved:
         figure = None
-        if charts and isinstance(it.after, Shown) and isinstance(it.before, Shown):
+        if charted and isinstance(it.after, Shown) and isinstance(it.before, Shown):
             figure = odds_of(it.after, newer.english, it.before)
         highlights = tuple(_pieces(point.remark) for point in it.highlights)
         return Moved(
-            words(it.caption),
-            isinstance(it.after, Shown),
-            highlights,
-            figure if figure and figure.panels else None,
+            words(it.caption), it.is_about_odds, highlights, figure if figure and figure.panels else None
         )
 
+    # The moves come ranked. Those that say least are told in words alone, which weigh far less.
     return Notes(
         tuple((chapter.title, tuple(map(change, chapter.changes))) for chapter in notes.chapters),
         tuple(map(change, notes.knock_ons)),
-        # Charts say more than an example does, so they come first.
-        tuple(sorted(map(moved, notes.moved), key=lambda it: it.figure is None)),
+        tuple(moved(it, charts and rank < _MOST_CHARTS) for rank, it in enumerate(notes.moved)),
         notes.lost,
     )
 

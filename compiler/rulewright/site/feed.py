@@ -31,7 +31,7 @@ def feed_of(volume: Volume, templates: Templates, site_url: str | None) -> bytes
     feed = templates.render(
         "feed.xml", book=volume, url=url, id=_id(volume, ""), updated=latest, items=items[::-1]
     )
-    return one_line(feed).replace("\ufffe", "").replace("\uffff", "").encode()
+    return one_line(feed).encode()
 
 
 def _id(volume: Volume, version: str) -> str:

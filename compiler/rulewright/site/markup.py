@@ -13,7 +13,7 @@ from markupsafe import Markup, escape
 from rulewright.addresses import anchor
 from rulewright.english.text import Figure, Reference, Run, Term
 
-_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
 _LINE_BREAK = re.compile(r"\n\s*")
 _MEANS_SOMETHING = re.compile(r"[\\`*_{}\[\]<>&#|~^=:+$@%;]|-(?=-)|(?<=www)\.|\((?=(?:c|r|tm)\))")
 _LOOSE_UNDERSCORE = re.compile(r"(?<![^\W_])_|_(?![^\W_])")

@@ -386,8 +386,15 @@ def _histogram(
         for answer, chance in each.items():
             if (number := int(answer.number or 0)) in reach:
                 heights[(number - reach.start) // step] += chance
-        series.append(charts.Series(heights, [f"{round(it * 100) or '<1'}%" for it in heights]))
+        series.append(charts.Series(heights, list(map(_whole_percent, heights))))
     # A unit that is one sign long, such as the inch's, fits on the axis.
     unit = outcomes[-1].text.lstrip("-−0123456789,")
     labels = [label + unit for label in labels] if len(unit) == 1 else labels
     return charts.columns(labels, series[0], series[1] if len(series) > 1 else None, description)
+
+
+def _whole_percent(chance: Fraction) -> str:
+    rounded = int(chance * 100 + Fraction(1, 2))
+    if 0 < chance < 1 and rounded in (0, 100):
+        return ">99%" if rounded else "<1%"
+    return f"{rounded}%"

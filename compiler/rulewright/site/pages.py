@@ -13,7 +13,7 @@ from rulewright.addresses import COMPARISONS
 from rulewright.errors import Refusal, RulesError
 from rulewright.pipeline import Compiled, Compiler
 from rulewright.site.assets import assets
-from rulewright.site.book_pages import Bodies, BookPages, front_matter, pop_ups
+from rulewright.site.book_pages import Bodies, BookPages, pop_ups, titled
 from rulewright.site.comparing import Comparison, comparisons, marked
 from rulewright.site.links import Links, without_anchors
 from rulewright.site.markup import heading, theme_text
@@ -32,7 +32,7 @@ class Site:
 
     name: str
     shelf: str = ""
-    pages: dict[str, str] = Factory(dict)
+    pages: dict[str, bytes] = Factory(dict)
     files: dict[str, bytes] = Factory(dict)
     nav: list[Any] = Factory(list)
     unlisted: set[str] = Factory(set)
@@ -41,7 +41,7 @@ class Site:
     def front_page(self, own: str | None) -> str:
         """The author's `index.md` with the books at `<!-- books -->`, or before its first section."""
         if own is None:
-            return f"{front_matter(self.name, hide=['toc'])}{heading(1, self.name)}{self.shelf}"
+            return titled(self.name, f"{heading(1, self.name)}{self.shelf}")
         own = own.replace("\r\n", "\n")
         if place := _PLACE_FOR_BOOKS.search(own):
             return own[: place.start()] + self.shelf + own[place.end() :]
@@ -127,12 +127,12 @@ def _write_comparisons(
             by_page.setdefault(comparison.address.page, []).append(comparison)
     for page, group in by_page.items():
         text = _side_by_side(page, group, templates, books)
-        site.pages[f"{page}.md"] = front_matter(f"{group[0].chapter} · Side by side") + text
+        site.pages[f"{page}.md"] = titled(f"{group[0].chapter} · Side by side", text).encode()
         site.unlisted.add(f"{page}.md")
     if by_page:
         index = f"{COMPARISONS}/index.md"
         text = templates.render("compare-index.md", chapters=list(by_page.values()))
-        site.pages[index] = front_matter("Compare the books") + text
+        site.pages[index] = titled("Compare the books", text).encode()
         site.nav.append({"Compare the books": index})
     return bool(by_page)
 

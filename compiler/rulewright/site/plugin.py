@@ -27,7 +27,7 @@ from rulewright.site.pages import Site, error_page, make_site
 from rulewright.site.rendering import COMPILED_TEMPLATES
 from rulewright.site.search import OWN_PAGES
 
-_HELD = re.compile(r'<div data-held="(\d+)"></div>')
+_HELD = '<div class="rw-held"></div>'
 _ID = re.compile(r' id="([^"]*)"')
 _INDENT = re.compile(r"\n\s+")
 _UNUSED_THEME_FILES = re.compile(r"assets/(javascripts/(lunr|workers)/|(javascripts|stylesheets)/.*\.map$)")
@@ -50,7 +50,6 @@ class RulewrightPlugin(BasePlugin[Options]):
         self._compiler: Compiler | None = None
         self._site: Site | None = None
         self._served = {"index.html"}
-        self._held: list[str] = []
 
     def on_startup(self, *, command: str, dirty: bool) -> None:
         # MkDocs keeps one instance for a whole process, and only its compiler should outlast a command.
@@ -94,7 +93,7 @@ class RulewrightPlugin(BasePlugin[Options]):
         site = self._site
         files = Files(file for file in files if not _is_unused(file, config))
         front = next((file for file in own if file.src_uri in ("index.md", "README.md")), None)
-        pages = site.pages | {"index.md": site.front_page(text_of_page(front) if front else None)}
+        pages = site.pages | {"index.md": site.front_page(text_of_page(front) if front else None).encode()}
         if front:
             files.remove(front)
         for path, content in (pages | site.files).items():
@@ -111,38 +110,39 @@ class RulewrightPlugin(BasePlugin[Options]):
         page = error_page(problem)
         return Files(File.generated(config, path, content=page) for path in sorted(self._served))
 
-    # Python-Markdown would read every block of HTML twice only to leave it as it is, so it is shown none.
+    # Python-Markdown would read every block of HTML twice only to leave it as it is, and MkDocs would keep two
+    # copies of it. So the blocks are held back until their page is written.
 
     @event_priority(100)
     def on_page_markdown(self, markdown: str, /, *, page: Page, **_: Any) -> str:
-        def hold(block: re.Match[str]) -> str:
-            self._held.append(block[0])
-            return f'<div data-held="{len(self._held) - 1}"></div>'
+        return BLOCK.sub(_HELD, markdown) if self._is_ours(page) else markdown
 
-        self._held = []
-        return BLOCK.sub(hold, markdown) if page.file.generated_by else markdown
-
-    @event_priority(100)
-    def on_page_content(self, html: str, /, *, page: Page, **_: Any) -> str:
-        if self._site and page.file.src_uri not in self._site.pages:
+    def on_page_content(self, html: str, /, *, page: Page, **_: Any) -> None:
+        if self._is_ours(page):
+            ids = _ID.findall(page.file.content_string)
+            page.present_anchor_ids = {*(page.present_anchor_ids or ()), *ids}
+        elif self._site:
             section = [OWN_PAGES, *(it.title for it in page.ancestors)][-1] or OWN_PAGES
             self._site.search.add_page(section, page.url, page.title or "", html)
-        if not self._held:
-            return html
-        page.present_anchor_ids = {*(page.present_anchor_ids or ()), *_ID.findall("".join(self._held))}
-        return _HELD.sub(lambda held: self._held[int(held[1])], html)
+
+    def _is_ours(self, page: Page) -> bool:
+        return self._site is not None and page.file.src_uri in self._site.pages
 
     def on_env(self, env: Environment, /, *, config: MkDocsConfig, files: Files) -> None:
         env.bytecode_cache = COMPILED_TEMPLATES
         for path, content in self._site.search.files().items() if self._site else ():
             files.append(File.generated(config, path, content=content, inclusion=InclusionLevel.INCLUDED))
 
+    @event_priority(100)
     def on_post_page(self, output: str, /, *, page: Page, **_: Any) -> str:
         # Without this the theme asks a repository's host for its stars.
         output = output.replace(' data-md-component="source"', "")
-        # Half of the weight of the theme's HTML is indentation.
-        before, content, after = output.partition(page.content or "</html>")
-        return _INDENT.sub("\n", before) + content + _INDENT.sub("\n", after)
+        if not self._is_ours(page):
+            return output
+        if "<pre" not in output:
+            output = _INDENT.sub("\n", output)  # half of the weight of the theme's HTML
+        blocks = iter(BLOCK.findall(page.file.content_string))
+        return re.sub(_HELD, lambda _: next(blocks, ""), output)
 
     def on_post_build(self, *, config: MkDocsConfig) -> None:
         # So that `rulewright build` may replace what a plain `mkdocs build` wrote.

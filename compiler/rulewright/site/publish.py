@@ -71,7 +71,8 @@ def markdown_files(
             html = converter.reset().convert(get_data(text_of_page(file))[0])
             site.search.add_page(OWN_PAGES, file.url, default_title(file.name), html)
 
-        pages = site.pages | {"index.md": site.front_page(text_of_page(front) if front else None)}
+        pages = {path: page.decode() for path, page in site.pages.items()}
+        pages["index.md"] = site.front_page(text_of_page(front) if front else None)
         docs = (
             {path: unfolded(page).encode() for path, page in pages.items()} | site.files | site.search.files()
         )

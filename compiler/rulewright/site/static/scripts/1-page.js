@@ -61,6 +61,17 @@ function mendTheme() {
   }
 }
 
+// A badge may lead to a note that is folded away.
+function unfoldTarget() {
+  const target = document.getElementById(anchorOf(location));
+  const fold = target?.closest(".rw details:not([open])");
+  if (!fold) return;
+  fold.open = true;
+  target.scrollIntoView();
+}
+
 onEachPage(followMovedRule);
+onEachPage(unfoldTarget);
+addEventListener("hashchange", unfoldTarget);
 onEachPage(mendTheme);
 on("click", "[data-print]", () => window.print());
