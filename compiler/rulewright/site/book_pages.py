@@ -29,7 +29,7 @@ _MOST_CHAPTERS_IN_NAV = 50
 
 
 def titled(title: str, page: str) -> str:
-    """With front matter, in JSON's quotes. The theme would unescape a title that it took from anywhere else."""
+    """The theme would unescape a title that it took from anywhere but the front matter."""
     hidden = "" if "\n## " in page else "hide: [toc]\n"
     return f"---\ntitle: {json.dumps(theme_text(title), ensure_ascii=False)}\n{hidden}---\n{page}"
 

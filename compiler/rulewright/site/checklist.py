@@ -4,6 +4,7 @@ import json
 
 from attrs import frozen
 
+from rulewright.linking.model import PatchRef
 from rulewright.site.changes import Patch
 from rulewright.site.volumes import Volume
 
@@ -21,17 +22,20 @@ def checklist_of(volume: Volume) -> Checklist | None:
     patches = [patch for patch in volume.patches if volume.parent or not patch.applied]
     if not patches:
         return None
-    conflicts: dict[object, list[tuple[str, str]]] = {patch.ref: [] for patch in patches}
-    for it in volume.compiled.linker.conflicts(volume.compiled.linked):
-        if it.first in conflicts and it.second in conflicts:
-            conflicts[it.first].append((str(it.second), it.reason))
-            conflicts[it.second].append((str(it.first), it.reason))
+    # No two of a group of rivals go together. Each patch has the numbers of the groups that it is in.
+    rivals = volume.compiled.linker.rivals(volume.compiled.linked)
+    conflicts: dict[PatchRef, list[int]] = {patch.ref: [] for patch in patches}
+    for number, group in enumerate(rivals):
+        for ref in group.patches:
+            if ref in conflicts:
+                conflicts[ref].append(number)
     chapters: dict[str, list[Patch]] = {}
     for patch in patches:
         chapters.setdefault(patch.chapter, []).append(patch)
     data = {
         "base": base.name,
         "taken": sorted({*volume.compiler.library.known_names(), volume.name}),
+        "rivals": [[list(map(str, group.patches)), group.reason] for group in rivals],
         "patches": [
             {
                 "name": str(patch.ref),

@@ -110,8 +110,8 @@ class RulewrightPlugin(BasePlugin[Options]):
         page = error_page(problem)
         return Files(File.generated(config, path, content=page) for path in sorted(self._served))
 
-    # Python-Markdown would read every block of HTML twice only to leave it as it is, and MkDocs would keep two
-    # copies of it. So the blocks are held back until their page is written.
+    # Python-Markdown would read every block of HTML twice only to leave it as it is, and MkDocs would keep
+    # two copies of it. So the blocks are held back until their page is written.
 
     @event_priority(100)
     def on_page_markdown(self, markdown: str, /, *, page: Page, **_: Any) -> str:

@@ -3,7 +3,7 @@
 function setUpChecklist() {
   const list = document.querySelector(".rw-checklist");
   if (!list) return;
-  const { base, taken, patches } = JSON.parse(list.dataset.book);
+  const { base, taken, rivals, patches } = JSON.parse(list.dataset.book);
   const boxes = all(".rw-choice input", list);
   const boxOf = new Map(boxes.map((box) => [box.value, box]));
   const byName = new Map(patches.map((patch) => [patch.name, patch]));
@@ -25,8 +25,9 @@ function setUpChecklist() {
   function objection(name) {
     const wanted = withNeeds(name);
     for (const each of wanted) {
-      for (const [other, reason] of byName.get(each).conflicts) {
-        if (!chosen.has(other) && !wanted.includes(other)) continue;
+      for (const [names, reason] of byName.get(each).conflicts.map((group) => rivals[group])) {
+        const other = names.find((it) => it !== each && (chosen.has(it) || wanted.includes(it)));
+        if (!other) continue;
         const subject = each === name ? "Cannot" : `Needs ${titles([each])}, which cannot`;
         return `${subject} be played with ${titles([other])}. ${reason}`;
       }
