@@ -187,22 +187,59 @@ FACES = [
     "below ({target})",
 ]
 
+PARTS = [
+    "(STEP showing {faces})",
+    "(STEP showing 2+)",
+    "(STEP keep highest ({small}))",
+    "(STEP keep lowest 2)",
+    "(STEP drop highest 1)",
+    "(STEP drop lowest 1)",
+]
+READINGS = {
+    "pool": [
+        ("number", "sum(STEP)"),
+        ("number", "count(STEP)"),
+        ("number", "min(count(STEP), {literal})"),
+        ("number", "if count(STEP) > 0 then max(STEP) else 0"),
+        ("number", "if count(STEP) > 0 then min(STEP) else 0"),
+        ("flag", "count(STEP) >= {literal}"),
+        ("flag", "count(STEP) == {literal}"),
+        ("flag", "{literal} >= count(STEP)"),
+        ("pool", "STEP"),
+    ],
+    "list of number": [
+        ("number", "sum(STEP)"),
+        ("number", "count(STEP)"),
+        ("number", "sum(each - {small} for each in STEP if each != 1)"),
+        ("flag", "any(each > {literal} for each in STEP)"),
+    ],
+    "list of flag": [("number", "count(STEP)"), ("flag", "any(STEP)"), ("flag", "all(STEP)")],
+    "list of Pair": [
+        ("number", "sum(each.left for each in STEP)"),
+        ("number", "count(each for each in STEP if each.right)"),
+        ("flag", "all(each.right for each in STEP if each.left > 1)"),
+    ],
+    "Pair": [("number", "STEP.left"), ("flag", "STEP.right"), ("number", "STEP.left + {number}")],
+}
+SHOWN = {"number": "{}", "flag": "count([{}])", "pool": "sum({})", "Pair": "{}.left"}
+
 
 class RandomBook(NamedTuple):
     text: str
     questions: list[str]  # a call of each rule
 
 
-def books():
-    return strategies.integers(0, 2**32).map(lambda seed: random_book(random.Random(seed)))
+def books(patches=False):
+    return strategies.integers(0, 2**32).map(lambda seed: random_book(random.Random(seed), patches))
 
 
-def random_book(source):
-    return _Author(source).book()
+def random_book(source, patches=False):
+    return _Author(source, patches).book()
 
 
 class _Author:
-    def __init__(self, source):
+    def __init__(self, source, patches):
+        self.patches = [] if patches else None
         self.random = source
         self.rules = []  # name, the types of its inputs, and that of its result
         self.amendments = {name: [] for name in SPECIALS}
@@ -216,6 +253,7 @@ class _Author:
                 "\n".join([f"special {name}{inputs}", "  > A special.", *stacking, *self.amendments[name]])
             )
         parts.append("special blessed\n  grants keen, heavy(1)")
+        parts += [f"patch change_{index}\n{line}" for index, line in enumerate(self.patches or ())]
         questions = []
         for name, inputs, _ in self.rules:
             model = f"Model(rules: [{', '.join(self.random.sample(HELD, self.random.randint(0, 4)))}])"
@@ -241,7 +279,13 @@ class _Author:
         lines = self.block(name, scope, "  ", [])
         type = self.any_type()
         declared = self.random.choice(["", f" -> {type}", " -> 0..9" if type == "number" else ""])
-        lines.append(f"  result {self.right_side(type, scope, '  ', depth=3)}")
+        result = self.right_side(type, scope, "  ", depth=3)
+        shown = [
+            SHOWN[known].format(step) for step, known in scope if step.startswith("step") and known in SHOWN
+        ]
+        if shown and self.chance(0.6):  # or most steps would be dead
+            type, declared, result = "list of number", "", f"[{', '.join(shown[-4:])}]"
+        lines.append(f"  result {result}")
         self.maybe_amend(name, "result", type, scope)
         self.rules.append((name, inputs, type))
         return "\n".join([f"rule {name} ({head}){declared}", *lines])
@@ -262,6 +306,22 @@ class _Author:
                 lines.append(f"{indent}{name} = {self.right_side(type, scope, indent)}")
                 self.maybe_amend(rule, name, type, scope)
                 scope.append((name, type))
+                if type in READINGS and self.chance(0.6):
+                    lines += self.readings(rule, name, type, scope, indent)
+        return lines
+
+    def readings(self, rule, step, type, scope, indent):
+        """Several steps that read one pool, list or record."""
+        lines = []
+        for _ in range(self.random.randint(2, 3)):
+            read, form = self.random.choice(READINGS[type])
+            part = step
+            while type == "pool" and self.chance(0.5):
+                part = self.random.choice(PARTS).replace("STEP", part)
+            name = self.fresh("step")
+            lines.append(f"{indent}{name} = {self.filled(form.replace('STEP', part), scope, 0)}")
+            self.maybe_amend(rule, name, read, scope)
+            scope.append((name, read))
         return lines
 
     def repeat(self, rule, scope, indent, steps):
@@ -277,6 +337,11 @@ class _Author:
         return [indent + head, *self.block(rule, scope, indent + "  ", steps)]
 
     def maybe_amend(self, rule, step, type, scope):
+        if self.patches is not None and self.chance(0.1):
+            seen = [*scope, *[("usual", type)] * 4, ("again", type)]
+            when = f" when {self.expression('flag', seen, 1)}" if self.chance(0.4) else ""
+            word = self.random.choice(["amend", "amend", "finally amend"])
+            self.patches.append(f"  {word} {rule}.{step}{when}: {self.expression(type, seen, 2)}")
         for special in SPECIALS:
             if self.chance(0.1):
                 seen = [*scope, *([SPECIAL_INPUTS[special]] if special in SPECIAL_INPUTS else [])]

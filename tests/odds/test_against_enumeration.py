@@ -5,6 +5,7 @@ RULEWRIGHT_RANDOM_BOOKS=5000 runs more books, and different ones each time.
 
 import os
 from collections import Counter
+from contextlib import suppress
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -13,6 +14,7 @@ from rulewright.checking import check_text
 from rulewright.diagnostics import has_errors
 from rulewright.python.program import Program
 from rulewright.runtime import LimitError, RuleError
+from rulewright.runtime.allowance import state_budget
 from rulewright.runtime.odds import with_totals
 from rulewright.source import Source
 from rulewright.syntax import parse_expression
@@ -30,7 +32,11 @@ def compare(checked, program, text, most=400):
         expected = Counter()
         for result, chance in enumerated(program.roller(question), most).items():
             expected[with_totals(result)] += chance
-    except (TooManySequences, LimitError):
+    except TooManySequences:
+        with suppress(RuleError), state_budget(100_000):
+            assert sum(program.odds(question).values()) == 1
+        return "too large"
+    except LimitError:
         return "too large"
     except RuleError:
         with pytest.raises(RuleError):
@@ -49,7 +55,7 @@ def compare(checked, program, text, most=400):
     database=None,
     suppress_health_check=list(HealthCheck),
 )
-@given(books())
+@given(books(patches=True))
 def test_odds_match_every_sequence_of_dice(book):
     checked = check_text(book.text)
     assert not has_errors(checked.diagnostics)

@@ -27,7 +27,7 @@ MOST_REMEMBERED = 1 << 17  # answers, for each function
 
 # The clock and the memory only catch states that are each very slow or very large. A state earns more of
 # both than an ordinary one takes on a slow machine, so an ordinary question has the same fate everywhere.
-MOST_SECONDS = 4.0
+MOST_SECONDS = 5.0
 _SECONDS_A_STATE = 2e-6
 _BYTES_A_STATE = 28
 _OPERATIONS_A_STATE = 2

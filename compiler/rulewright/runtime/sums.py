@@ -17,10 +17,8 @@ def plus(left: Weights[int], right: Weights[int]) -> Weights[int]:
     pairs = len(left.weights) * len(right.weights)
     if pairs > _FEW_PAIRS:
         span = max(left.weights) + max(right.weights) - min(left.weights) - min(right.weights) + 1
-        spend(
-            2 * pairs * size_of(left.total) * size_of(right.total)
-            + storing(min(pairs, span), total.bit_length())
-        )
+        spend(2 * pairs * size_of(left.total) * size_of(right.total))
+        spend(storing(min(pairs, span), total.bit_length()))
     found: dict[int, int] = {}
     for first, weight in left.weights.items():
         for second, ways in right.weights.items():
