@@ -88,7 +88,7 @@ def game():
         ("sum(w.cost for w in chosen)", "the total Cost of the weapons chosen"),
         ("any(w has fear for w in chosen)", "there is at least one weapon chosen that has Fear"),
         ("[w for w in chosen if w.strength > 4]", "every weapon chosen whose Strength is more than 4"),
-        ("sum(shots times D3)", "the total, over each of the shots in turn, of D3"),
+        ("sum(shots times D3)", "D3, once for each of the shots, added up"),
         ("unit.rules + [piercing(2)]", "the unit's rules, together with Piercing (2)"),
         ("Unit(movement: 5, models: 20)", 'a unit with Movement 5" and 20 Models'),
         ("unit with (models: 1)", "the unit but with 1 Model"),

@@ -23,7 +23,7 @@ from tests.support import compiled, compiler_for
             "amend items.war_banner.rules: [quick_to_fire]",
             "items",
             "changed",
-            ["War Banner: gains **Quick to Fire**; loses Fear"],
+            ["War Banner: gains **Quick to Fire**, loses Fear"],
         ),
         (
             "remove items.dragon_blade\nextend items\n  | name | cost |\n  | Wand | 10 |",
@@ -83,7 +83,7 @@ def test_a_list_of_specials_is_compared_by_what_it_means():
     base += "special sharp (by: number = 1)\nspecial ward (needed: target)\n"
     assert of_patch("amend items.war_banner.rules: [fear, sharp(1), ward(5+)]", base=base).is_empty
     (change,) = of_patch("amend items.war_banner.rules: [sharp(1), ward(4+)]", base=base).changes
-    assert told(change) == ["War Banner: Ward (5+) → **Ward (4+)**; loses Fear"]
+    assert told(change) == ["War Banner: Ward (5+) → **Ward (4+)**, loses Fear"]
 
 
 def test_changed_logic_is_told_in_the_prose_and_in_english():

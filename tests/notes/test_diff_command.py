@@ -66,8 +66,8 @@ def test_the_terminal_reads_like_patch_notes(rules):
     for words in (
         "- War Banner: 35 → 15 pts",
         "- Quick to Fire is now Quick Shot",
-        "plus [-2D6-] {+D6 + D3+} inches",
-        "Reform (removed)",
+        "plus [2D6 → D6 + D3] inches",
+        "- Removed: Reform",
         "Gap 12: 41.7% → 16.7%",
         "A leaner game  [version 8.2]",
         "Problem: Charges are too long.",
@@ -88,7 +88,7 @@ def test_an_authors_text_stays_text(tmp_path):
     changes = f'amend misfire[1..2].name: "{text}"', f'rename reform to reform "# {text} \x1b[31m"'
     rules = write_rules(tmp_path, patched(*changes))
     html = MarkdownIt("commonmark").enable("table").render(diff(rules, "house", "--markdown").out)
-    assert html.count("&lt;script&gt;a|b&lt;/script&gt; [x](javascript:y) *z*") == 3
+    assert html.count("&lt;script&gt;a|b&lt;/script&gt; [x](javascript:y) *z*") == 2
     assert "\x1b" not in html + diff(rules, "house").out
 
 

@@ -9,9 +9,9 @@ from rulewright.cli.terminal import columns, say, wants_colour
 from rulewright.drawing import Painted, Style, width
 from rulewright.english.text import plain
 from rulewright.notes.markdown import row_pieces
-from rulewright.notes.model import Mark, MarkedTable, Piece, Pieces
+from rulewright.notes.model import Mark, MarkedCell, MarkedTable, Piece, Pieces
 from rulewright.notes.outline import Block, Bullet, Heading, Paragraph
-from rulewright.notes.remarks import joined, said
+from rulewright.notes.remarks import ARROW, joined, new, said
 
 _STYLES: dict[Mark, Style | None] = {
     "plain": None,
@@ -20,14 +20,17 @@ _STYLES: dict[Mark, Style | None] = {
     "deleted": "bad",
     "inserted": "good",
 }
-# Without colour, a word diff is marked as git marks it.
-_BRACKETS: dict[Mark, str] = {"deleted": "[-{}-]", "inserted": "{{+{}+}}"}
+_LONE_EDITS: dict[Mark, str] = {"deleted": "cut", "inserted": "new"}
+_MOST_CELLS_LISTED = 20
 _WIDEST = 110
 _GAP = "  "
+
+Grid = list[list[list[Painted]]]
 
 
 def print_blocks(blocks: Iterable[Block]) -> None:
     indent = ""
+    last: Block | None = None
     for block in blocks:
         match block:
             case Heading(1, text):
@@ -37,9 +40,12 @@ def print_blocks(blocks: Iterable[Block]) -> None:
                 say(text, style="accent")
                 say("-" * min(width(text), _WIDEST), style="accent")
                 indent = ""
-            case Heading(_, text, aside):
-                say(Painted(text, "bold"), Painted(f"  [{aside}]" if aside else "", "dim"))
-                indent = "  "
+            case Heading(level, text, aside):
+                if level == 3 and not (isinstance(last, Heading) and last.level == 2):
+                    say()
+                indent = _GAP * (level - 3)
+                say(indent, Painted(text, "bold"), Painted(f"  [{aside}]" if aside else "", "dim"))
+                indent += _GAP
             case Paragraph(pieces):
                 _print_wrapped(pieces, indent)
             case Bullet(pieces, depth):
@@ -48,13 +54,28 @@ def print_blocks(blocks: Iterable[Block]) -> None:
                 _print_table(block, indent)
             case _:
                 assert_never(block)
+        last = block
 
 
 def _painted(pieces: Pieces) -> Iterator[Painted]:
-    brackets = {} if wants_colour(sys.stdout) else _BRACKETS
-    for piece in pieces:
-        text = re.sub(r"\s+", " ", plain(piece.words))
-        yield Painted(brackets.get(piece.mark, "{}").format(text), _STYLES[piece.mark])
+    for piece in pieces if wants_colour(sys.stdout) else _bracketed(pieces):
+        yield Painted(re.sub(r"\s+", " ", plain(piece.words)), _STYLES[piece.mark])
+
+
+def _bracketed(pieces: Pieces) -> Iterator[Piece]:
+    """A word diff without colour: "[2D6 → 3D6]", "[cut: twice]", "[new: once]"."""
+    left = list(reversed(pieces))
+    while left:
+        piece = left.pop()
+        gap = len(left) > 1 and left[-1].words == (" ",)
+        if piece.mark == "deleted" and left and left[-1 - gap].mark == "inserted":
+            inserted = left[-1 - gap]
+            del left[-1 - gap :]
+            yield from said("[", piece, ARROW, inserted, "]")
+        elif piece.mark in _LONE_EDITS:
+            yield from said(f"[{_LONE_EDITS[piece.mark]}: ", piece, "]")
+        else:
+            yield piece
 
 
 def _print_wrapped(pieces: Pieces, opening: str) -> None:
@@ -80,25 +101,66 @@ def _width(painted: Sequence[Painted]) -> int:
 def _print_table(table: MarkedTable, indent: str) -> None:
     if table.caption:
         say(f"{indent}{table.caption}:")
-    rows = [row_pieces(row) for row in table.rows]
-    header = [[Painted(plain(words), "accent")] for words in table.header]
-    grid = [header, *([list(_painted(cell)) for cell in row] for row in rows)]
-    widths = [max(_width(row[index]) for row in grid) for index in range(len(header))]
-    if len(indent) + sum(widths) + len(_GAP) * (len(widths) - 1) <= columns():
-        for row in grid:
-            padded = (
-                [*cell, Painted(" " * (room - _width(cell)) + _GAP)]
-                for cell, room in zip(row, widths, strict=True)
-            )
-            say(indent, *[piece for cell in padded for piece in cell][:-1])
+    marked = _grid(table, [row_pieces(row) for row in table.rows])
+    if _fits(marked, indent):
+        _print_grid(marked, indent)
         return
-    # Too wide for columns: a line a row, and of a table with marks, only the rows that have them.
+    before, now = (_grid(table, list(_one_side(table, is_old))) for is_old in (True, False))
+    changed = sum(cell.was is not None for row in table.rows for cell in row.cells)
+    if changed > _MOST_CELLS_LISTED and _fits(before, indent) and _fits(now, indent):
+        say(f"{indent}Before:")
+        _print_grid(before, indent)
+        say(f"{indent}Now (* marks a change):")
+        _print_grid(now, indent)
+    else:
+        _print_rows(table, indent)
+
+
+def _one_side(table: MarkedTable, is_old: bool) -> Iterator[list[Pieces]]:
+    def told(cell: MarkedCell) -> Pieces:
+        if cell.was is None:
+            return (Piece(cell.words),)
+        return said(Piece(cell.was)) if is_old else said(new(cell.words), "*")
+
+    for row in table.rows:
+        if row.state != ("added" if is_old else "removed"):
+            yield [row_pieces(row)[0], *map(told, row.cells)]
+
+
+def _grid(table: MarkedTable, rows: Sequence[Sequence[Pieces]]) -> Grid:
+    header = [[Painted(plain(words), "accent")] for words in table.header]
+    return [header, *([list(_painted(cell)) for cell in row] for row in rows)]
+
+
+def _widths(grid: Grid) -> list[int]:
+    return [max(_width(row[index]) for row in grid) for index in range(len(grid[0]))]
+
+
+def _fits(grid: Grid, indent: str) -> bool:
+    return len(indent) + sum(room + len(_GAP) for room in _widths(grid)) - len(_GAP) <= columns()
+
+
+def _print_grid(grid: Grid, indent: str) -> None:
+    widths = _widths(grid)
+    for row in grid:
+        padded = (
+            [*cell, Painted(" " * (room - _width(cell)) + _GAP)]
+            for cell, room in zip(row, widths, strict=True)
+        )
+        say(indent, *[piece for cell in padded for piece in cell][:-1])
+
+
+def _print_rows(table: MarkedTable, indent: str) -> None:
+    """Too wide for columns: a line a row, and of a table with marks, only what has them."""
     is_marked = [row.state != "kept" or any(cell.was is not None for cell in row.cells) for row in table.rows]
-    for (label, *cells), has_mark in zip(rows, is_marked, strict=True):
-        if has_mark or not any(is_marked):
-            named = (
-                said(Piece(words), ": ", cell) for words, cell in zip(table.header[1:], cells, strict=True)
-            )
-            _print_wrapped(
-                said(label, " – ", joined(named, "; ") if len(cells) != 1 else cells[0]), f"{indent}- "
-            )
+    has_marks = any(is_marked)
+    for row, has_mark in zip(table.rows, is_marked, strict=True):
+        if has_marks and not has_mark:
+            continue
+        label, *cells = row_pieces(row)
+        named = [
+            said(f"{plain(heading)}: " if len(cells) > 1 else "", pieces)
+            for heading, cell, pieces in zip(table.header[1:], row.cells, cells, strict=True)
+            if cell.was is not None or row.state == "added" or not has_marks
+        ]
+        _print_wrapped(said(label, " – " if named else "", joined(named, "; ")), f"{indent}- ")

@@ -12,9 +12,22 @@ from rulewright.english import naming
 from rulewright.english import vocabulary as v
 from rulewright.english.figures import bare, figure, flag_value, is_empty, is_none, present
 from rulewright.english.folding import patched
-from rulewright.english.phrases import Level, Outline, Part, Phrase, at_most, say, separated, series
+from rulewright.english.phrases import (
+    Level,
+    Outline,
+    Part,
+    Phrase,
+    at_most,
+    continued,
+    inline,
+    predicate_of,
+    say,
+    separated,
+    series,
+)
 from rulewright.english.scene import Scene, field_words, flag_clause
-from rulewright.english.text import Figure, Reference, Term
+from rulewright.english.text import Figure, Reference, Term, plain
+from rulewright.source import NOWHERE
 
 Given = tuple[b.Input, e.Expression]
 
@@ -57,6 +70,24 @@ def _name_of(value: e.Expression) -> str:
 
 def _is_handed_on(input: b.Input, value: e.Expression) -> bool:
     return isinstance(bare(value), e.Local) and _name_of(value) == input.name
+
+
+def is_context(scene: Scene, argument: e.Argument) -> bool:
+    """Whether it is one of this rule's own inputs, handed on under its own name. That goes without saying."""
+    local = bare(argument.value)
+    is_input = isinstance(local, e.Local) and local.variable.role == "input"
+    return scene.rule is not None and is_input and _name_of(local) == argument.name
+
+
+def withheld(scene: Scene, name: str, arguments: Sequence[e.Argument]) -> list[Phrase]:
+    """This rule's inputs that a reader would take to be handed on, but that are not."""
+    left_out = {each.name for each in scene.inputs(name)} - {each.name for each in arguments}
+    own = scene.rule.inputs if scene.rule else ()
+    return [
+        scene.noun(e.Local(each.variable, type=each.type, span=NOWHERE))
+        for each in own
+        if each.name in left_out
+    ]
 
 
 def _speaks_for_itself(input: b.Input, value: e.Expression, inputs: Sequence[b.Input]) -> bool:
@@ -139,10 +170,16 @@ def _argument(scene: Scene, input: b.Input, value: e.Expression, inputs: Sequenc
         if found:
             return found
     phrase = scene.noun(value, input.type)
-    if _speaks_for_itself(input, value, inputs):
+    if _speaks_for_itself(input, value, inputs) or (
+        scene.in_caption and input is inputs[0] and _is_thing(input)
+    ):
         return phrase
     role = f"the {noun.text}" if noun.takes_article else noun.text
     return say(at_most(Level.SUM, phrase), f" as {role}", level=Level.TERM)
+
+
+def _is_thing(input: b.Input) -> bool:
+    return isinstance(present(input.type), t.RecordType)
 
 
 def _manner(scene: Scene, input: b.Input, value: e.Expression, inputs: Sequence[b.Input]) -> Reference | None:
@@ -163,38 +200,64 @@ def applied(
     arguments: Sequence[e.Argument],
     word: str = "for",
     verb: str = "",
+    ignored: Sequence[Phrase] = (),
 ) -> Phrase:
     """`head`, any `verb`, and what it is given: "Charge Range for the unit"."""
+    phrase = _applied(scene, head, name, arguments, word, verb)
+    if not ignored:
+        return phrase
+    return say(phrase, ", regardless of ", series(ignored), level=max(phrase.level, Level.LOOSE))
+
+
+def _applied(
+    scene: Scene, head: Phrase, name: str, arguments: Sequence[e.Argument], word: str, verb: str
+) -> Phrase:
     inputs = scene.inputs(name)
     given = []
     for input, value in _given(scene, name, arguments):
         if manner := _manner(scene, input, value, inputs):
-            head = say(head, " ", manner, level=head.level)
+            head = continued(head, " ", manner, level=head.level)
         else:
             given.append((input, value))
-    head = say(head, verb, level=head.level)
+    head = continued(head, verb, level=head.level)
     if scene.in_caption:
         notable = [each for each in given if not _is_standard(each[1])]
         given = notable if notable or word == "given" else given[:1]
     if not given:
         return head
-    things = [_argument(scene, *each, inputs) for each in given if not _is_fact(*each)]
+    things = [_argument(scene, *each, inputs) for each in given if each[0].type is not t.FLAG]
+    noted = [scene.term(each[1]) for each in given if each[0].type is t.FLAG and not _is_fact(*each)]
     facts = [_fact(scene, *each) for each in given if _is_fact(*each)]
-    parts: list[Part] = [head]
+    parts: list[Part] = []
     if things:
-        parts += [f" {word} ", _together(scene, things, apart=True)]
-    level = Level.TERM if len(inputs) == 1 and not facts and things[0].level <= Level.TERM else Level.OPEN
+        is_alone = len(things) == 1 and things[0].level is Level.OPEN and not facts
+        parts += [f" {word} ", things[0] if is_alone else _together(scene, things, apart=True)]
+    level = Level.TERM if len(inputs) == 1 and things and things[0].level <= Level.TERM else Level.OPEN
     if facts:
         parts += [" when " if _are_plain(facts) else ", where ", _facts(facts)]
         level = level if _are_plain(facts) else Level.JOINED
+    if noted:
+        parts += [", noting ", series(noted)]
+        level = max(level, Level.LOOSE)
     rows = _rows(scene, given)
-    crowded = len(facts) > 1 and not _are_plain(facts)
+    # A call inside a call is easier to follow with each of the outer one's inputs on a line of its own.
+    is_nested = len(things) > 2 and any(thing.depth or thing.level > Level.TERM for thing in things)
+    crowded = is_nested or (len(facts) > 1 and not _are_plain(facts))
     outline = Outline(say(head, f" {word} these"), rows, crowded) if len(rows) > 1 else None
-    return say(*parts, level=level, outline=outline)
+    return continued(head, *parts, level=level, outline=outline)
 
 
 def _is_standard(value: e.Expression) -> bool:
-    return isinstance(value, e.Make) and isinstance(value.type, t.RecordType) and not value.arguments
+    """Whether a caption can do without it: it is all defaults, or the headings of a `show`'s table."""
+    match bare(value):
+        case e.Make(arguments=arguments, type=t.RecordType()):
+            return all(_is_standard(each.value) for each in arguments)
+        case e.Local(variable):
+            return variable.role == "input"
+        case e.List((item,)):
+            return _is_standard(item)
+        case _:
+            return False
 
 
 def _are_plain(facts: Sequence[Phrase]) -> bool:
@@ -231,9 +294,13 @@ def record(scene: Scene, node: e.Make, called: str | None = None) -> Phrase:
     called = called or naming.lowered(scene.mention(node.name).text)
     uncounted = naming.is_plural(called) or called in v.UNCOUNTED
     if not node.arguments:
-        return say("standard " if uncounted else "a standard ", Reference(called, node.name))
+        return say("ordinary " if uncounted else "an ordinary ", Reference(called, node.name))
     head = say("" if uncounted else f"{naming.article_for(called)} ", Reference(called, node.name))
-    return _with_fields(scene, head, say(head, " with these"), node.name, node.arguments)
+    all_facts = all(
+        each.value.type is t.FLAG and _name_of(each.value) != each.name for each in node.arguments
+    )
+    lead = say(head, " where" if all_facts else " with these")
+    return _with_fields(scene, head, lead, node.name, node.arguments, is_new=True)
 
 
 def changed(scene: Scene, node: e.With, name: str) -> Phrase:
@@ -259,9 +326,11 @@ def changed(scene: Scene, node: e.With, name: str) -> Phrase:
 
 
 def _with_fields(
-    scene: Scene, head: Phrase, lead: Phrase, name: str, arguments: Sequence[e.Argument]
+    scene: Scene, head: Phrase, lead: Phrase, name: str, arguments: Sequence[e.Argument], is_new: bool = False
 ) -> Phrase:
-    given = _given(scene, name, arguments)
+    given = _spliced(scene, name, arguments) if scene.in_caption else _given(scene, name, arguments)
+    if not given:
+        return head
     is_fact = [input.type is t.FLAG and not _is_handed_on(input, value) for input, value in given]
     things = [_field(scene, *each) for each, fact in zip(given, is_fact, strict=True) if not fact]
     facts = [_fact(scene, *each, record=name) for each, fact in zip(given, is_fact, strict=True) if fact]
@@ -269,23 +338,60 @@ def _with_fields(
     if things:
         parts += [" with ", _together(scene, things)]
     if facts:
-        parts += [" where ", _facts(facts)]
+        parts += _described_by(facts, head) if is_new or scene.in_caption else [" where ", _facts(facts)]
     rows = _rows(scene, given, name)
     if all(_is_handed_on(*each) for each in given):
         rows = tuple(things)
     worked_out = sum(piece.level > Level.ATOM for piece in things) + (0 if _are_plain(facts) else 2)
     preferred = any(thing.depth for thing in things) or (worked_out > 2 and len(rows) > 1)
+    preferred |= len(rows) > 1 and any(each[0].type is t.FLAG and _is_handed_on(*each) for each in given)
     level = Level.OPEN if _are_plain(facts) else Level.JOINED
     return say(*parts, level=level, outline=Outline(lead, rows, preferred))
+
+
+def _spliced(scene: Scene, name: str, arguments: Sequence[e.Argument]) -> list[Given]:
+    """For a caption: "a unit with Movement 4", rather than "a unit with a model with Movement 4"."""
+    given: list[Given] = []
+    for field, value in _given(scene, name, arguments):
+        inner = bare(value)
+        if isinstance(inner, e.Make) and inner.arguments and naming.words_of(inner.name) == (field.name,):
+            given += _spliced(scene, inner.name, inner.arguments)
+        elif not (isinstance(inner, e.Local) and _is_standard(inner)):
+            given.append((field, value))
+    return given
+
+
+def _described_by(facts: Sequence[Phrase], head: Phrase) -> list[Part]:
+    """' that has a musician and is charging'."""
+    if _are_plain(facts) and all(
+        fact.has_subject and plain(inline(fact)).startswith("it ") for fact in facts
+    ):
+        if not naming.is_plural(plain(inline(head))):
+            return [" that ", series([predicate_of(fact) for fact in facts])]
+        verbs = [str(fact.parts[1]).strip().partition(" ") for fact in facts]
+        if all(verb in v.PLURAL_VERBS for verb, _, _ in verbs):
+            predicates = [
+                say(f"{v.PLURAL_VERBS[verb]}{gap}{rest} ", *fact.parts[2:])
+                for (verb, gap, rest), fact in zip(verbs, facts, strict=True)
+            ]
+            return [" that ", series(predicates)]
+    return [" where ", _facts(facts)]
 
 
 def _field(scene: Scene, field: b.Input, value: e.Expression) -> Phrase:
     label, inner = field_words(field.name, field.type), bare(value)
     if _is_handed_on(field, value):
         return scene.noun(value)
+    if scene.in_caption and isinstance(inner, e.Make) and not inner.arguments and _is_thing(field):
+        return say(naming.some(label))
     if found := _quantity(label, value, field.type) or _in_role(scene, field, value):
         return found
     phrase = scene.noun(value, field.type)
+    items = inner.items if isinstance(inner, e.List) else (inner,)
+    if scene.in_caption and (
+        field.type == t.SPECIALS or all(isinstance(bare(each), e.RowRef) for each in items)
+    ):
+        return phrase
     if isinstance(inner, e.Member | e.Text | e.Never):
         return say(f"{label} ", phrase)
     if isinstance(inner, e.List):

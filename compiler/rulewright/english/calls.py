@@ -9,10 +9,10 @@ from rulewright.checking import expressions as e
 from rulewright.checking import types as t
 from rulewright.english import naming
 from rulewright.english import vocabulary as v
-from rulewright.english.arguments import applied
+from rulewright.english.arguments import applied, is_context, withheld
 from rulewright.english.dice import a_roll, is_fresh, table_word
 from rulewright.english.figures import bare, present
-from rulewright.english.phrases import Level, Phrase, at_most, inline, prefixed, say
+from rulewright.english.phrases import Level, Phrase, at_most, inline, prefixed, say, stated
 from rulewright.english.scene import Scene, Subject, subject_of
 from rulewright.english.text import Reference, plain
 
@@ -48,48 +48,78 @@ def _name_and_link(scene: Scene, name: str) -> tuple[Reference, str]:
     return called, "for"
 
 
+def _titled(scene: Scene, node: e.Call) -> tuple[Reference, str]:
+    """An order is no noun, but its title may be: `remove_casualties` is "removing casualties"."""
+    title = scene.title(node.rule)
+    if _is_order(node.rule) and title.split(" ")[0].endswith("ing"):
+        return Reference(title[0].lower() + title[1:], node.rule), "for"
+    return _name_and_link(scene, node.rule)
+
+
+def _spoken(scene: Scene, name: str, arguments: Sequence[e.Argument]) -> list[e.Argument]:
+    """The arguments worth saying. The first stays if it is a record, as that is whose figure this is."""
+    inputs = scene.inputs(name)
+    if _name_and_link(scene, name)[1] not in ("for", "of"):
+        return list(arguments)  # `spent_on(army, category)` may well mean the second
+    owner = (
+        inputs[0].name if inputs and isinstance(present(inputs[0].type), t.RecordType | t.ListType) else None
+    )
+    return [
+        each for each in arguments if each.name == owner or len(inputs) == 1 or not is_context(scene, each)
+    ]
+
+
+def _fresh(scene: Scene, arguments: Sequence[e.Argument]) -> list[e.Argument]:
+    return [each for each in arguments if not is_context(scene, each)]
+
+
 def heading(scene: Scene, node: e.Call) -> Phrase:
     """'Charge Range for a unit with Movement 4'."""
-    called, word = _name_and_link(scene, node.rule)
+    called, word = _titled(scene, node)
     return _linked(scene, say(called), node, word)
 
 
 def _linked(scene: Scene, head: Phrase, node: e.Call, word: str) -> Phrase:
     """A name's own preposition governs the first input alone: "the Attacks of the model, given the unit"."""
-    if word == "for" or len(node.arguments) < 2 or node.arguments[0].name != scene.inputs(node.rule)[0].name:
-        return applied(scene, head, node.rule, node.arguments, word)
-    first, *rest = node.arguments
-    owner = at_most(Level.OPEN if scene.in_caption else Level.TERM, scene.noun(first.value))
-    return applied(scene, say(head, f" {word} ", owner, level=Level.OPEN), node.rule, rest, "given")
+    arguments, ignored = _spoken(scene, node.rule, node.arguments), withheld(scene, node.rule, node.arguments)
+    is_owned = bool(arguments) and arguments[0].name == scene.inputs(node.rule)[0].name
+    if word == "for" or not is_owned or len(scene.inputs(node.rule)) == 1:
+        word = word if is_owned else "for"
+        return applied(scene, head, node.rule, arguments, word, ignored=ignored)
+    first, *rest = arguments
+    owner = scene.noun(first.value)
+    owner = at_most(Level.OPEN if scene.in_caption or not rest else Level.TERM, owner)
+    level = Level.OPEN if rest else max(Level.TERM, owner.level)
+    return applied(
+        scene, say(head, f" {word} ", owner, level=level), node.rule, rest, "given", ignored=ignored
+    )
 
 
 def order(scene: Scene, node: e.Call) -> Phrase | None:
     """'resolve Volley using the unit', if the rule is a procedure."""
     if node.type is t.FLAG or not _is_procedure(scene, node):
         return None
+    verb, *rest = naming.words_of(node.rule)
     if not _is_order(node.rule):
         head = say("resolve " if _rolls(scene, node.rule) else "apply ", scene.mention(node.rule))
-        return applied(scene, head, node.rule, node.arguments, "using")
-    verb, *rest = naming.words_of(node.rule)
-    if not rest:
+    elif rest:
+        thing = " ".join(rest) if rest[0] in v.NUMBERS else naming.some(" ".join(rest))
+        head = say(Reference(f"{verb} {thing}", node.rule))
+    else:
         return None
-    thing = " ".join(rest) if rest[0] in v.NUMBERS else naming.some(" ".join(rest))
-    return applied(scene, say(Reference(f"{verb} {thing}", node.rule)), node.rule, node.arguments, "using")
+    ignored = withheld(scene, node.rule, node.arguments)
+    return applied(scene, head, node.rule, _fresh(scene, node.arguments), "using", ignored=ignored)
 
 
 def call(scene: Scene, node: e.Call) -> Phrase:
-    called, word = _name_and_link(scene, node.rule)
+    called, word = _titled(scene, node)
     if _is_procedure(scene, node):
-        title = scene.title(node.rule)
-        if _is_order(node.rule) and title.split(" ")[0].endswith("ing"):
-            called, word = Reference(title[0].lower() + title[1:], node.rule), "for"
-        return applied(scene, say("the result of ", called), node.rule, node.arguments, word)
-    inputs = scene.inputs(node.rule)
-    if [each.name for each in node.arguments] == [each.name for each in inputs[:1]] and inputs:
-        owner = node.arguments[0]
+        return _linked(scene, say("the result of ", called), node, word)
+    inputs, arguments = scene.inputs(node.rule), _spoken(scene, node.rule, node.arguments)
+    has_only_an_owner = bool(inputs) and [each.name for each in arguments] == [inputs[0].name]
+    if has_only_an_owner and word == "for" and not withheld(scene, node.rule, node.arguments):
+        owner = arguments[0]
         if isinstance(present(inputs[0].type), t.RecordType) and not isinstance(bare(owner.value), e.Make):
-            if word != "for":
-                return prefixed("the ", called, f" {word} ", to=scene.noun(owner.value))
             short = called.text.removeprefix(f"{naming.headline(owner.name)} ")
             return belonging(scene, Reference(short, node.rule), owner.value)
     return _linked(scene, say("the ", called), node, word)
@@ -98,12 +128,12 @@ def call(scene: Scene, node: e.Call) -> Phrase:
 def belonging(scene: Scene, thing: Reference, owner: e.Expression) -> Phrase:
     """As "the unit's Movement", or "the Movement of the unit's mount"."""
     subject, whose = bare(owner), scene.noun(owner)
-    if isinstance(subject, e.Local) and subject.variable.name not in v.PRONOUNS:
+    if isinstance(subject, e.Local) and subject.variable.name not in v.PRONOUNS and whose.level is Level.ATOM:
         return say(whose, "' " if plain(inline(whose)).endswith("s") else "'s ", thing)
-    if whose.level is Level.ATOM:
-        return say("the ", thing, " of ", whose)
     if isinstance(subject, e.Call) and _is_procedure(scene, subject):
         return prefixed("the ", thing, " from ", to=heading(scene, subject))
+    if whose.level is Level.ATOM:
+        return say("the ", thing, " of ", whose)
     return prefixed("the ", thing, " of ", to=whose)
 
 
@@ -153,20 +183,42 @@ def _verdict(scene: Scene, name: str, holds: bool, owner: Phrase | None) -> tupl
         saying = predicate.saying(holds)
         verb = f" {saying.verb} " if saying.verb else " "
         subject = subject_of(predicate, None if predicate.subject else owner)
-        return say(subject, verb, Reference(saying.rest, name), level=Level.TERM), ""
+        return stated(subject, verb, Reference(saying.rest, name)), ""
     if _rolls(scene, name):
         return say(title, level=Level.TERM), " succeeds" if holds else " fails"
     return say(title, level=Level.TERM), " applies" if holds else " does not apply"
 
 
-def asked(scene: Scene, name: str, arguments: Sequence[e.Argument], holds: bool) -> Phrase:
+def asked(scene: Scene, node: e.Call | e.Lookup, holds: bool) -> Phrase:
     """A call or lookup that gives a flag."""
-    doer = _doer(scene, name)
+    name, arguments = (
+        (node.rule, node.arguments) if isinstance(node, e.Call) else (node.table, keyed(scene, node))
+    )
+    doer = _taker(scene, name) or _doer(scene, name)
     first = next((each for each in arguments if doer and each.name == doer.name), None)
     room = Level.OPEN if scene.in_caption else Level.TERM
-    head, verb = _verdict(scene, name, holds, at_most(room, scene.noun(first.value)) if first else None)
+    owner = at_most(room, scene.noun(first.value)) if first else None
+    if owner and _is_test(scene, name):
+        title, verb = scene.mention(name), ""
+        many = naming.is_plural(plain(inline(owner)).partition(" with ")[0].partition(" that ")[0])
+        result = ("pass", "fail") if many else ("passes", "fails")
+        head = stated(owner, f" {result[not holds]} {naming.article_for(title.text)} ", title)
+    else:
+        head, verb = _verdict(scene, name, holds, owner)
     rest = [argument for argument in arguments if argument is not first]
-    return applied(scene, head, name, rest, "given" if _predicate(scene, name) else "for", verb)
+    word = "given" if owner or _predicate(scene, name) else "for"
+    if isinstance(node, e.Lookup):
+        return applied(scene, head, name, rest, word, verb)
+    spoken = _fresh(scene, rest) if word == "given" else _spoken(scene, name, rest)
+    return applied(scene, head, name, spoken, word, verb, withheld(scene, name, arguments))
+
+
+def _taker(scene: Scene, name: str) -> b.Input | None:
+    """Who takes a test."""
+    inputs = scene.inputs(name)
+    return (
+        inputs[0] if _is_test(scene, name) and inputs and isinstance(inputs[0].type, t.RecordType) else None
+    )
 
 
 def is_statement(scene: Scene, name: str) -> bool:

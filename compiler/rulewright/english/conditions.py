@@ -8,9 +8,20 @@ from rulewright.checking.walk import rolls_dice
 from rulewright.english import calls, dice, lists, naming
 from rulewright.english.figures import bare, figure, flag_value, is_empty, is_none, present, whole_number
 from rulewright.english.folding import patched
-from rulewright.english.phrases import Level, Outline, Part, Phrase, at_most, inline, say, series, stated
+from rulewright.english.phrases import (
+    Level,
+    Outline,
+    Part,
+    Phrase,
+    at_most,
+    inline,
+    predicate_of,
+    say,
+    series,
+    stated,
+)
 from rulewright.english.scene import Scene, field_words, flag_clause
-from rulewright.english.text import Figure, Reference, Words
+from rulewright.english.text import Figure, Reference, plain
 
 _DENIED = {"==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _RELATIONS = {"<": "less than ", "<=": "no more than ", ">": "more than ", ">=": "at least "}
@@ -33,7 +44,11 @@ def clause(scene: Scene, node: e.Expression, holds: bool) -> Phrase:
         case e.Has(bearer, special):
             return has(scene, bearer, say(scene.reference(special)), holds)
         case e.Local(variable) if variable.role != "item" or len(variable.name) > 1:
-            return flag_clause(variable.name, holds)
+            return (
+                flag_clause(variable.name, holds)
+                if variable.role == "item"
+                else scene.flag(variable.name, holds)
+            )
         case e.SpecialInput(special, name):
             return say(scene.letter(special, name), " is yes" if holds else " is no", level=Level.TERM)
         case e.Field(subject, name):
@@ -42,10 +57,8 @@ def clause(scene: Scene, node: e.Expression, holds: bool) -> Phrase:
             return flag_clause(name, holds, owner, record.name if isinstance(record, t.RecordType) else None)
         case e.ValueRef(name):
             return say(scene.mention(name), " applies" if holds else " does not apply", level=Level.TERM)
-        case e.Call(rule, arguments):
-            return calls.asked(scene, rule, arguments, holds)
-        case e.Lookup(table):
-            return calls.asked(scene, table, calls.keyed(scene, node), holds)
+        case e.Call() | e.Lookup():
+            return calls.asked(scene, node, holds)
         case e.BuiltIn("any" | "all" as name, (items,)):
             return lists.quantified(scene, name, items, holds)
         case e.Usual(again):
@@ -90,7 +103,7 @@ def _logical(scene: Scene, node: e.Logical, holds: bool) -> Phrase:
 def joined(clauses: list[Phrase], word: str) -> Phrase:
     pieces = [at_most(Level.LOOSE, each) for each in clauses]
     if all(piece.has_subject for piece in pieces) and len({_subject(piece) for piece in pieces}) == 1:
-        pieces[1:] = [_predicate(piece) for piece in pieces[1:]]
+        pieces[1:] = [predicate_of(piece) for piece in pieces[1:]]
     comma = any(piece.level >= Level.OPEN for piece in pieces)
     if len(clauses) == 2:
         lead = "both of these hold" if word == "and" else "either of these holds"
@@ -101,13 +114,8 @@ def joined(clauses: list[Phrase], word: str) -> Phrase:
     return say(series(pieces, word, comma), level=Level.JOINED, outline=outline)
 
 
-def _subject(clause: Phrase) -> Words:
-    return inline(say(clause.parts[0]))
-
-
-def _predicate(clause: Phrase) -> Phrase:
-    _, verb, *rest = clause.parts
-    return say(verb.lstrip() if isinstance(verb, str) else verb, *rest, level=clause.level)
+def _subject(clause: Phrase) -> str:
+    return plain(inline(say(clause.parts[0])))
 
 
 def _measured(scene: Scene, node: e.Expression, holds: bool, *relation: Part, level: Level) -> Phrase:

@@ -172,9 +172,10 @@ def _key(scene: Scene, table: b.Table, key: b.Input, keys: b.Keys) -> Phrase:
 
 def _special(scene: Scene, special: b.Special) -> Iterator[Line]:
     for rule, step, layer in walk.amendments_of(special, scene.book.declarations):
-        subject = statements.subject_for(scene, rule, step)
+        inside = evolve(scene, rule=rule)
+        subject = statements.subject_for(inside, rule, step)
         place = Reference(rule.title, rule.name, None if step == "result" else step)
-        line = sentence(place, ": ", _amendment(scene, subject, layer, say("this rule")))
+        line = sentence(place, ": ", _amendment(inside, subject, layer, say("this rule")))
         yield evolve(line, patches=(layer.patch,) if layer.patch else ())
     if special.grants:
         yield sentence(
@@ -205,6 +206,7 @@ def _amendment(scene: Scene, subject: Subject, layer: e.Amended, special: Phrase
 
 
 def changed_by(scene: Scene, rule: b.Rule) -> Iterator[Line]:
+    scene = evolve(scene, rule=rule)
     steps = [each.variable.name for each in walk.statements(rule.body) if isinstance(each, b.Step)]
     for step in dict.fromkeys([*steps, "result"]):
         for layer in walk.layers(walk.definition_of(rule, step))[1]:

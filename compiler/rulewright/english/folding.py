@@ -42,10 +42,9 @@ def filled_in(node: e.Expression, known: Mapping[str, e.Expression]) -> e.Expres
     return _folded(with_children(node, lambda inner: filled_in(inner, known)))
 
 
-def renamed(node: e.Expression, names: Mapping[e.Variable, str]) -> e.Expression:
-    if isinstance(node, e.Local) and node.variable in names:
-        return attrs.evolve(node, variable=attrs.evolve(node.variable, name=names[node.variable]))
-    return with_children(node, lambda inner: renamed(inner, names)) if names else node
+def replaced(node: e.Expression, swap: Callable[[e.Expression], e.Expression | None]) -> e.Expression:
+    """With each part for which `swap` gives another."""
+    return swap(node) or with_children(node, lambda inner: replaced(inner, swap))
 
 
 def uses_of_usual(node: e.Expression) -> list[e.Usual]:

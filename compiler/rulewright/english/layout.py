@@ -17,6 +17,7 @@ LONGEST_LINE = 150
 _LONGEST_UNBROKEN = 220
 _WORTH_LIFTING = 40
 _NEEDLESS = re.compile(r"(?:\b(with|for|given|using) these| as follows| the following):$")
+_LIST_AFTER_VERB = re.compile(r"(?:(?<= is)|(?<= are)) (?=for each )")
 
 
 def fits(phrase: Phrase) -> bool:
@@ -26,7 +27,8 @@ def fits(phrase: Phrase) -> bool:
 def sentence(*parts: Part) -> Line:
     """With a capital, and a full stop or the colon that leads to its sub-list."""
     line = _laid_out(say(*parts), _letters())
-    return evolve(line, words=opened(line.words) if line.children else closed(opened(line.words)))
+    words = tuple(_LIST_AFTER_VERB.sub(", ", run) if isinstance(run, str) else run for run in line.words)
+    return evolve(line, words=opened(words) if line.children else closed(opened(words)))
 
 
 def opened(words: Words) -> Words:

@@ -4,8 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from attrs import evolve
+
 from rulewright.checking import expressions as e
 from rulewright.checking import types as t
+from rulewright.checking.walk import descendants
 from rulewright.english import naming
 from rulewright.english.figures import bare, present, whole_number
 from rulewright.english.phrases import (
@@ -22,11 +25,8 @@ from rulewright.english.phrases import (
 )
 from rulewright.english.scene import Scene, field_words
 from rulewright.english.sums import provided
-from rulewright.english.text import Reference, Term
-
-_PLURAL_VERBS = {"is": "are", "has": "have", "was": "were", "does": "do"} | {
-    verb: verb for verb in ("can", "cannot", "may", "must", "need")
-}
+from rulewright.english.text import Reference, Term, plain
+from rulewright.english.vocabulary import PLURAL_VERBS
 
 
 def item_type(type: t.Type | None) -> t.Type | None:
@@ -99,8 +99,7 @@ def _body(scene: Scene, node: e.Expression) -> Phrase:
 
 
 def repeated(scene: Scene, node: e.Times) -> Phrase:
-    parts = "a list holding, for ", _tries(scene, node.count), ", ", _body(scene, node.body)
-    return say(*parts, level=Level.JOINED)
+    return say(_body(scene, node.body), ", listed ", how_often(scene, node.count), level=Level.JOINED)
 
 
 def visit(scene: Scene, loop: e.Loop, plural: bool = False) -> tuple[Scene, Phrase]:
@@ -164,9 +163,9 @@ def _which(scene: Scene, loop: e.Loop, condition: e.Expression, holds: bool, plu
     words = relative.parts[0]
     if plural and isinstance(words, str) and words.startswith("that "):
         verb, _, rest = words.removeprefix("that ").partition(" ")
-        if verb not in _PLURAL_VERBS:
+        if verb not in PLURAL_VERBS:
             return say("for which ", scene.clause(condition, holds), level=relative.level)
-        return say(f"that {_PLURAL_VERBS[verb]} {rest}", *relative.parts[1:], level=relative.level)
+        return say(f"that {PLURAL_VERBS[verb]} {rest}", *relative.parts[1:], level=relative.level)
     return relative
 
 
@@ -203,27 +202,62 @@ def gathered(scene: Scene, node: e.Comprehension) -> Phrase:
         return say(visits(scene, node.loops, "every ")[1], level=Level.LOOSE)
     if short := _each_field(scene, node, "", ""):
         return say(short, level=Level.JOINED if node.loops[0].condition else Level.OPEN)
+    first, last = node.loops[0], node.loops[-1]
+    if len(node.loops) == 1 and (short := _of_each(scene, first, node.item)):
+        return short
+    if len(node.loops) == 2 and _is_item(node.item, last) and last.condition is None:
+        if short := _of_each(scene, first, last.items):
+            return prefixed("all of ", to=short)
+        inside, loops = visits(scene, [first], "each ")
+        entries = at_most(Level.LOOSE, inside.noun(last.items))
+        return say("for ", loops, ", all of ", entries, level=Level.JOINED)
     inside, loops = visits(scene, node.loops, "each ")
-    if len(node.loops) == 2 and _is_item(node.item, node.loops[1]) and node.loops[1].condition is None:
-        inside, loops = visits(scene, node.loops[:1], "each ")
-        entries = at_most(Level.LOOSE, inside.noun(node.loops[1].items))
-        return say("a list holding, for ", loops, ", all of ", entries, level=Level.JOINED)
-    return say("a list holding, for ", loops, ", ", _body(inside, node.item), level=Level.JOINED)
+    body = _body(inside, node.item)
+    if loops.wants_list or (last.condition and not body.wants_list):
+        return say(body, ", once for ", loops, level=Level.JOINED)
+    return say("for ", loops, ", ", body, level=Level.JOINED)
+
+
+def _of_each(scene: Scene, loop: e.Loop, body: e.Expression) -> Phrase | None:
+    """'the Rank Bonus of each unit in the side', where one rule or field is asked of each item."""
+    match bare(body):
+        case e.Call(arguments=arguments):
+            asked_of = [each.value for each in arguments]
+        case e.Lookup(keys=keys):
+            asked_of = list(keys)
+        case e.Field(subject):
+            asked_of = [subject]
+        case _:
+            return None
+    mentions = sum(isinstance(node, e.Local) and node.variable == loop.variable for node in descendants(body))
+    if loop.condition or body.type is t.FLAG or mentions != 1 or not any(_is_item(x, loop) for x in asked_of):
+        return None
+    inside, words = visit(scene, loop)
+    items = scene.noun(loop.items)
+    if len(words.parts) == 1:
+        each = say("each ", words, level=Level.TERM if " " in plain(inline(words)) else Level.ATOM)
+    elif scene.is_plural(loop.items) or isinstance(bare(loop.items), e.List):
+        each = prefixed("each of ", to=items)
+    else:
+        each = say("each ", words, level=max(Level.TERM, items.level))
+    return None if each.level > Level.OPEN else evolve(inside, each=(loop.variable, each)).noun(body)
 
 
 def _over(scene: Scene, node: e.Comprehension, word: str, link: str) -> Phrase:
-    """'the total, over every leg, of ...'."""
+    """'the total, for every leg, of ...'."""
     if short := _each_field(scene, node, word, link):
         return short
+    if len(node.loops) == 1 and (short := _of_each(scene, node.loops[0], node.item)):
+        return prefixed(f"the {word} of ", to=short)
     inside, loops = visits(scene, node.loops, "every ")
-    return say(f"the {word}, over ", loops, ", of ", _body(inside, node.item), level=Level.JOINED)
+    return say(f"the {word}, for ", loops, ", of ", _body(inside, node.item), level=Level.JOINED)
 
 
 def total(scene: Scene, items: e.Expression) -> Phrase:
     match bare(items):
         case e.Times() as times:
-            tries = _tries(scene, times.count)
-            return say("the total, over ", tries, ", of ", _body(scene, times.body), level=Level.JOINED)
+            once = _body(scene, times.body)
+            return say(once, ", ", how_often(scene, times.count), ", added up", level=Level.JOINED)
         case e.Comprehension() as node if not _is_filter(node):
             return _over(scene, node, "total", "of")
         case _:
@@ -254,6 +288,8 @@ def number_of(scene: Scene, items: e.Expression) -> Phrase:
             return prefixed("the number that hold among ", to=scene.noun(items))
         case e.BuiltIn("distinct", (repeating,)):
             return prefixed("the number of different entries among ", to=scene.noun(repeating))
+        case e.AllMembers(kind):
+            return say("the number of ", Reference(naming.pluralised(scene.mention(kind).text), kind))
         case e.Local() as local if scene.is_plural(local):
             return say("the number of ", scene.noun(local).parts[-1], level=Level.TERM)
         case _:
@@ -302,6 +338,11 @@ def best(scene: Scene, name: str, items: e.Expression) -> Phrase:
     match bare(items):
         case e.Comprehension() as node if not _is_filter(node):
             return _over(scene, node, word, "among")
+        case e.ListOperation("+", left, right) if (
+            isinstance(floor := bare(left), e.List) and len(floor.items) == 1
+        ):
+            both = series([scene.term(left), at_most(Level.OPEN, scene.noun(right))])
+            return say(f"the {word} of ", both, level=Level.OPEN)
         case pool if pool.type is t.POOL and not scene.is_plural(pool):
             return prefixed(f"the {word} die of ", to=scene.noun(pool))
         case other:

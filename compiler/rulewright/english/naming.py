@@ -82,6 +82,8 @@ def is_plural(text: str) -> bool:
     word = words[_head(words)]
     if word.isupper() or word in v.PRONOUNS:
         return False
+    if re.search("(?<!o)(?<!speci)men$", word.lower()):
+        return True
     return word.lower() in _SINGULARS or (word.endswith("s") and not word.endswith(("ss", "us", "is", "os")))
 
 
@@ -120,6 +122,8 @@ def _with_s(word: str) -> str:
 def _without_s(word: str) -> str:
     if len(word) > 4 and word.endswith("ies"):
         return word[:-3] + "y"
+    if word.endswith("men"):
+        return word[:-2] + "an"
     return word[:-2] if word.endswith(("sses", "xes", "ches", "shes", "goes", "roes")) else word[:-1]
 
 
@@ -160,8 +164,10 @@ def noun_for(name: str, type: t.Type) -> Noun:
         return Noun(text, takes_article=False)
     if type == t.TARGET and len(words) > 1 and words[-1] == "needed" and words[-2] not in ("score", "roll"):
         return Noun(" ".join([*words[:-1], "score needed"]))
-    if text in ("most", "least"):
-        return Noun("maximum" if text == "most" else "minimum")
+    if words[0] in ("most", "least") and (len(words) == 1 or words[1] not in v.PREPOSITIONS):
+        return Noun(" ".join(["maximum" if words[0] == "most" else "minimum", *words[1:]]))
+    if words[0] == "own" and len(words) > 1:
+        return Noun(f"its {text}", takes_article=False)
     if len(words) > 1 and words[-1] in v.PREPOSITIONS and _is_third_person(words[0]):
         return Noun(f"{_thing(type)} that it {text}")
     alone = len(words) == 1 or words[1] in v.PREPOSITIONS
@@ -171,6 +177,7 @@ def noun_for(name: str, type: t.Type) -> Noun:
     if (
         text == "remaining"
         or text in v.QUALIFIERS | v.ADJECTIVES
+        or (len(words) == 1 and text.endswith(("able", "ible")) and _is_description(text))
         or (text.endswith("ing") and _is_record(type))
     ):
         return Noun(text if text == _thing(type) else f"{text} {_thing(type)}")
@@ -190,6 +197,7 @@ def _with_articles(words: Sequence[str], after_verb: bool = False) -> list[str]:
     if (
         start
         and thing
+        and words[start - 1] != "per"
         and thing[-1] in v.DEFINITE
         and thing[0] not in v.OWNERS | {"a", "an", "the", "no", "any"}
     ):

@@ -23,6 +23,7 @@ from rulewright.english.phrases import (
     qualified,
     say,
     separated,
+    with_opening,
 )
 from rulewright.english.scene import Scene, field_words
 from rulewright.english.text import Figure, Reference
@@ -41,7 +42,7 @@ class Narrator(Scene):
         return self._once(node, wanted, lambda: self._noun(patched(node), wanted))
 
     def _once(self, node: e.Expression, how: Hashable, tell: Callable[[], Phrase]) -> Phrase:
-        key = id(node), how, id(self.usual), *self.items.items()
+        key = id(node), how, id(self.usual), self.each, *self.items.items()
         if key not in self.said:
             self.said[key] = tell(), node, self.usual
         return self.said[key][0]
@@ -205,9 +206,12 @@ class Narrator(Scene):
                 clause = self.clause(first)
                 return say("the chance that ", clause, level=max(Level.OPEN, clause.level))
             case "mean":
+                phrase = self.noun(first)
                 inner = bare(first)
-                averaged = calls.heading(self, inner) if isinstance(inner, e.Call) else self.noun(first)
-                return prefixed("the average of ", to=averaged)
+                is_owned = isinstance(inner, e.Field) and isinstance(bare(inner.subject), e.Local)
+                is_named = self.in_caption and isinstance(inner, e.Call | e.Field) and not is_owned
+                average = with_opening(phrase, "the ", "the average ") if is_named else None
+                return average or prefixed("the average of ", to=phrase)
             case "plural":
                 one, more = (self.term(word) for word in node.arguments[1:])
                 return say(one, " if ", self.term(first), " is 1, otherwise ", more, level=Level.JOINED)

@@ -97,6 +97,32 @@ def separated(items: Sequence[Part], separator: str) -> Phrase:
     return say(*[part for item in items for part in (separator, item)][1:], level=Level.LOOSE)
 
 
+def with_opening(phrase: Phrase, old: str, new: str) -> Phrase | None:
+    """With other first words, if it has those."""
+    first, *rest = [part for part in phrase.parts if part != ""] or [""]
+    changed: Part | None = None
+    if isinstance(first, Phrase):
+        changed = with_opening(first, old, new)
+    elif isinstance(first, str) and first.startswith(old):
+        changed = new + first.removeprefix(old)
+    if changed is None or phrase.bracketed:
+        return None
+    return evolve(phrase, parts=(changed, *rest), length=phrase.length + len(new) - len(old))
+
+
+def continued(phrase: Phrase, *more: Part, level: Level, outline: Outline | None = None) -> Phrase:
+    """With more words, and still with its subject as its first part."""
+    if not phrase.has_subject:
+        return say(phrase, *more, level=level, outline=outline)
+    return evolve(say(*phrase.parts, *more, level=level, outline=outline), has_subject=outline is None)
+
+
+def predicate_of(clause: Phrase) -> Phrase:
+    """A clause that `has_subject`, without it."""
+    _, verb, *rest = clause.parts
+    return say(verb.lstrip() if isinstance(verb, str) else verb, *rest, level=clause.level)
+
+
 def inline(phrase: Phrase) -> Words:
     """On one line, with as many brackets as it takes."""
     return merged(_runs(phrase))

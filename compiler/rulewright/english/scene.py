@@ -11,12 +11,12 @@ from attrs import Factory, evolve, frozen
 from rulewright.checking import book as b
 from rulewright.checking import expressions as e
 from rulewright.checking import types as t
-from rulewright.checking.walk import inputs_of
+from rulewright.checking.walk import inputs_of, statements
 from rulewright.english import naming
 from rulewright.english import vocabulary as v
 from rulewright.english.figures import bare, present
-from rulewright.english.phrases import Level, Part, Phrase, at_most, say, stated
-from rulewright.english.text import Reference, Run, Term
+from rulewright.english.phrases import Level, Part, Phrase, at_most, inline, say, stated
+from rulewright.english.text import Reference, Run, Term, plain
 from rulewright.names import default_title, name_from
 
 _LETTERS = "XYZ"
@@ -41,6 +41,8 @@ class Scene(ABC):
     items: Mapping[str, str] = Factory(dict)  # what each loop's item is called, by its variable's key
     usual: Phrase | None = None
     in_caption: bool = False
+    rule: b.Rule | None = None  # whose steps these are
+    each: tuple[e.Variable, Phrase] | None = None  # a loop's item that is said once, as "each enemy"
 
     @abstractmethod
     def noun(self, node: e.Expression, wanted: t.Type | None = None) -> Phrase:
@@ -108,13 +110,43 @@ class Scene(ABC):
         return evolve(self, items={**self.items, loop.variable.key: called})
 
     def local(self, variable: e.Variable, type: t.Type) -> Phrase:
+        if self.each and self.each[0] == variable:
+            return self.each[1]
         if variable.key in self.items and variable.role == "item":
             text = self.items[variable.key]
             return say("that " if len(text) > 1 else "", Term(text, variable.name))
         noun = naming.noun_for(variable.name, type)
         # A `show` goes through its loops' items, which are the headings of its table.
-        article = ("the given " if noun.plural else "a given ") if self.in_caption else "the "
+        is_heading = self.in_caption and variable.role == "input"
+        article = ("the given " if noun.plural else "a given ") if is_heading else "the "
         return say(article if noun.takes_article else "", Term(noun.text, variable.name))
+
+    def flag(self, name: str, holds: bool) -> Phrase:
+        """What a step or input says: `must_flee`, in a rule about a unit, is "the unit must flee"."""
+        doer = self._doer_of(name)
+        return flag_clause(name, holds, self.local(doer.variable, doer.type) if doer else None)
+
+    def _doer_of(self, name: str) -> b.Input | None:
+        """The rule's first input, where that is the likely subject. Anything at all can "be" something."""
+        predicate = naming.predicate_for(name)
+        first = self.rule.inputs[0] if self.rule and self.rule.inputs else None
+        if not (self.rule and first and isinstance(first.type, t.RecordType) and predicate):
+            return None
+        is_state = predicate.yes.verb in ("is", "was") and not predicate.yes.rest.endswith("ing")
+        if predicate.subject or is_state or naming.is_order(name) or naming.is_plural(first.name):
+            return None
+        has_rival = any(isinstance(present(each.type), t.RecordType) for each in self.rule.inputs[1:])
+        if has_rival and predicate.yes.verb not in ("may", "must", "can"):
+            return None
+        # It must not read the same as a field, a rule or another step.
+        steps = (each.variable for each in statements(self.rule.body) if isinstance(each, b.Step))
+        rivals = [
+            *(each.name for each in self.inputs(first.type.name) if each.type is t.FLAG),
+            *(each.name.removeprefix(f"{first.name}_") for each in steps if each.name != name),
+            *(each.name.removeprefix(f"{first.name}_") for each in self.rule.inputs if each.name != name),
+        ]
+        is_taken = name in self.book.declarations or predicate in map(naming.predicate_for, rivals)
+        return None if is_taken else first
 
     def number_of(self, node: e.Expression) -> Phrase | None:
         """'the number of hits', for a step or input that is named after what it counts."""
@@ -122,7 +154,7 @@ class Scene(ABC):
         if not (isinstance(local, e.Local) and local.type == t.NUMBER and self.is_plural(local)):
             return None
         noun = naming.noun_for(local.variable.name, local.type)
-        if self.in_caption or not noun.takes_article:
+        if self.in_caption or not noun.takes_article or noun.text.startswith("maximum "):
             return None
         return say("the number of ", Term(noun.text, local.variable.name))
 
@@ -132,6 +164,8 @@ class Scene(ABC):
                 return variable.role != "item" and naming.noun_for(variable.name, type).plural
             case e.Field(name=name, type=type):
                 return naming.is_plural(field_words(name, type))
+            case e.Usual() if self.usual:
+                return naming.is_plural(plain(inline(self.usual)))
             case e.Call(rule):
                 return naming.is_plural(self.mention(rule).text)
             case _:

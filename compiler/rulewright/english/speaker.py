@@ -8,13 +8,13 @@ from rulewright.checking import book as b
 from rulewright.checking import expressions as e
 from rulewright.checking import walk
 from rulewright.checking.types import FLAG, Type
-from rulewright.english import calls, cells, declarations, effects, naming
-from rulewright.english.arguments import applied, loop_names
+from rulewright.english import captions, cells, declarations, effects, naming
+from rulewright.english.arguments import loop_names
 from rulewright.english.figures import bare
-from rulewright.english.folding import filled_in, renamed
-from rulewright.english.layout import closed, opened
+from rulewright.english.folding import filled_in
+from rulewright.english.layout import closed
 from rulewright.english.nouns import Narrator
-from rulewright.english.phrases import inline, merged, say
+from rulewright.english.phrases import inline, merged
 from rulewright.english.text import Line, Lines, Run, Words
 
 
@@ -62,16 +62,8 @@ class English:
         return inline(self._scene.noun(definition, definition.type))
 
     def caption(self, question: e.Expression, loops: tuple[e.Loop, ...] = ()) -> Words:
-        """The question of an `example` or `show`. Its loops are its table's headings, so they go unsaid."""
-        scene = Narrator(self.book, in_caption=True)
-        match bare(renamed(question, loop_names(scene, question, loops))):
-            case e.Call(rule) as call if not (call.type is FLAG and calls.is_statement(scene, rule)):
-                phrase = calls.heading(scene, call)
-            case e.Lookup(table) as lookup:
-                phrase = applied(scene, say(scene.mention(table)), table, calls.keyed(scene, lookup))
-            case other:
-                phrase = scene.noun(other)
-        return opened(inline(phrase))
+        """The question of an `example` or `show`."""
+        return captions.caption(self.book, question, loops)
 
     def loop_labels(self, question: e.Expression, loops: tuple[e.Loop, ...]) -> tuple[str, ...]:
         """A heading for each loop of a `show`: "Movement" for the `m` of `Unit(movement: m)`."""

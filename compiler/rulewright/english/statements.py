@@ -17,9 +17,11 @@ from rulewright.english.folding import uses_of_usual
 from rulewright.english.layout import fits, sentence
 from rulewright.english.nouns import branches_of
 from rulewright.english.phrases import Level, Outline, Phrase, at_most, inline, say, separated, series
-from rulewright.english.scene import Scene, Subject, flag_clause
+from rulewright.english.scene import Scene, Subject
 from rulewright.english.text import Line, Lines, plain
 from rulewright.linking.model import PatchRef
+
+_LEAD_INS = ("in addition, ", "as a further", "instead of", "for ")
 
 
 def subject_for(scene: Scene, rule: b.Rule, step: str) -> Subject:
@@ -33,11 +35,12 @@ def subject_for(scene: Scene, rule: b.Rule, step: str) -> Subject:
 
 def _named(scene: Scene, variable: e.Variable, type: t.Type) -> Subject:
     plural = naming.noun_for(variable.name, type).plural
-    yes, no = flag_clause(variable.name, True), flag_clause(variable.name, False)
+    yes, no = scene.flag(variable.name, True), scene.flag(variable.name, False)
     return Subject(scene.local(variable, type), plural, yes, no, variable)
 
 
 def of_rule(scene: Scene, rule: b.Rule) -> Lines:
+    scene = evolve(scene, rule=rule)
     rebound = {
         line.variable.key for line in walk.statements(rule.body) if isinstance(line, b.Step) and line.rebinds
     }
@@ -129,16 +132,24 @@ def defined(scene: Scene, subject: Subject, value: e.Expression, type: t.Type, s
     # A plain figure is there to be changed, if any special changes it.
     usually = len(patches) + bool(first) < len(layers) and isinstance(written, e.Constant | e.Member)
     line = sentence(_definition(scene, subject, written or value, type, starts, usually))
+    if first and len(layers) == 1 and (always := _outright(subject, first.value)):
+        line = sentence(always)
     changes = [_patch_line(scene, subject, layer) for layer in patches]
     if line.children and changes:
         # Its own sub-list is a list of cases or terms, which the changes must not be taken for.
-        line = Line(sentence("work out ", subject.noun, " in this order").words, (line,))
+        line = Line(("In this order:",), (line,))
     return evolve(line, children=(*line.children, *changes), patches=_once(first.patch if first else None))
+
+
+def _outright(subject: Subject, value: e.Expression) -> Phrase | None:
+    """A patch that fixes a flag means it: no "normally"."""
+    holds = flag_value(value)
+    return None if holds is None else subject.yes if holds else subject.no
 
 
 def _patch_line(scene: Scene, subject: Subject, layer: e.Amended) -> Line:
     lead = "last of all, after any special rules: " if layer.final else ""
-    return evolve(sentence(lead, amendment(scene, subject, layer)), patches=_once(layer.patch))
+    return evolve(sentence(lead, amendment(scene, subject, layer)), patches=_once(layer.patch), amends=True)
 
 
 def _definition(
@@ -289,11 +300,12 @@ def amendment(scene: Scene, subject: Subject, layer: e.Amended, bearing: Phrase 
         return change
     condition = clauses[0] if len(clauses) == 1 else evolve(conditions.joined(clauses, "and"), is_clause=True)
     opening = inline(change)[0]
-    if isinstance(opening, str) and opening.startswith(
-        ("in addition, ", "as a further", "a new test", "for ")
-    ):
-        return say("if ", condition, ": ", change)
-    return say(_if(condition), change)
+    has_lead_in = isinstance(opening, str) and opening.startswith(_LEAD_INS)
+    whole = say("if ", condition, ", then ", change) if has_lead_in else say(_if(condition), change)
+    if not fits(whole) and fits(change) and condition.outline:
+        # Its conditions will be a sub-list, which should follow the words that lead to it.
+        return say(change, ", provided that ", evolve(condition, wants_list=True))
+    return whole
 
 
 def _usual(subject: Subject) -> Phrase:
@@ -331,7 +343,7 @@ def _change(scene: Scene, subject: Subject, value: e.Expression) -> Phrase:
             return say("in addition, ", subject.yes, " if ", other)
     if value.type is t.FLAG:
         replaces = flag_value(value) is None and not uses_of_usual(value)
-        return say("a new test applies: " if replaces else "", _flag(scene, subject, value))
+        return say("instead of the usual test, " if replaces else "", _flag(scene, subject, value))
     instead = "" if uses_of_usual(value) else " instead"
     if instruction := _instruction(scene, value):
         if instruction.outline:

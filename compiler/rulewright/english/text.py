@@ -42,12 +42,14 @@ class Line:
     """One item of a list, with the sub-list that it introduces.
 
     `patches` wrote or changed this very line. `step` is the step, input or "result" that it defines.
+    A line that `amends` is a patch's change to the step that it stands under.
     """
 
     words: Words
     children: tuple[Line, ...] = ()
     patches: tuple[PatchRef, ...] = ()
     step: str | None = None
+    amends: bool = False
 
 
 Lines = tuple[Line, ...]

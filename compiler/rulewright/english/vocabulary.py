@@ -7,8 +7,9 @@ def _words(text: str) -> frozenset[str]:
 
 SHORT_WORDS = _words("am an as at ax be by do go he if in is it me my no of on or ox so to up us we")
 PREPOSITIONS = _words(
-    "above across after against at before behind below beside between beyond by during for from in inside"
-    " into near of off on onto out outside over past per through to under with within without"
+    "above across after against along among around at before behind below beside between beyond by during"
+    " for from in inside into near of off on onto out outside over past per through to under with"
+    " within without"
 )
 OWNERS = _words("her his its my our that their this your")
 PRONOUNS = _words("mine ours theirs them us yours")
@@ -32,6 +33,10 @@ AUXILIARIES = {
     "did": "did not",
 }
 
+PLURAL_VERBS = {"is": "are", "has": "have", "was": "were", "does": "do"} | {
+    verb: verb for verb in ("can", "cannot", "may", "must", "need")
+}
+
 VERBS = _words(
     "accept act add advance affect allow apply arrive attack attempt beat become begin benefit block break"
     " bring burn carry cast catch cause change channel charge choose claim close come command contain"
@@ -44,6 +49,9 @@ VERBS = _words(
     " restrain retreat return ride roll run save scatter score see share shoot skip slay spend stand start"
     " stay stomp stop strike succeed suffer support surround survive take throw touch turn use want wear"
     " wheel wield win withdraw work wound"
+    " agree assist belong bounce collapse confer counter depend differ exist feign halt hamper heed help hide"
+    " hinder improve inspire obey obstruct permit possess provide repel reveal serve suit threaten"
+    " trigger vanish weaken worsen"
 )
 # Verbs that are hardly ever nouns, so that a name which opens with one is an order.
 ORDERS = _words(
@@ -66,7 +74,7 @@ NOT_PARTICIPLES = _words("bed breed creed deed hatred hundred need red seed shed
 NOT_GERUNDS = _words("building casting ceiling king lightning ring sling spring string thing wing")
 ADJECTIVES = _words(
     "able absent adjacent afraid airborne alive alone angry automatic aware big blind bold brave busy cheap"
-    " clear close dangerous dead deadly deep different direct distant downhill early easy eligible elite"
+    " clear close dangerous dead deadly deep different direct distant due downhill early easy eligible elite"
     " empty enough equal ethereal even exempt fair far fast fit free fresh friendly full good great hard"
     " heavy heroic high hostile illegal immune indirect large late legal light lone long loose low lucky"
     " magical mundane narrow natural nearby new nimble odd old open optional poor present prone quick rare"
@@ -84,6 +92,7 @@ QUALIFIERS = _words(
 # Things of which one is in view, so that a name means "the": `in_flank`, `keeps_standard`.
 DEFINITE = _words(
     "arc attacker bearer board building caster center centre champion charger commander crew defender enemy"
+    " challenge"
     " flank front general leader line model mount musician obstacle rear rider standard table target"
     " template test unit wizard"
 )

@@ -5,15 +5,33 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
 
+from attrs import evolve
+
 from rulewright.checking import book as b
 from rulewright.checking import expressions as e
 from rulewright.checking import walk
 from rulewright.checking.types import POINTS, SPECIALS, OptionalType, RecordType
+from rulewright.english.figures import is_none
+from rulewright.english.folding import patched
 from rulewright.english.text import Reference
 from rulewright.figures.model import Entry
+from rulewright.linking.model import PatchRef
 from rulewright.notes.model import MarkedCell, MarkedRow, MarkedTable, Piece, Pieces, Remark
-from rulewright.notes.remarks import Cause, Datum, Findings, difference, is_now, joined, new, old, said
+from rulewright.notes.remarks import (
+    Cause,
+    Datum,
+    Findings,
+    difference,
+    is_now,
+    joined,
+    listed,
+    new,
+    old,
+    said,
+    spelled_out,
+)
 from rulewright.notes.sides import Side, Sides, match_names, parts_of
+from rulewright.syntax import nodes
 
 _MOST_NEW_ROWS_TOLD = 3  # more, if they have several columns, are easier to read as a table
 
@@ -92,7 +110,9 @@ def row_notes(
     added = [row for row in after.rows if row.name not in matches]
     is_wide = len({argument.name for row in added for argument in row.value.arguments} - {"name"}) > 2
     if is_wide and len(added) > _MOST_NEW_ROWS_TOLD:
-        found.add(*_removals_and_order(sides, before, after), whole_catalogue(sides.new, after, added, "New"))
+        patches = tuple(dict.fromkeys(ref for row in added for ref in row.patches))
+        table = evolve(whole_catalogue(sides.new, after, added, "New"), patches=patches)
+        found.add(*_removals_and_order(sides, before, after), table)
     else:
         found.add(
             *(_new_row(sides.new, after, row) for row in added), *_removals_and_order(sides, before, after)
@@ -110,14 +130,12 @@ def _renaming(before: b.Row | b.KindMember, after: b.Row | b.KindMember) -> Piec
 
 
 def _labels(side: Side, catalogue: b.Catalogue) -> dict[str, str]:
-    """A price or a list of special rules speaks for itself, if it is the only one."""
+    """The only price speaks for itself, and so does the first list of special rules."""
     fields = record_of(side, catalogue).fields
     labels = {each.name: f"{side.english.label(each.name)} " for each in fields}
-    for evident in ((POINTS, OptionalType(POINTS)), (SPECIALS,)):
-        names = [each.name for each in fields if each.type in evident]
-        if len(names) == 1:
-            labels[names[0]] = ""
-    return labels
+    prices = [each.name for each in fields if each.type in (POINTS, OptionalType(POINTS))]
+    specials = [each.name for each in fields if each.type == SPECIALS]
+    return labels | dict.fromkeys([*(prices if len(prices) == 1 else ()), *specials[:1]], "")
 
 
 def _field_changes(
@@ -129,15 +147,22 @@ def _field_changes(
     )
     for name, datum in now.items():
         if name not in was:
-            if datum.is_given and name != "name":
-                yield said(_labels(sides.new, after[0])[name], new(datum.entry().words)), Cause.OWN
+            if datum.is_given and name != "name" and not _is_default(sides.new, after[0], name, datum):
+                yield said(_labels(sides.new, after[0])[name], new(spelled_out(datum.entry()))), Cause.OWN
         elif change := difference(sides, was[name], datum, follow=follow):
             if name == "name" and (change.before.text, change.after.text) == (
                 before[1].title,
                 after[1].title,
             ):
                 continue
-            yield said(_labels(sides.new, after[0])[name], change.pieces), change.cause
+            label = _labels(sides.new, after[0])[name]
+            label = f"{label.rstrip()}: " if label and change.gains_and_losses else label
+            yield said(label, change.pieces), change.cause
+
+
+def _is_default(side: Side, catalogue: b.Catalogue, name: str, datum: Datum) -> bool:
+    default = next(each.default for each in record_of(side, catalogue).fields if each.name == name)
+    return default is not None and is_none(default) and is_none(patched(datum.node))
 
 
 def _new_row(side: Side, catalogue: b.Catalogue, row: b.Row) -> Remark:
@@ -161,9 +186,19 @@ def _removals_and_order(
     sides: Sides, before: b.Kind | b.Catalogue, after: b.Kind | b.Catalogue
 ) -> Iterator[Remark]:
     kept = {part.name: None for part in match_names(parts_of(before), parts_of(after)).values()}
+    entry = sides.new.linked.entries[after.name]
+    removers = {name: removal.patch for name, removal in entry.removed_parts.items()}
+    for edit in entry.edits:
+        if isinstance(edit.change, nodes.Remove):
+            removers.update((part.text, edit.patch) for part in edit.change.target.parts[:1])
+    by_patch: dict[tuple[PatchRef, ...], list[b.Row | b.KindMember]] = {}
     for part in parts_of(before):
         if part.name not in kept:
-            yield Remark(said("Removed: ", old(part.title)), part.name)
+            remover = removers.get(part.name)
+            by_patch.setdefault((remover,) if remover else (), []).append(part)
+    for patches, parts in by_patch.items():
+        titles = listed([(old(part.title),) for part in parts])
+        yield Remark(said("Removed: ", titles), parts[0].name if len(parts) == 1 else None, patches)
     old_order = [sides.old.part(before.name, part.name) for part in parts_of(before) if part.name in kept]
     shared = set(old_order)
     if old_order != [part.name for part in parts_of(after) if part.name in shared] and _order_counts(

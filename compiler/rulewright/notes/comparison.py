@@ -80,7 +80,18 @@ def _by_chapter(changes: Iterable[Change], order: Iterable[str]) -> tuple[Chapte
     groups: dict[str, list[Change]] = {title: [] for title in titles.values()}
     for change in changes:
         groups.setdefault(titles.setdefault(chapter_key(change.chapter), change.chapter), []).append(change)
-    return tuple(ChapterNotes(title or "General", tuple(group)) for title, group in groups.items() if group)
+    return tuple(
+        ChapterNotes(title or "General", tuple(sorted(group, key=_place)))
+        for title, group in groups.items()
+        if group
+    )
+
+
+def _place(change: Change) -> tuple[bool, bool, bool]:
+    """New figures and names come first, as they are the quickest to take in and the easiest to miss."""
+    is_figure = change.subject in ("value", "catalogue") and change.change == "changed"
+    is_framing = change.before is None and change.after is None
+    return change.is_minor, not is_framing, not (is_figure or change.change == "renamed")
 
 
 class Comparison:

@@ -125,7 +125,9 @@ def alteration(
         ]
     else:
         details = [*name, *prose.details, *substance.details]
-    patches = sides.responsible(before.patches, after.patches) or _patches_behind(sides, after)
+    patches = sides.responsible(before.patches, after.patches) or _patches_behind(
+        sides, after, _drawn_on(after) if substance.details else _printed_in(sides, after)
+    )
     return _change(kind, before, after, details, patches), is_own
 
 
@@ -166,33 +168,42 @@ def _value(side: Side, value: b.Value) -> Datum:
     return Datum(value, value.value, lambda: side.figures.value(value))
 
 
-def _patches_behind(sides: Sides, declaration: b.Declaration) -> tuple[PatchRef, ...]:
-    """For a change that no patch made itself: the patches on the nearest things that it draws on."""
+def _patches_behind(sides: Sides, declaration: b.Declaration, names: set[str]) -> tuple[PatchRef, ...]:
+    """For a change that no patch made itself: the patches on the nearest of the things that it draws on."""
     if sides.is_one_book:
         return ()
     declarations = sides.new.book.declarations
-    seen, level = {declaration.name}, [declaration]
-    while level:
-        names = {name for each in level for name in _drawn_on(each)} - seen
+    seen = {declaration.name}
+    on_records: list[PatchRef] = []  # most only add a field, so they are blamed last
+    while level := [declarations[name] for name in sorted(names - seen) if name in declarations]:
         seen |= names
-        level = [declarations[name] for name in sorted(names) if name in declarations]
-        befores = [sides.counterparts.get(each.name) for each in level]
-        found = [
-            ref
-            for before, after in zip(befores, level, strict=True)
-            for ref in sides.responsible(before.patches if before else (), after.patches)
-        ]
+        found: list[PatchRef] = []
+        for after in level:
+            before = sides.counterparts.get(after.name)
+            refs = sides.responsible(before.patches if before else (), after.patches)
+            (on_records if isinstance(after, b.Record) else found).extend(refs)
         if found:
             return tuple(dict.fromkeys(found))
-    return ()
+        names = {name for each in level for name in _drawn_on(each)}
+    return tuple(dict.fromkeys(on_records))
 
 
 def _drawn_on(declaration: b.Declaration) -> set[str]:
     names = names_in(*walk.logic_of(declaration))
     names.update(name for each in walk.inputs_of(declaration) if (name := getattr(each.type, "name", None)))
-    for part in declaration.about.prose:
+    return names
+
+
+def _printed_in(sides: Sides, declaration: b.Declaration) -> set[str]:
+    """What the `{...}` of its prose and rulings draw on."""
+    names: set[str] = set()
+    about = declaration.about
+    for part in (*about.prose, *(part for ruling in about.rulings for part in ruling.prose)):
         if isinstance(part, b.Figure | b.Phrase):
             names |= names_in(part.value)
         elif isinstance(part, b.StepDefinition):
-            names.add(part.rule)
-    return names
+            rule = sides.new.book.declarations.get(part.rule)
+            definition = walk.definition_of(rule, part.step) if isinstance(rule, b.Rule) else None
+            names |= {part.rule} - {declaration.name}
+            names |= names_in(definition) if definition else set()
+    return names | _drawn_on(declaration) if declaration.name in names else names

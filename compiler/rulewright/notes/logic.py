@@ -10,7 +10,7 @@ from attrs import evolve
 from rulewright.checking import book as b
 from rulewright.checking import walk
 from rulewright.english.text import Line, Lines, plain
-from rulewright.notes.model import Detail, Logic, Piece, Remark
+from rulewright.notes.model import Detail, Logic, Remark
 from rulewright.notes.remarks import Datum, Findings, arrow, difference, new, old, said
 from rulewright.notes.shapes import logic_shape, type_shape
 from rulewright.notes.sides import Side, Sides
@@ -20,6 +20,7 @@ _LONGEST_COMPARED = 500  # lines
 
 
 def differing_lines(sides: Sides, before: Lines, after: Lines) -> Logic:
+    before, after = _side_by_side(before), _side_by_side(after)
     keys: list[list[Hashable]] = [
         [side.words(line.words) for line in lines]
         for side, lines in ((sides.old, before), (sides.new, after))
@@ -36,6 +37,19 @@ def differing_lines(sides: Sides, before: Lines, after: Lines) -> Logic:
             if inner.before or inner.after:
                 was, now = (*was, _over(old_line, inner.before)), (*now, _over(new_line, inner.after))
     return Logic(was, now)
+
+
+def _side_by_side(lines: Lines) -> Lines:
+    """A patch's line as the next after its step, so that a step which is only built on is not told again."""
+    flat: list[Line] = []
+    for line in lines:
+        own = tuple(child for child in line.children if not child.amends)
+        changes = [child for child in line.children if child.amends]
+        if changes and own:
+            flat += [evolve(own[0], patches=line.patches, step=line.step), *own[1:], *changes]
+        else:
+            flat += [evolve(line, children=own), *changes]
+    return tuple(flat)
 
 
 def _over(line: Line, differing: Lines) -> Line:
@@ -74,16 +88,17 @@ def input_notes(
     now = {each.name: each for each in walk.inputs_of(after)}
     label = sides.new.english.label
     if isinstance(after, b.Table) and list(was) != list(now):
-        keys = (
-            ("; ".join(plain(line.words).rstrip(".") for line in side.english.inputs(each)),)
-            for side, each in ((sides.old, before), (sides.new, after))
+        old_keys, new_keys = (
+            " and ".join(f"{label(key.name)} ({plain(side.english.type(key.type))})" for key in keys.values())
+            for side, keys in ((sides.old, was), (sides.new, now))
         )
-        found.add(Remark(said("It is looked up by ", arrow(*keys))))
+        found.add(Remark(said("Now looked up by ", new(new_keys), ", instead of ", old(old_keys))))
         return
     if now.keys() - was.keys():
         for line in sides.new.english.inputs(after):
             if line.step in now and line.step not in was:
-                found.add(Remark(said(f"New {what}: ", Piece(line.words)), line.step, line.patches))
+                name, _, sort = plain(line.words).rstrip(".").partition(": ")
+                found.add(Remark(said(f"New {what}: {name} ({sort})"), line.step, line.patches))
     for name, each in was.items():
         if name not in now:
             found.add(Remark(said(f"Removed {what}: ", old(label(name))), name))

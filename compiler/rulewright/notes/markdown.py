@@ -42,7 +42,9 @@ def _inline(pieces: Pieces) -> str:
 def cell_pieces(cell: MarkedCell) -> Pieces:
     if cell.was is None:
         return (Piece(cell.words),)
-    return said(said(old(cell.was), ARROW) if plain(cell.was) else "", new(cell.words))
+    return cell.gains_and_losses or said(
+        said(old(cell.was), ARROW) if plain(cell.was) else "", new(cell.words)
+    )
 
 
 def row_pieces(row: MarkedRow) -> list[Pieces]:

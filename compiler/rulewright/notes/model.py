@@ -71,6 +71,7 @@ class MarkedCell:
 
     words: Words
     was: Words | None = None
+    gains_and_losses: Pieces = ()  # of a list: 'gains **Fear**, loses Slow'
 
 
 @frozen
@@ -87,6 +88,7 @@ class MarkedTable:
     header: tuple[Words, ...]
     rows: tuple[MarkedRow, ...]
     caption: str = ""  # 'Before' and 'Now', where a table has changed too much to mark its cells
+    patches: tuple[PatchRef, ...] = ()  # where they are fewer than those of its `Change`
 
 
 Detail = Remark | Wording | Rewording | Logic | MarkedTable
@@ -107,6 +109,21 @@ class Change:
     before: b.Declaration | None = None
     after: b.Declaration | None = None
 
+    @property
+    def is_minor(self) -> bool:
+        """A new term or field, which matters to a player only through the rules that use it."""
+        if self.change == "added":
+            return self.subject in ("record", "kind", "effect")
+        return (
+            self.change == "changed"
+            and self.subject == "record"
+            and all(
+                isinstance(detail, Logic)
+                or (isinstance(detail, Remark) and all(piece.mark == "plain" for piece in detail.pieces))
+                for detail in self.details
+            )
+        )
+
 
 @frozen
 class MovedPoint:
@@ -122,7 +139,7 @@ class MovedPoint:
 class Moved:
     """An example or `show` whose answer is different. `before` and `after` are of one sort."""
 
-    caption: Words
+    caption: Words  # an author's own is led by the title of what it stands under
     question: str  # as written
     chapter: str
     owner: str | None  # the declaration of the newer book that holds it
@@ -130,10 +147,11 @@ class Moved:
     after: Worked | Shown
     points: tuple[MovedPoint, ...]  # all that moved
     highlights: tuple[MovedPoint, ...]  # the few that say most
+    is_telling: bool = False  # one of the few moves that lead `Notes.moved`
 
     @property
     def is_about_odds(self) -> bool:
-        """A `show`, a chance or an average, not one worked case. These come first in `Notes.moved`."""
+        """A `show`, a chance or an average, not one worked case. These come before the others."""
         return isinstance(self.after, Shown) or any(
             isinstance(node, e.BuiltIn) and node.name in ("chance", "mean")
             for node in walk.descendants(self.after.example.question)

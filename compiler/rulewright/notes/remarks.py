@@ -10,6 +10,7 @@ from attrs import frozen
 
 from rulewright.checking import book as b
 from rulewright.checking import expressions as e
+from rulewright.english.cells import DASH
 from rulewright.english.text import Run, Words, plain
 from rulewright.figures.model import Entry
 from rulewright.notes.model import Detail, Piece, Pieces
@@ -40,6 +41,11 @@ def new(words: Words | str) -> Piece:
 
 def joined(items: Iterable[Pieces], separator: str) -> Pieces:
     return tuple(piece for item in items for piece in said(separator, item))[1:]
+
+
+def listed(items: Sequence[Pieces]) -> Pieces:
+    """A, B and C"""
+    return said(joined(items[:-1], ", "), " and " if len(items) > 1 else "", items[-1])
 
 
 def arrow(before: Words, after: Words) -> Pieces:
@@ -91,7 +97,14 @@ class Difference:
 
     @property
     def pieces(self) -> Pieces:
-        return self.gains_and_losses or arrow(self.before.words, self.after.words)
+        return self.gains_and_losses or arrow(spelled_out(self.before), spelled_out(self.after))
+
+
+def spelled_out(entry: Entry) -> Words:
+    """A table's dash would be lost in a sentence."""
+    if entry.text != DASH or entry.answer is None:
+        return entry.words
+    return ("none",) if entry.answer.data == [] else entry.answer.words
 
 
 def difference(sides: Sides, before: Datum, after: Datum, *, follow: bool) -> Difference | None:
@@ -129,7 +142,7 @@ Item = tuple[str, Words]  # a list's item: what it is, and how it prints
 
 
 def _gains_and_losses(sides: Sides, before: Entry, after: Entry) -> Pieces:
-    """'gains Fear; loses Slow' reads better than two long lists."""
+    """'gains Fear, loses Slow' reads better than two long lists."""
     was, now = _items(sides.old, before), _items(sides.new, after)
     if was is None or now is None:
         return ()
@@ -142,9 +155,9 @@ def _gains_and_losses(sides: Sides, before: Entry, after: Entry) -> Pieces:
             parts.append(arrow(other[1], item[1]))
             gained.remove(item)
             lost.remove(other)
-    parts += [said("gains ", joined(((new(words),) for _, words in gained), ", "))] if gained else []
-    parts += [said("loses ", joined(((old(words),) for _, words in lost), ", "))] if lost else []
-    return joined(parts, "; ")
+    parts += [said("gains ", listed([(new(words),) for _, words in gained]))] if gained else []
+    parts += [said("loses ", listed([(old(words),) for _, words in lost]))] if lost else []
+    return joined(parts, ", ")
 
 
 def _without(items: Sequence[Item], others: Sequence[Item]) -> list[Item]:

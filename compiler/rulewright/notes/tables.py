@@ -17,7 +17,7 @@ from rulewright.figures.model import Entry
 from rulewright.notes.catalogues import fields_of
 from rulewright.notes.logic import differing_lines
 from rulewright.notes.model import Detail, MarkedCell, MarkedRow, MarkedTable, Piece, Remark
-from rulewright.notes.remarks import Cause, Datum, Difference, Findings, arrow, difference, joined, said
+from rulewright.notes.remarks import Cause, Datum, Difference, Findings, difference, joined, new, old, said
 from rulewright.notes.shapes import shape
 from rulewright.notes.sides import Side, Sides
 
@@ -26,6 +26,7 @@ Stretch = b.Band | str | bool
 Place = tuple[Stretch, ...]
 
 _MOST_CELLS_TOLD = 4  # more changed cells than this are only marked in their grid
+_MOST_COLUMNS_KEPT = 3  # of more, those in which nothing has changed are left out
 _MOST_KEYS_ONE_BY_ONE = 40
 _MOST_CELLS_SHOWN = 1_000
 _RESULT = ""  # the one column of a table whose results are not records
@@ -153,7 +154,7 @@ class _Compared:
 
     def cell(self, place: Place, column: str) -> MarkedCell:
         if change := self.differences.get((place, column)):
-            return MarkedCell(change.after.words, change.before.words)
+            return MarkedCell(change.after.words, change.before.words, change.gains_and_losses)
         datum = (self.after.get(place) or self.before.get(place) or {}).get(column)
         return MarkedCell(datum.entry().words if datum else ())
 
@@ -169,6 +170,8 @@ class _Compared:
         given = [name for each in reversed(self.readers) for name in each.table.columns]
         given += [column for _, column in self.differences]
         columns = list(dict.fromkeys(given or [_RESULT]))
+        if len(columns) > _MOST_COLUMNS_KEPT and self.differences and self.after.keys() <= self.before.keys():
+            columns = [column for column in columns if any(column == each for _, each in self.differences)]
         lines: list[tuple[Words, list[tuple[Place, str]]]]
         if len(self.axes) == 2 and columns == [_RESULT]:
             tops = [top for top in self.axes[1] if any((side, top) in places for side in self.axes[0])]
@@ -215,7 +218,7 @@ def whole_table(side: Side, table: b.Table, caption: str = "") -> Iterator[Marke
 
 
 def formula_lines(side: Side, table: b.Table) -> tuple[Line, ...]:
-    return () if table.formula is None else side.english.logic(evolve(table, cells=()))
+    return () if table.formula is None else side.english.logic(evolve(table, cells=(), prints=None))
 
 
 def table_notes(sides: Sides, before: b.Table, after: b.Table, found: Findings, *, follow: bool) -> None:
@@ -268,7 +271,7 @@ def _formula_notes(sides: Sides, before: b.Table, after: b.Table) -> Iterator[De
         yield logic if is_told else Remark(said("Its formula is written differently, but reads the same."))
     if (before.prints and sides.old.name(before.prints)) != after.prints:
         was, now = (
-            (side.book.declarations[name].title if name else "as they are",)
+            f"as “{side.book.declarations[name].title}” says" if name else "plainly"
             for side, name in ((sides.old, before.prints), (sides.new, after.prints))
         )
-        yield Remark(said("Its cells are printed: ", arrow(was, now)))
+        yield Remark(said("Its cells are now written ", new(now), ", instead of ", old(was)))

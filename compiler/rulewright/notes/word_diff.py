@@ -12,14 +12,16 @@ _LONGEST_COMPARED = 2_000  # words; the comparison is quadratic
 _LEAST_ALIKE = 0.4  # below this, marks would be harder to read than the two texts whole
 _CONTEXT = 14  # words kept on either side of a change
 _STUB = 3  # words
+_CLAUSE = 8  # words: a longer run that is all new is shown as whole sentences
 _BRIDGE = 8  # letters: a shorter unchanged run between two changes only breaks up the reading
 
 Tokens = Sequence[str]
+Run = tuple[Tokens, Tokens, Tokens]
 
 
 def word_diff(before: str, after: str) -> Pieces:
     old, new = (_TOKEN.findall(" " + " ".join(text.split())) for text in (before, after))
-    runs = list(_runs(old, new))
+    runs = _at_stops(list(_runs(old, new)))
     pieces: list[tuple[str, Mark]] = []
     for index, (kept, deleted, inserted) in enumerate(runs):
         pieces.append((_shortened(kept, opens=index == 0, closes=not deleted and not inserted), "plain"))
@@ -32,7 +34,7 @@ def word_diff(before: str, after: str) -> Pieces:
     return tuple(Piece((text,), mark) for text, mark in shown if text)
 
 
-def _runs(old: Tokens, new: Tokens) -> Iterator[tuple[Tokens, Tokens, Tokens]]:
+def _runs(old: Tokens, new: Tokens) -> Iterator[Run]:
     """Unchanged words, then those deleted and those inserted after them."""
     start = _common_start(old, new)
     end = _common_start(old[start:][::-1], new[start:][::-1])
@@ -47,10 +49,12 @@ def _runs(old: Tokens, new: Tokens) -> Iterator[tuple[Tokens, Tokens, Tokens]]:
     if not blocks and min(len(old), len(new)) > _STUB:
         # A sentence that is all new reads better whole than with its first word and full stop left over.
         stub = kept[max((index + 1 for index, token in enumerate(kept) if token in ".!?"), default=0) :]
-        if len(stub) <= _STUB:
+        is_long = min(len(old), len(new)) > _CLAUSE
+        if len(stub) <= (_CONTEXT if is_long else _STUB):
             kept, old, new = kept[: len(kept) - len(stub)], [*stub, *old], [*stub, *new]
-        if tail and tail[0] in ".!?":
-            old, new, tail = [*old, tail[0]], [*new, tail[0]], tail[1:]
+        rest = next((index + 1 for index, token in enumerate(tail) if token in ".!?"), 0)
+        if rest <= (_CONTEXT if is_long else 1):
+            old, new, tail = [*old, *tail[:rest]], [*new, *tail[:rest]], tail[rest:]
     in_old = in_new = 0
     for block in blocks:
         yield kept, old[in_old : block.a], new[in_new : block.b]
@@ -58,6 +62,18 @@ def _runs(old: Tokens, new: Tokens) -> Iterator[tuple[Tokens, Tokens, Tokens]]:
         kept = old[block.a : in_old]
     yield kept, old[in_old:], new[in_new:]
     yield tail, (), ()
+
+
+def _at_stops(runs: list[Run]) -> list[Run]:
+    """A new last sentence, rather than ". A new last sentence" before the old full stop."""
+    for index in range(len(runs) - 1):
+        (kept, deleted, inserted), (after, *edits) = runs[index], runs[index + 1]
+        edit = deleted or inserted
+        if not (deleted and inserted) and edit and after and edit[0] == after[0] and edit[0] in ".!?,;":
+            edit = [*edit[1:], after[0]]
+            runs[index] = [*kept, after[0]], deleted and edit, inserted and edit
+            runs[index + 1] = after[1:], edits[0], edits[1]
+    return runs
 
 
 def _common_start(first: Tokens, second: Tokens) -> int:

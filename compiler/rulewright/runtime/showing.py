@@ -8,7 +8,9 @@ from __future__ import annotations
 from fractions import Fraction
 from typing import TypeAlias
 
+from .limits import limited
 from .records import Effect, Fields
+from .sizes import measure
 from .values import NEVER, Amount, Kind
 
 Json: TypeAlias = "bool | int | str | list[Json] | dict[str, Json] | None"
@@ -17,8 +19,20 @@ _SUFFIXES = {"inches": '"', "points": " pts", "target": "+"}
 _FEW_FIELDS = 6
 
 
+def _measured(value: object) -> object:
+    if isinstance(value, tuple | Fields):
+        measure(value)
+    elif isinstance(value, int):
+        limited(value, "")
+    return value
+
+
 def show(value: object, unit: str = "") -> str:
     """12", 4+, 25 pts, 58.3%, D3+1; an effect as its sentence."""
+    return _show(_measured(value), unit)
+
+
+def _show(value: object, unit: str = "") -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, int | Fraction):
@@ -69,20 +83,21 @@ def _percent(value: Fraction) -> str:
 def _show_list(items: tuple[object, ...], unit: str) -> str:
     if not items:
         return "nothing"
-    shown = [f"({show(item, unit)})" if isinstance(item, tuple) else show(item, unit) for item in items]
+    shown = [f"({_show(item, unit)})" if isinstance(item, tuple) else _show(item, unit) for item in items]
     sentences = isinstance(items[0], Effect) and all(words.endswith((".", "!", "?")) for words in shown[:-1])
     return (" " if sentences else ", ").join(shown)
 
 
 def show_briefly(value: object, unit: str = "") -> str:
     """A large record by its name, if it has one."""
+    _measured(value)
     first = value[0] if isinstance(value, tuple) and value else value
     large = isinstance(first, Fields) and len(first._fields) > _FEW_FIELDS
-    return _show_field(value, unit) if large else show(value, unit)
+    return _show_field(value, unit) if large else _show(value, unit)
 
 
 def _show_record(record: Fields) -> str:
-    """A large one leaves out the fields that stand at their defaults."""
+    """By its name if it has one, with its effects last. A large one leaves out its defaults."""
     items = list(record._items())
     if len(items) > _FEW_FIELDS:
         defaults = vars(type(record))["__init__"].__defaults__ or ()
@@ -90,8 +105,16 @@ def _show_record(record: Fields) -> str:
         items[first:] = [
             item for item, usual in zip(items[first:], defaults, strict=True) if item[1] != usual
         ]
-    fields = ", ".join(f"{name.replace('_', ' ')}: {_show_field(value, unit)}" for name, value, unit in items)
-    return f"{record._title} ({fields})" if fields else record._title
+    title, figures, sentences = record._title, [], []
+    for name, value, unit in items:
+        if name == "name" and value and isinstance(value, str):
+            title = value
+        elif isinstance(value[0] if isinstance(value, tuple) and value else value, Effect):
+            sentences.append(_show(value))
+        else:
+            figures.append(f"{name.replace('_', ' ')}: {_show_field(value, unit)}")
+    heading = f"{title} ({', '.join(figures)})" if figures else title
+    return f"{heading}: {' '.join(sentences)}" if sentences else heading
 
 
 def _show_field(value: object, unit: str) -> str:
@@ -100,11 +123,15 @@ def _show_field(value: object, unit: str) -> str:
         return name
     if isinstance(value, tuple) and len(value) > 1:
         return f"[{', '.join(_show_field(item, unit) for item in value)}]"
-    return _show_field(value[0], unit) if isinstance(value, tuple) and value else show(value, unit)
+    return _show_field(value[0], unit) if isinstance(value, tuple) and value else _show(value, unit)
 
 
 def written(value: object, unit: str = "") -> str:
     """As it would stand in a `.rule` file: `ward(4+)`, `Cast(total: 14, irresistible: true)`."""
+    return _written(_measured(value), unit)
+
+
+def _written(value: object, unit: str = "") -> str:
     if isinstance(value, bool):
         return "true" if value else "false"
     if isinstance(value, int | Fraction):
@@ -112,20 +139,24 @@ def written(value: object, unit: str = "") -> str:
     if isinstance(value, str):
         return '"' + value.replace('"', '\\"').replace("{", "{{").replace("}", "}}") + '"'
     if isinstance(value, tuple):
-        return f"[{', '.join(written(item, unit) for item in value)}]"
+        return f"[{', '.join(_written(item, unit) for item in value)}]"
     if isinstance(value, Kind):
         return str(value.value)
     if not isinstance(value, Fields):
-        return show(value)
+        return _show(value)
     if hasattr(value, "_bearers"):
-        fields = ", ".join(f"{name}: {written(field, unit)}" for name, field, unit in value._items())
+        fields = ", ".join(f"{name}: {_written(field, unit)}" for name, field, unit in value._items())
         return f"{value._name}({fields})"
-    inputs = ", ".join(written(field, unit) for _, field, unit in value._items())
+    inputs = ", ".join(_written(field, unit) for _, field, unit in value._items())
     return f"{value._name}({inputs})" if inputs else value._name
 
 
 def to_json(value: object) -> Json:
     """Plain data for `json.dumps`."""
+    return _to_json(_measured(value))
+
+
+def _to_json(value: object) -> Json:
     if value is None or value is NEVER:
         return None
     if isinstance(value, bool | str):
@@ -133,7 +164,7 @@ def to_json(value: object) -> Json:
     if isinstance(value, int | Fraction):
         return int(value) if value.denominator == 1 else _number(value, "")
     if isinstance(value, tuple | list):
-        return [to_json(item) for item in value]
+        return [_to_json(item) for item in value]
     if isinstance(value, Amount):
         return str(value)
     if isinstance(value, Effect):
@@ -141,9 +172,9 @@ def to_json(value: object) -> Json:
     if isinstance(value, Fields) and hasattr(value, "_bearers"):
         return _fields_to_json(value)
     if isinstance(value, Fields | Kind):
-        return written(value)
+        return _written(value)
     raise TypeError(f"{type(value).__name__} is not a value of the rule language.")
 
 
 def _fields_to_json(value: Fields) -> dict[str, Json]:
-    return {name: to_json(field) for name, field, _ in value._items()}
+    return {name: _to_json(field) for name, field, _ in value._items()}
