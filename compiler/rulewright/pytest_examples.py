@@ -140,5 +140,5 @@ class Example(_RuleTest):
         typed = next((each for about in abouts for each in about.examples if each.span == self._span), None)
         if typed is None:
             pytest.skip("A patch replaces or removes what this is an example of.")
-        if fault := example_fault(compiled.figures.example(typed)):
+        if fault := example_fault(compiled.figures, typed):
             raise RulesError([fault])

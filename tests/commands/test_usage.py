@@ -74,6 +74,13 @@ def test_check_reports_a_place_in_json(project):
     assert "march_block" in found["hint"]
 
 
+def test_an_answer_too_large_to_print_is_a_limit(tmp_path):
+    huge = "rule huge\n  x = 2+\n  repeat 5000 times\n    x = x + x\n  result x\n  example huge() is 1\n"
+    for command in (["check"], ["roll", "huge()"], ["odds", "huge()"]):
+        reply = run(*command, "--rules", write_rules(tmp_path, huge), "--json").json
+        assert [each["code"] for each in reply["diagnostics"]] == ["limit"]
+
+
 def test_warnings_fail_only_a_strict_check(project):
     assert run("check", "--strict") == (0, "Checked 2 books: no problems.\n", "")
     write_rules(project, {"rules/base/more.rule": "rule flee\n  > Roll 3D6.\n  result 2D6\n"})

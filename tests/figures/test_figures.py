@@ -40,7 +40,7 @@ def test_examples_that_hold(example):
         ("chance(charge(4) >= 11) is 1/2", "comes out as 7/12, not 1/2"),
         ("chance(charge(4) >= 11) is about 58.34%", "comes out as about 58.33%, not about 58.34%"),
         ("mean(D6) is about 3.4", "comes out as about 3.5, not about 3.4"),
-        ("charge(4) is 11", "needs dice (first a D6), but gives none"),
+        ("charge(4) is 11", "needs dice (first a D6 for `charge.distance`), but gives none"),
         ("charge(4) rolling 3 is 7", "gives 1 die, but the rules roll more"),
         ("charge(4) rolling 3, 5, 1 is 12", "gives 3 dice, but the rules roll only 2"),
         ("1 + 1 rolling 3 is 2", "the rules roll none"),

@@ -44,6 +44,12 @@ def test_a_books_own_examples_hold_in_the_finished_book():
     assert codes(house(TWO_PATCHES.format(9) + "example gap is 8\n")) == ["example-failed"]
 
 
+def test_a_failed_example_names_the_patch_that_moved_it():
+    [found] = diagnostics(BASE + "value far = 1\npatch wider\n  amend gap: 9\npatch other\n  amend far: 2\n")
+    assert ("`wider`" in found.hint, "other" in found.hint) == (True, False)
+    assert [label.span.line for label in found.labels] == [6]
+
+
 def test_a_book_may_patch_itself():
     assert codes("value gap = 8\n" + TWO_PATCHES.format(9)) == []
     assert codes("value gap = 8\n" + TWO_PATCHES.format(8)) == ["example-failed"]

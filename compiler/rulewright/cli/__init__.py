@@ -103,6 +103,10 @@ def run(arguments: Sequence[str]) -> int:
         message = "These rules are too large or too deeply nested to work out."
         return _fail([error("limit", NOWHERE, message, "Split the longest rule into smaller ones.")], as_json)
     except Exception as failure:
+        from rulewright.runtime import LimitError
+
+        if isinstance(failure, LimitError):  # an answer too large to print
+            return _fail([error("limit", NOWHERE, str(failure))], as_json)
         if os.environ.get("RULEWRIGHT_TRACEBACK"):
             raise
         message = f"Rulewright has a fault of its own ({type(failure).__name__}: {failure})."

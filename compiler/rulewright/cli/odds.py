@@ -67,7 +67,7 @@ def command(
             else:
                 odds = estimates[each.name] = _estimate(each, trials, seed)
                 seed = int(estimates[each.name].seed)
-        spreads[each.name] = spread_of(odds, each.question.type, each.program.book)
+            spreads[each.name] = spread_of(odds, each.question.type, each.program.book)
     if as_json:
         documents = {name: _document(spread, estimates.get(name)) for name, spread in spreads.items()}
         several = {"books": [{"book": name, **document} for name, document in documents.items()]}

@@ -68,7 +68,7 @@ def reporting_failure(question: str) -> Iterator[None]:
         yield
     except DiceError as failure:
         hint = "Give every die, in the order in which the rules roll them."
-        raise RulesError([error("wrong-dice", span, failure.reason, hint)]) from None
+        raise RulesError([error("wrong-dice", span, str(failure), hint)]) from None
     except RuleError as failure:
         code = "limit" if failure.limit else "rule-failed"
         raise RulesError([error(code, span, str(failure))]) from None

@@ -2,15 +2,20 @@
 
 from collections.abc import Iterable, Iterator
 
+from attrs import evolve
+
 from rulewright.checking import book as b
 from rulewright.checking import expressions as e
 from rulewright.checking import walk
-from rulewright.diagnostics import Diagnostic, DiagnosticError, error, warning
+from rulewright.diagnostics import Diagnostic, DiagnosticError, Label, error, listed, warning
 from rulewright.figures.model import Entry, Worked
+from rulewright.figures.reach import reached_from
 from rulewright.figures.tables import is_written_out
 from rulewright.figures.working import Figures
 from rulewright.linking.model import Origin
 from rulewright.runtime import LimitError
+
+_MOST_PATCHES_NAMED = 3
 
 
 def abouts_of(book: b.Book) -> Iterator[b.About]:
@@ -32,7 +37,7 @@ def audit_declarations(
 def audit_about(figures: Figures, about: b.About, owner: Origin) -> Iterator[Diagnostic]:
     yield from audit_prose(figures, about.prose, *(ruling.prose for ruling in about.rulings))
     for example in about.examples:
-        if example.origin == owner and (fault := example_fault(figures.example(example))):
+        if example.origin == owner and (fault := example_fault(figures, example)):
             yield fault
     for show in about.shows:
         if show.origin == owner and (shown := figures.show(show)).problem:
@@ -50,10 +55,30 @@ def audit_prose(figures: Figures, *passages: b.Prose) -> Iterator[Diagnostic]:
                     yield failure.diagnostic
 
 
-def example_fault(worked: Worked) -> Diagnostic | None:
-    example = worked.example
+def example_fault(figures: Figures, example: b.Example) -> Diagnostic | None:
+    worked = figures.example(example)
     if worked.holds:
         return None
+    fault = _fault(worked)
+    patches = _patches_behind(figures.book, example)[-_MOST_PATCHES_NAMED:]
+    if not patches:
+        return fault
+    names = listed(f"`{patch.ref.name}`" for patch in patches)
+    labels = tuple(Label(patch.span, "this patch changes what the example uses") for patch in patches)
+    hint = f"A book's own examples are worked with its patches applied, and {names} can change this one."
+    return evolve(fault, hint=f"{hint} {fault.hint or ''}".strip(), labels=labels)
+
+
+def _patches_behind(book: b.Book, example: b.Example) -> list[b.Patch]:
+    """The book's patches that an example outside them depends on."""
+    applied = [patch for patch in book.patches if patch.applied and example.origin.patch is None]
+    names = reached_from(book, example.question, example.expected) if applied else ()
+    acting = {ref for name in names for ref in book.declarations[name].patches}
+    return [patch for patch in applied if patch.ref in acting]
+
+
+def _fault(worked: Worked) -> Diagnostic:
+    example = worked.example
     if worked.past_limit:
         return error("limit", example.span, f"This example cannot be worked out. {worked.problem}")
     if worked.problem:

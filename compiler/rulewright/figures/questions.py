@@ -39,14 +39,12 @@ def work_example(runner: Runner, example: b.Example) -> Worked:
         problem = f"It gives {_dice(given)}, but the rules roll {used}."
         return Worked(example, None, problem, None, False, dice_misfit=True)
     holds = _holds(value, expected, example.tolerance)
-    return Worked(
-        example,
-        answer_of(value, _printed_as(example), runner.book),
-        None,
-        answer_of(expected, example.expected.type, runner.book),
-        holds,
-        "" if holds else _as_written(value, example),
-    )
+    try:
+        answer = answer_of(value, _printed_as(example), runner.book)
+        written = answer_of(expected, example.expected.type, runner.book)
+        return Worked(example, answer, None, written, holds, "" if holds else _as_written(value, example))
+    except LimitError as failure:  # too large to print
+        return _unworked(example, str(failure), failure)
 
 
 def _printed_as(example: b.Example) -> Type:

@@ -21,6 +21,17 @@ def names_in(*roots: e.Expression) -> set[str]:
     return names
 
 
+def reached_from(book: b.Book, *roots: e.Expression) -> set[str]:
+    """The declarations that working the expressions out can touch."""
+    found = names_in(*roots)
+    pending = list(found)
+    while pending:
+        more = names_in(*walk.logic_of(book.declarations[pending.pop()])) - found
+        found |= more
+        pending += more
+    return found
+
+
 def _alike(now: b.Declaration, before: b.Declaration | None) -> bool:
     if before is None or now is before:
         return now is before
