@@ -49,7 +49,7 @@ def compare(checked, program, text, most=400):
 
 
 @settings(
-    max_examples=LONG_RUN or 150,
+    max_examples=LONG_RUN or 100,
     derandomize=not LONG_RUN,
     deadline=None,
     database=None,

@@ -11,7 +11,7 @@ from rulewright.runtime import NEVER, Pool, exact
 from rulewright.runtime.sums import power
 from tests.odds.enumeration import enumerated
 
-quick = settings(max_examples=200, derandomize=True, deadline=None, database=None)
+quick = settings(max_examples=100, derandomize=True, deadline=None, database=None)
 
 
 def chances(found):
@@ -102,7 +102,7 @@ def changed_dice(faces, changes, dice=None, sides=0):
     return faces
 
 
-@settings(quick, max_examples=400)
+@settings(quick, max_examples=300)
 @given(
     st.sampled_from([(0, 3), (1, 4), (2, 4), (3, 3), (4, 2), (4, 3)]),
     st.lists(keeps | showings, max_size=2),

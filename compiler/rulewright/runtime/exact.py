@@ -53,6 +53,7 @@ from .weights import (
     mapped,
     once,
     paired,
+    pick,
     states,
 )
 
@@ -91,6 +92,7 @@ __all__ = [
     "once",
     "paired",
     "passes",
+    "pick",
     "plus",
     "read",
     "remembered",

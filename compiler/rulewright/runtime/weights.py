@@ -249,6 +249,13 @@ def choose(flag: Weights[bool], yes: Callable[[], Weights[T]], no: Callable[[], 
     return Weights(found, flag.total * second.total)
 
 
+def pick(flag: Weights[bool], yes: T, no: T) -> Weights[T]:
+    weights = flag.weights
+    if len(weights) == 1 or yes == no:
+        return Weights({yes if True in weights else no: 1}, 1)
+    return Weights({yes: weights[True], no: weights[False]}, flag.total)
+
+
 _COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
     "==": eq,
     "!=": ne,

@@ -116,6 +116,8 @@ class DistributionWriter:
         """Whether all its dice are in operands that it always evaluates, and it has no shortcut."""
         random = self.flow.is_random
         match node:
+            case e.Choice() if self._picks(node):
+                return False
             case e.Logical() | e.Choice() | e.Times():
                 return not any(map(random, walk.children(node)[1:]))
             case e.ConvertInside(value, _, item):
@@ -132,6 +134,12 @@ class DistributionWriter:
                 return not (random(left) and random(right) and is_finite(left.type) and is_finite(right.type))
             case _:
                 return not self.flow.facts.rolls_itself(node)
+
+    def _picks(self, node: e.Choice) -> bool:
+        """Whether it only picks one of two fixed values, by a test that has odds of its own."""
+        test, *values = walk.children(node)
+        fixed = len(values) == 2 and all(isinstance(value, e.Constant | e.Member) for value in values)
+        return fixed and self.flow.is_random(test) and not self._rolls_only_operands(test)
 
     def _combined(self, node: e.Expression) -> Code:
         drawn: list[tuple[str, Code]] = []
@@ -267,6 +275,8 @@ class DistributionWriter:
 
     def _choice(self, node: e.Choice) -> Code:
         test, rest = node.branches[0].condition, _other_cases(node)
+        if self._picks(node):
+            return exact("pick", self.odds(test), *map(self.value, walk.children(node)[1:]))
         random = self.flow.is_random(test)
         holds, then = self.odds(test) if random else self.value(test), self.odds(node.branches[0].value)
         otherwise = p.call("rt.fail", self.w.no_case()) if rest is None else self.odds(rest)
