@@ -157,7 +157,7 @@ def notes_of(
 
     def moved(it: n.Moved, charted: bool) -> Moved:
         figure = None
-        if charted and isinstance(it.after, Shown) and isinstance(it.before, Shown):
+        if charted and isinstance(it.after, Shown) and isinstance(it.before, Shown) and it.after.points:
             figure = odds_of(it.after, newer.english, it.before)
         highlights = tuple(_pieces(point.remark) for point in it.highlights)
         return Moved(
@@ -205,6 +205,8 @@ def _details(change: n.Change) -> tuple[Detail, ...]:
 
 def _table(marked: n.MarkedTable, change: n.Change) -> Table:
     def cell(it: n.MarkedCell) -> Cell:
+        if it.gains_and_losses:
+            return Cell(_pieces(it.gains_and_losses), n.text_of(it.gains_and_losses), changed=True)
         was = None if it.was is None else words(it.was)
         return evolve(words_cell(it.words), changed=was is not None, was=was)
 

@@ -77,7 +77,9 @@ def exactly(number: Fraction) -> str:
 
 
 def odds_of(shown: Shown, english: English, before: Shown | None = None) -> Odds:
+    """`shown` must have some points."""
     show = shown.show
+    before = before if before and before.points else None
     runs = (show.caption,) if show.caption else english.caption(show.question, show.loops)
     labels = english.loop_labels(show.question, show.loops)
     figure = Odds(words(runs), has_before=before is not None)

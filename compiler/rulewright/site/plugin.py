@@ -17,7 +17,7 @@ from mkdocs.structure.files import File, Files, InclusionLevel
 from mkdocs.structure.pages import Page
 
 from rulewright.diagnostics import has_errors
-from rulewright.errors import RulesError
+from rulewright.errors import Refusal, RulesError
 from rulewright.output import write_manifest
 from rulewright.pipeline import Compiled, Compiler
 from rulewright.reading import Library
@@ -89,6 +89,11 @@ class RulewrightPlugin(BasePlugin[Options]):
             if not self._serving:
                 raise PluginError(str(problem)) from None
             return self._error_pages(problem, config)
+        except Exception as failure:
+            if not self._serving:
+                raise
+            self._site, self.problem = None, as_problem(failure)
+            return self._error_pages(self.problem, config)
 
         site = self._site
         files = Files(file for file in files if not _is_unused(file, config))
@@ -156,6 +161,14 @@ class RulewrightPlugin(BasePlugin[Options]):
         for folder in (rules, templates, *siblings):
             if folder.exists():
                 server.watch(str(folder))
+
+
+def as_problem(failure: Exception) -> RulesError:
+    """While serving, even a fault of our own becomes a page: an exception would leave the browser waiting."""
+    if isinstance(failure, RulesError):
+        return failure
+    message = f"The rulebook could not be built ({type(failure).__name__}: {failure})."
+    return Refusal(message, "Run `rulewright build` to learn more.", code="internal")
 
 
 def _is_unused(file: File, config: MkDocsConfig) -> bool:

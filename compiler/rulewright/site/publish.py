@@ -24,7 +24,7 @@ from rulewright.pipeline import Compiled, Compiler
 from rulewright.site import settings
 from rulewright.site.markup import unfolded
 from rulewright.site.pages import error_page
-from rulewright.site.plugin import RulewrightPlugin, listed_pages, own_files, text_of_page
+from rulewright.site.plugin import RulewrightPlugin, as_problem, listed_pages, own_files, text_of_page
 from rulewright.site.search import OWN_PAGES
 
 _LOOPBACK = "127.0.0.1"
@@ -109,11 +109,11 @@ def serve(
                     fresh.site_url, fresh.strict, plugin.rules = server.url, False, rules
                     build(fresh, serve_url=server.url)
                 problem = plugin.problem
-            except Refusal as refusal:
-                problem, warnings = refusal, []
+            except Exception as failure:
+                problem, warnings = as_problem(failure), []
                 site.mkdir(exist_ok=True)
                 for page in {site / "index.html", *site.rglob("*.html")}:
-                    page.write_text(error_page(refusal), encoding="utf-8")
+                    page.write_text(error_page(problem), encoding="utf-8")
             say(
                 str(problem)
                 if problem
