@@ -125,3 +125,18 @@ def test_the_package_and_the_idle_pytest_plugin_import_no_compiler():
         "rulewright",
         "rulewright.pytest_plugin",
     ]
+
+
+@pytest.mark.parametrize(
+    ("words", "advice"),
+    [(["odds", "2D6", "+", "1"], "in double quotes"), (["check", "game.rule"], "--rules PATH")],
+)
+def test_spare_words_get_advice(words, advice):
+    done = run(*words)
+    assert done.status == 2
+    assert advice in done.err
+
+
+def test_a_forgotten_cd_is_pointed_out(project, monkeypatch):
+    monkeypatch.chdir(project / "rules" / "base")
+    assert 'cd "../.."' in run("check").err

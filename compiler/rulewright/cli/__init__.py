@@ -85,6 +85,7 @@ def run(arguments: Sequence[str]) -> int:
             list(arguments), "rulewright", standalone_mode=False, windows_expand_args=False
         )
     except click.ClickException as failure:
+        _advise_on_spare_words(failure)
         if as_json:
             _fail([error("usage", NOWHERE, failure.format_message())], as_json)
         failure.show(words := io.StringIO())
@@ -113,6 +114,15 @@ def run(arguments: Sequence[str]) -> int:
         hint = "Please report it. Set RULEWRIGHT_TRACEBACK=1 and run the command again for the details."
         return _fail([error("internal", NOWHERE, message, hint)], as_json)
     return status if isinstance(status, int) else 0
+
+
+def _advise_on_spare_words(failure: click.ClickException) -> None:
+    if isinstance(failure, click.UsageError) and failure.ctx and "unexpected extra" in failure.message:
+        takes = {parameter.name for parameter in failure.ctx.command.params}
+        if "question" in takes:
+            failure.message += '. Put the whole question in double quotes: "2D6 + 1".'
+        elif "rules" in takes:
+            failure.message += ". To name a file or folder of rules, write --rules PATH."
 
 
 def _fail(diagnostics: Sequence[Diagnostic], as_json: bool) -> int:

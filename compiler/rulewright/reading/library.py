@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -66,6 +67,8 @@ class Library:
         else:
             message = f"There are no `.rule` files in `{self.path}`, or in the folders that it holds."
         hint = "Say where the rules are with `--rules PATH`, or start some with `rulewright init DIR`."
+        if not os.path.lexists(self.path) and (nearby := _project_near(self.path)):
+            hint = f'There is one in `{nearby}`. Go to that folder first: cd "{nearby}"'
         return (file_fault(self.path, message, hint).diagnostic,)
 
     def find(self, name: str) -> BookFiles | None:
@@ -158,3 +161,12 @@ class Library:
     @cached_property
     def _shipped(self) -> tuple[BookFiles, ...]:
         return self._shelf(books_folder())
+
+
+def _project_near(rules: Path) -> str | None:
+    """A folder just above or below the working one that has these rules: the author forgot to `cd`."""
+    with suppress(OSError):
+        for folder in () if rules.is_absolute() else ("..", "../..", *sorted(os.listdir())):
+            if os.path.isdir(os.path.join(folder, rules)):
+                return folder
+    return None
