@@ -74,7 +74,26 @@ def commands():
     lines += [
         f"entry point {each.group} {each.name}" for each in metadata.distribution("rulewright").entry_points
     ]
-    lines += [f"plugin option {name}" for name in RulewrightPlugin.config_class()]
+    return _of("", lines)
+
+
+def settings():
+    """What a project's own configuration, templates and style sheets may name."""
+    package = Path(rulewright.__file__).parent
+    manual = "".join(page.read_text(encoding="utf-8") for page in (ROOT / "docs").glob("*.md"))
+
+    def found(pattern, files):
+        texts = (path.read_text(encoding="utf-8") for path in package.glob(files))
+        return {name for text in texts for name in re.findall(pattern, text) if f"`{name}`" in manual}
+
+    lines = [f"plugin option {name}" for name in RulewrightPlugin.config_class()]
+    lines += [f"environment {name}" for name in found(r'"(RULEWRIGHT_\w+|\w+_COLOR)"', "**/*.py")]
+    lines += [f"pytest option {name}" for name in found(r'"(rulewright_\w+)"', "pytest_*.py")]
+    lines += [f"style {name}" for name in found(r"(--rw-[\w-]+):", "site/static/styles/*.css")]
+    for template in package.glob("site/templates/*"):
+        if f"`{template.name}`" in manual:
+            blocks = found(r"{%-? block (\w+)", f"site/templates/{template.name}")
+            lines += [f"template {template.name}", *(f"block {template.name} {name}" for name in blocks)]
     return _of("", lines)
 
 
@@ -230,6 +249,7 @@ def links():
 
 SURFACES = {
     "commands": commands,
+    "settings": settings,
     "json": json_keys,
     "python": python,
     "sample-resolvers": sample_resolvers,

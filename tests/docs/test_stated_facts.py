@@ -17,6 +17,12 @@ CONSTANTS = {
     "Passes of one `repeat`": "runtime.limits.MOST_REPEATS",
     "Digits in a result": "runtime.limits.MOST_DIGITS",
     "Characters in a text": "runtime.limits.MOST_CHARACTERS",
+    "Parts of one value: its items and fields, theirs, and each ten characters of text": (
+        "runtime.limits.MOST_PARTS"
+    ),
+    "Lists, records and effects within one another, and special rules that grant one another": (
+        "runtime.limits.MOST_LEVELS"
+    ),
     "Operations in one roll, roughly": "runtime.limits.MOST_WORK",
     "Seconds for one roll": "runtime.limits.MOST_SECONDS",
     "Lines in a trace": "runtime.traces.MOST_LINES",
