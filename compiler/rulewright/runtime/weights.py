@@ -22,6 +22,7 @@ T_co = TypeVar("T_co", covariant=True)
 
 STORING = 6  # an outcome that is kept counts as this many states, as it holds memory too
 _PAID_AT_A_TIME = 512
+_HUGE = 1 << 4096
 _FEW = 8  # outcomes, which their caller's payment covers
 
 
@@ -42,6 +43,8 @@ class Weights(Generic[T_co]):
     def __init__(self, weights: Mapping[T_co, int], total: int) -> None:
         self.weights = weights
         self.total = total
+        if total > _HUGE:  # a weight can double its digits at every step, even where outcomes are few
+            spend(16 * size_of(total) ** 2)
 
     def map(self, function: Callable[[T_co], U], cost: int = 1) -> Weights[U]:
         found: dict[U, int] = {}
@@ -279,7 +282,7 @@ def _flag(true: int, total: int) -> Weights[bool]:
         return NO
     if true == total:
         return YES
-    common = gcd(true, total)
+    common = gcd(true, total) if total < _HUGE else 1
     return Weights({True: true // common, False: (total - true) // common}, total // common)
 
 

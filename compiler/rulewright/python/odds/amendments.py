@@ -9,6 +9,8 @@ return exact.YES if hit_roll == 6 else as_written()
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 from attrs import evolve
 
 from rulewright.checking import expressions as e
@@ -45,12 +47,18 @@ class _Layers:
         if first is not None:
             inside, rolls = w.fresh("as_written"), random(first)
             body = self.d.returned(first) if rolls else [p.affix("return ", self.d.value(first))]
-            lines += [Block(f"def {inside}() -> {self.odds_type if rolls else self.value_type}", body), ""]
-        for layer in reversed(layers[1:]):
+            lines += self.function(inside, self.odds_type if rolls else self.value_type, body, layers[-1])
+        for outer, layer in reversed(list(pairwise(layers))):
             body = self.layer(layer, inside, rolls)
             inside, rolls = w.fresh(f"with_{layer.special or 'patch'}"), True
-            lines += [Block(f"def {inside}() -> {self.odds_type}", body), ""]
+            lines += self.function(inside, self.odds_type, body, outer)
         return [*lines, *self.layer(node, inside, rolls)]
+
+    def function(self, name: str, returns: str, body: list[Statement], caller: e.Amended) -> list[Statement]:
+        """It is worked out only once, or else each amendment could double the work of those inside it."""
+        parts = [part for part in (caller.bearer, caller.condition, caller.value) if part is not None]
+        often = sum(mentions_of_usual(*parts)) > 1 or any(map(self.flow.is_random, parts))
+        return [*(["@rt.once"] if often else []), Block(f"def {name}() -> {returns}", body), ""]
 
     def layer(self, layer: e.Amended, inside: str, rolls: bool) -> list[Statement]:
         """`inside` gives what the amendment stands around: its odds if it `rolls`, or else its value."""

@@ -24,6 +24,7 @@ from rulewright.python.printer import Block, Code, Level, Statement
 
 _FOLDS = ("sum", "count", "any", "all", "min", "max")
 _LONGEST_SUBJECT = 60
+_MOST_NESTED = 3  # operands that are rolled, each inside the last
 _AS_FUNCTIONS = {"map": "mapped", "then": "followed", "pair": "paired"}
 
 
@@ -181,6 +182,17 @@ class DistributionWriter:
 
     def _given(self, operands: Sequence[e.Expression], write: Callable[..., Code]) -> Code:
         """Rolls those of some operands that are random, and then `write`s with operands that are not."""
+        random = [operand for operand in operands if self.flow.is_random(operand)]
+        if len(random) > _MOST_NESTED:
+            parts = [self.odds(operand) for operand in random]
+            outcomes = [self._outcome_of(operand) for operand in random]
+            names, rolled = [self.name(outcome.variable) for outcome in outcomes], iter(outcomes)
+            rest = self._given(
+                [next(rolled) if self.flow.is_random(each) else each for each in operands], write
+            )
+            chosen = self.w.fresh("chosen")
+            each_way = exact("joint", function_of(names, rest), *parts)
+            return method(each_way, "then", function_of([chosen], p.atom(chosen)))
         for index, operand in enumerate(operands):
             if self.flow.is_random(operand):
                 odds, outcome = self.odds(operand), self._outcome_of(operand)

@@ -24,6 +24,7 @@ from rulewright.python.odds.lines import Check, Flow, Hold, Let, Line, Read, Ret
 from rulewright.python.odds.shortcuts import shortened
 from rulewright.python.printer import Block, Code, Statement
 from rulewright.python.signatures import definition, parameters
+from rulewright.python.work import MOST_CHARGED
 
 REMEMBERED = "@exact.remembered"
 
@@ -82,6 +83,8 @@ def _private_function(
 ) -> list[Statement]:
     names = unit.context.names
     returns = odds_type(names.annotation(declaration.result_type))
+    if unit.context.work.of(declaration.name).pays:  # its calls fan out, perhaps with no dice to count
+        body = [p.call("rt.spend", p.number(MOST_CHARGED), p.string(declaration.name)), *body]
     return [REMEMBERED, definition(names.private(declaration.name), given, returns, body)]
 
 

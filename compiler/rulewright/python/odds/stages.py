@@ -17,6 +17,7 @@ from rulewright.python.odds.lines import Check, Flow, Hold, Let, Line, Loop, Rea
 from rulewright.python.odds.trees import is_lazy
 
 _MOST_DRAWS = 3  # in one stage; each is a loop inside the last
+_MOST_SOURCES = 6
 
 
 @frozen(eq=False)
@@ -128,8 +129,8 @@ class _Planner:
 
     def stage_with(self, variables: AbstractSet[e.Variable]) -> _Open | None:
         found = [stage for stage in self.stages if not variables.isdisjoint(stage.variables)]
-        if len(found) > 1:
-            return self.open([self.merged(stage) for stage in found])
+        while len(found) > 1:
+            found[:_MOST_SOURCES] = [self.open([self.merged(stage) for stage in found[:_MOST_SOURCES]])]
         return found[0] if found else None
 
     def merged(self, stage: _Open) -> States:
