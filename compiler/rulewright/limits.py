@@ -19,6 +19,9 @@ BRACKET_DEPTH = 100
 BLOCK_DEPTH = 10
 EXPRESSION_DEPTH = 60
 CASES = 100
+AMENDMENTS = 300  # of one step, value, cell or default
+STEPS = 500  # in one rule
+LIST_DEPTH = 10  # lists within lists
 TEXT_DEPTH = 4  # quoted text inside the `{...}` of quoted text
 
 SHOW_POINTS = 2_500  # figures in one `show` line

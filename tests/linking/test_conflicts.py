@@ -74,7 +74,7 @@ FRIENDS = [
 def listed_pairs(first, second, *more):
     """What the checklist would say of two optional patches."""
     found = compiled(house(patch("one", "optional", first) + patch("two", "optional", *more, second)))
-    return [(each.first.name, each.second.name) for each in found.linker.conflicts(found.linked)]
+    return [tuple(ref.name for ref in each.patches) for each in found.linker.rivals(found.linked)]
 
 
 @pytest.mark.parametrize(("first", "second", "thing"), FIGHTS)
@@ -168,3 +168,15 @@ def test_excludes_holds_however_the_two_meet(extends, use):
 def test_the_checklist_knows_other_pairs_that_cannot_be_taken_together(first, second):
     assert errors(house(patch("one", first) + patch("two", second)), "house")
     assert listed_pairs(first, second) == [("one", "two")]
+
+
+def test_patches_that_all_set_one_thing_are_one_group_of_rivals():
+    names = ("one", "two", "three", "four")
+    patches = "".join(patch(name, "optional", f"amend march: {n}") for n, name in enumerate(names))
+    found = compiled(house(patches + patch("five", "optional", "after one", "amend march: 9")))
+    groups = {tuple(ref.name for ref in each.patches) for each in found.linker.rivals(found.linked)}
+    assert groups == {
+        ("two", "three", "four"),
+        *(("one", name) for name in names[1:]),
+        *((name, "five") for name in names[1:]),
+    }

@@ -160,7 +160,7 @@ def test_a_pool_as_a_result_is_its_total(game):
         (lambda g: g.grid(0, 1), "grid: `skill` must be a whole number from 1 to 4, not 0."),
         (lambda g: g.grid(True, 1), "not True"),
         (lambda g: g.grid(1.0, 1), "not 1.0"),
-        (lambda g: g.grid(NEVER, 1), "not never"),
+        (lambda g: g.grid(NEVER, 1), "not `never`"),
         (lambda g: g.explain.grid("1", 1), "not '1'"),
         (lambda g: g.odds.grid(1, 5), "`enemy`"),
         (lambda g: g.grid(1, 1, rng=7), "`rng` must be"),

@@ -8,10 +8,13 @@ from typing import NamedTuple
 from rulewright.checking import book as b
 from rulewright.checking import expressions as e
 from rulewright.checking import types as t
+from rulewright.checking import walk
 from rulewright.checking.bearers import can_have_specials, check_bearer
 from rulewright.checking.coercion import common_type, described, rolled
+from rulewright.checking.context import Context
 from rulewright.checking.scope import Scope, invalid
 from rulewright.diagnostics import Label, listed
+from rulewright.limits import AMENDMENTS
 from rulewright.linking.mentions import keeps_usual
 from rulewright.linking.model import Edit, Entry, Origin, PatchRef
 from rulewright.source import Span
@@ -61,6 +64,9 @@ def amend_once(
 ) -> e.Amended:
     """Applies one line to something whose type is declared."""
     type = t.without_bands(type)
+    if not layer.overwrites and len(walk.layers(usual)[1]) >= AMENDMENTS:
+        report_too_many(scope.context, layer, what)
+        return _wrapped(None, layer, None, None, invalid(layer.amend.span), type)
     if usual is None and (layer.amend.condition or keeps_usual(layer.amend.value)):
         message = f"{what} has nothing yet, so there is nothing usual to fall back on."
         usual = scope.fail(
@@ -94,6 +100,9 @@ def amended(
             base = settle(scope.infer(written, hint))
         first_type = t.NOTHING if problems else base.type
         layers = layers[live:]
+    if len(layers) > AMENDMENTS:
+        report_too_many(scope.context, layers[AMENDMENTS], what)
+        layers = layers[:1]
     type = t.without_bands(declared) if declared else common_type(at_least, first_type) or first_type
     reported = len(scope.context.findings.diagnostics)
     typed = []
@@ -111,6 +120,11 @@ def amended(
     for layer, (bearer, condition, value) in zip(layers, typed, strict=True):
         result = _wrapped(result, layer, bearer, condition, scope.fit(value, type, what), type)
     return result, type
+
+
+def report_too_many(context: Context, layer: Layer, what: str) -> None:
+    message = f"{what} is amended more than {AMENDMENTS} times, which is the limit."
+    context.report("limit", layer.amend.span, message, "Join some of these `amend` lines into one.")
 
 
 def as_step(scope: Scope) -> Callable[[e.Expression], e.Expression]:

@@ -32,7 +32,18 @@ def _sum(scope: Scope, name: str, given: _Arguments) -> _Typing:
 
 def _count(scope: Scope, name: str, given: _Arguments) -> _Typing:
     value = scope.unwrapped(scope.infer(given[0]))
-    return [value if value.type is t.POOL else scope.items(value, "`count`")[0]], t.NUMBER
+    if value.type is t.POOL:
+        return [value], t.NUMBER
+    if isinstance(value, e.Compare) and isinstance(value.left, e.Convert) and value.left.how == "total":
+        faces = value.right.span.text
+        form = {">=": f"at least {faces}", "==": faces, "<": f"below {faces}"}.get(value.operator, "4+")
+        hint = f"To count single dice, write `count({value.left.span.text} showing {form})`."
+        message = "This compares the total of the dice, so there is nothing to count."
+        return [scope.fail("type-mismatch", value.span, message, hint)], t.NUMBER
+    items, item = scope.items(value, "`count`")
+    if present(item) is t.FLAG:
+        items = scope.fit(items, t.ListType(t.FLAG), "What `count` is given")
+    return [items], t.NUMBER
 
 
 def _any_or_all(scope: Scope, name: str, given: _Arguments) -> _Typing:

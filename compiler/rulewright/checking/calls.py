@@ -23,12 +23,23 @@ _BORROWED = {
     "ceil": "Write `round_up`.",
     "len": "Write `count`.",
     "average": "Write `mean`.",
+    "if": "Write `if ... then ... else ...`, without brackets or commas.",
+    "ifs": "Write a `cases` block, with a line `condition: value` for each.",
+    "and": "Write `and` between the two: `a and b`.",
+    "or": "Write `or` between the two: `a or b`.",
+    "not": "Write `not`, in small letters.",
+    "mod": "The remainder of `a` over `b` is `a - b * round_down(a / b)`.",
+    "countif": "Write `count(x > 3 for x in list)`, or `count(5D6 showing 4+)`.",
+    "vlookup": "Look a table up with square brackets: `to_wound[3, 4]`.",
+    "randbetween": "Roll a die: `D6`.",
 }
 
 
 def infer_call(scope: Scope, node: nodes.Call) -> e.Expression:
     name = node.name.text
     entry = scope.context.entry(name)
+    if entry and name in BUILT_INS and scope.context.came_later(name, scope.origin):
+        entry = None
     if entry and isinstance(entry.declaration, nodes.Rule):
         return _call_rule(scope, entry, node)
     if entry and isinstance(entry.declaration, _CALLABLE):
@@ -36,8 +47,8 @@ def infer_call(scope: Scope, node: nodes.Call) -> e.Expression:
     if name in BUILT_INS:
         return infer_built_in(scope, node)
     if entry is None:
-        known = () if name in _BORROWED else [*scope.context.names_of(*_CALLABLE), *BUILT_INS]
-        scope.context.unknown(node.name, "no rule", known, _BORROWED.get(name))
+        known = () if name.lower() in _BORROWED else [*scope.context.names_of(*_CALLABLE), *BUILT_INS]
+        scope.context.unknown(node.name, "no rule", known, _BORROWED.get(name.lower()))
     elif not isinstance(entry.declaration, nodes.Unreadable):
         is_table = isinstance(entry.declaration, nodes.Table)
         hint = f"Look it up with square brackets: `{name}[...]`." if is_table else "Leave the brackets out."

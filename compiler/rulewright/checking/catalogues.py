@@ -130,6 +130,15 @@ class _Catalogue:
                 "syntax", rows[0].span, "A catalogue needs a column called `name`, to name its rows."
             )
             return
+        fields = {squeezed(field.name) for field in self.record.fields}
+        if at is None and len(header) > 1 and fields.isdisjoint(squeezed(c.text) for c in header):
+            form = " | ".join(dict.fromkeys(["name", *(field.name for field in self.record.fields[:3])]))
+            message = (
+                f"A catalogue's first row is its header, but this names no field of `{self.record.name}`."
+            )
+            hint = f"Put a row above it that names the columns, such as `| {form} |`."
+            self.context.report("unknown-name", rows[0].span, message, hint)
+            return
         at = at or 0
         columns = match_columns(self.context, self.record, [*header[:at], *header[at + 1 :]])
         self.columns |= dict.fromkeys(field.name for field in columns if field)
@@ -184,9 +193,12 @@ class _Catalogue:
     def _rename(self, row: b.Row, change: nodes.Rename, patch: PatchRef) -> None:
         name, title = change.name.text, change.title or default_title(change.name.text)
         if (holder := self.names.get(name)) in self.rows and holder != row.name:
-            self.context.report(
-                "duplicate-name", change.name.span, f"`{self.entry.name}` has a `{name}` already."
-            )
+            message = f"`{self.entry.name}` has a row called `{name}` already."
+            if holder != name:
+                message = (
+                    f"`{name}` is the old name of `{self.entry.name}.{holder}`, and still stands for it."
+                )
+            self.context.report("duplicate-name", change.name.span, message, "Choose another name.")
             return
         former = tuple(old for old in (*row.former_names, row.name) if old != name)
         self.rows = {(name if key == row.name else key): other for key, other in self.rows.items()}

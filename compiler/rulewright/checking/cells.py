@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
@@ -11,7 +12,7 @@ from rulewright.checking import book as b
 from rulewright.checking import expressions as e
 from rulewright.checking import types as t
 from rulewright.checking.amendments import Layer, amend_once, overwritten
-from rulewright.checking.coercion import described, present
+from rulewright.checking.coercion import described, list_depth, present
 from rulewright.checking.context import Context, defaults_of
 from rulewright.checking.inputs import require_in_band
 from rulewright.checking.references import report_missing_part
@@ -55,6 +56,13 @@ def cell_value(scope: Scope, cell: nodes.Cell, type: t.Type, what: str) -> e.Exp
         return scope.fail(
             "type-mismatch", span, f"{what} must be {described(type)}, but this cell is empty.", hint
         )
+    if inner in (t.EFFECTS, t.EFFECT) and _is_sentence(scope, cell.text):
+        hint = (
+            "Declare an `effect` with these words as its prose, and name it here. Or make the column `text`."
+        )
+        return scope.fail(
+            "unknown-name", span, f"{what} names effects, but this cell holds plain words.", hint
+        )
     try:
         node = _by_title(scope, cell, inner) or read_cell(cell, _shape(inner))
     except DiagnosticError as problem:
@@ -68,6 +76,13 @@ def cell_value(scope: Scope, cell: nodes.Cell, type: t.Type, what: str) -> e.Exp
     return value
 
 
+def _is_sentence(scope: Scope, text: str) -> bool:
+    if not re.fullmatch(r"[^\W_][^()\[\]_]*", text) or not text[0].isupper():
+        return False
+    names = (*re.findall(r"\w+", text)[:1], *map(name_from, text.split(",")))
+    return not any(_is_known(scope, name) for name in names) and (" " in text or text[-1] in ".!")
+
+
 def _by_title(scope: Scope, cell: nodes.Cell, type: t.Type) -> nodes.Name | None:
     """In a spreadsheet, `monstrous_infantry` is as likely to be typed "Monstrous Infantry"."""
     if isinstance(type, t.KindType):
@@ -79,6 +94,8 @@ def _by_title(scope: Scope, cell: nodes.Cell, type: t.Type) -> nodes.Name | None
 
 def _in_any_case(scope: Scope, node: nodes.Expression) -> nodes.Expression:
     """A spreadsheet's "Fear" or "Ward (4+)" means `fear` or `ward(4+)`, unless the book has that name."""
+    if isinstance(node, nodes.Binary) and (joined := _hyphenated(scope, node)):
+        return joined
     name = node.name if isinstance(node, nodes.Call) else node
     if not isinstance(name, nodes.Name) or name.text.islower() or _is_known(scope, name.text):
         return node
@@ -86,6 +103,18 @@ def _in_any_case(scope: Scope, node: nodes.Expression) -> nodes.Expression:
         return node
     lowered = evolve(name, text=name_from(name.text))
     return evolve(node, name=lowered) if isinstance(node, nodes.Call) else lowered
+
+
+def _hyphenated(scope: Scope, node: nodes.Binary) -> nodes.Expression | None:
+    """ "Cat-footed" is `cat_footed` if the book has that, and no subtraction."""
+    last = node.right.name if isinstance(node.right, nodes.Call) else node.right
+    span = Span(node.span.source, node.span.start, last.span.end)
+    if not re.fullmatch(r"\w[\w ]*(?:(?<! )-\w[\w ]*)+", span.text) or not _is_known(
+        scope, name_from(span.text)
+    ):
+        return None
+    name = nodes.Name(name_from(span.text), span=span)
+    return evolve(node.right, name=name, span=node.span) if isinstance(node.right, nodes.Call) else name
 
 
 def _is_known(scope: Scope, name: str) -> bool:
@@ -99,7 +128,7 @@ def _spliced(scope: Scope, node: nodes.List, type: t.ListType, what: str) -> e.E
     pieces: list[e.Expression] = []
     for written in node.items:
         value = scope.infer(written, type)
-        if _list_depth(value.type) >= _list_depth(type):
+        if list_depth(value.type) >= list_depth(type):
             pieces.append(scope.fit(value, type, what))
             continue
         item = scope.fit(value, type.item, f"Each item of {what[0].lower()}{what[1:]}")
@@ -111,11 +140,6 @@ def _spliced(scope: Scope, node: nodes.List, type: t.ListType, what: str) -> e.E
     for piece in pieces[1:]:
         joined = e.ListOperation("+", joined, piece, type=type, span=node.span)
     return joined
-
-
-def _list_depth(type: t.Type) -> int:
-    type = present(type)
-    return 1 + _list_depth(type.item) if isinstance(type, t.ListType) else 0
 
 
 def full_rows(

@@ -75,6 +75,11 @@ def innermost(type: t.Type) -> t.Type:
     return type
 
 
+def list_depth(type: t.Type) -> int:
+    type = present(type)
+    return 1 + list_depth(type.item) if isinstance(type, t.ListType) else 0
+
+
 def convert(value: e.Expression, wanted: t.Type, declarations: Declarations) -> e.Expression | None:
     """`value` as a `wanted` (which has no bands), or None if it is not accepted as one."""
     found = value.type

@@ -2,21 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
+from itertools import chain
 
 from attrs import Factory, define
 
 from rulewright.checking.book import Declaration
 from rulewright.checking.index import Index
 from rulewright.diagnostics import Diagnostic, Label, did_you_mean, error, listed
-from rulewright.linking.model import Entry, LinkedBook, LinkedPatch, PatchRef, Removal
+from rulewright.linking.model import Entry, LinkedBook, LinkedPatch, Origin, PatchRef, Removal
 from rulewright.source import Span
 from rulewright.syntax import nodes
 
 # How many declarations may wait on Python's stack for one another. A longer chain is taken from its far end.
 _MOST_NESTED = 8
+_MOST_COMPARED = 30_000
 
 _SORTS: dict[type[nodes.Declaration], str] = {
     nodes.Value: "a value",
@@ -72,6 +74,9 @@ class Context:
         self._check_logic = check_logic
         self._waiting: dict[str, None] = {}
         self._nested = 0
+        self._compared = 0
+        self._names: dict[type[nodes.Declaration], list[str]] = {}
+        self._members: dict[str, Collection[str]] = {}
 
     def report(self, code: str, span: Span, message: str, hint: str | None = None, *labels: Label) -> None:
         self.findings.diagnostics.append(error(code, span, message, hint, *labels))
@@ -96,6 +101,24 @@ class Context:
         if entry is None and name in self.linked.aliases:
             return self.entry(self.linked.aliases[name])
         return entry
+
+    def came_later(self, name: str, origin: Origin) -> bool:
+        """Whether the book that `origin` wrote in had no such name, so that it cannot have meant this."""
+        book: LinkedBook | None = self.linked
+        while book is not None and book.name != origin.book:
+            book = book.parent
+        if book is self.linked:
+            # Here, only a patch given from outside comes later.
+            entry = self.entry(name)
+            if (
+                origin.patch
+                or (book.header and book.header.uses)
+                or not entry
+                or entry.origin.book == book.name
+            ):
+                return False
+            return book.parent is None or not _has_name(book.parent, name)
+        return book is not None and not _has_name(book, name)
 
     def declaration(self, name: str, span: Span) -> Declaration | None:
         """An entry's typed form; None, with the reason reported, if it has none."""
@@ -154,7 +177,7 @@ class Context:
             message = f"There is {what} called `{name.text}`."
             if patch := self.linked.withheld.get(name.text):
                 known, hint = (), f"The patch `{patch.name}` adds it: say `needs {patch.name}`."
-            self.report("unknown-name", name.span, message, did_you_mean(name.text, known) or hint)
+            self.report("unknown-name", name.span, message, self.suggestion(name.text, known) or hint)
 
     def removed(self, span: Span, name: str, removal: Removal, code: str = "unknown-name") -> None:
         patch = removal.patch.name
@@ -166,8 +189,36 @@ class Context:
             Label(removal.span, "removed here"),
         )
 
+    def members(self, kind: str) -> Collection[str]:
+        """In order, by their present names."""
+        if kind not in self._members:
+            node = self.linked.entries[kind].declaration
+            assert isinstance(node, nodes.Kind)
+            self._members[kind] = dict.fromkeys(member.text for member in node.members)
+        return self._members[kind]
+
+    def suggestion(self, name: str, known: Iterable[str]) -> str | None:
+        """'Did you mean ...?', until so many names have been compared that the book is plainly in pieces."""
+        if not self.still_suggests:
+            return None
+        known = list(known)
+        self._compared += len(known)
+        return did_you_mean(name, known)
+
+    def is_among(self, name: str, known: Collection[str]) -> bool:
+        self._compared += len(known)
+        return name in known
+
+    @property
+    def still_suggests(self) -> bool:
+        return self._compared < _MOST_COMPARED
+
     def names_of(self, *sorts: type[nodes.Declaration]) -> list[str]:
-        return [name for name, entry in self.linked.entries.items() if isinstance(entry.declaration, sorts)]
+        for sort in sorts:
+            if sort not in self._names:
+                entries = self.linked.entries.items()
+                self._names[sort] = [name for name, entry in entries if isinstance(entry.declaration, sort)]
+        return list(chain.from_iterable(map(self._names.__getitem__, sorts)))
 
     def find(self, name: nodes.Name, sort: type[nodes.Declaration]) -> Entry | None:
         """The entry of the wanted sort that a name means; None, with the reason reported, otherwise."""
@@ -195,6 +246,10 @@ class Context:
     @cached_property
     def patch_titles(self) -> dict[str, str]:
         return {ref.name: ref.title for ref in reversed(self.patches)}
+
+
+def _has_name(book: LinkedBook, name: str) -> bool:
+    return name in book.entries or name in book.aliases
 
 
 def cycle(names: list[str], span: Span) -> Diagnostic:

@@ -178,6 +178,9 @@ class _Held:
                     # A special's figures are its own, not those of the rule that it amends.
                     pending.append(usual)
                     continue
+                case e.Amended(final=True, condition=None) if not _builds_on_usual(node.value):
+                    pending.append(node.value)
+                    continue
                 case e.ValueRef() | e.Lookup() | e.Field(subject=e.RowRef() | e.Lookup()):
                     self._add_named(node)
                 case e.Arithmetic(operator="/"):
@@ -202,6 +205,10 @@ class _Held:
                     if argument.name == node.name:
                         self._add_result(argument.value)
         self.named.add(name)
+
+
+def _builds_on_usual(value: e.Expression) -> bool:
+    return any(isinstance(node, e.Usual) for node in descendants(value))
 
 
 def _typed_figures(prose: nodes.Prose) -> list[_Figure]:

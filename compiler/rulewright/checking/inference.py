@@ -49,8 +49,8 @@ def _infer(scope: Scope, node: nodes.Expression, hint: t.Type | None) -> e.Expre
         case nodes.Word():
             return _word(scope, node)
         case nodes.List():
-            items, type = scope.unify([scope.infer(item, hint) for item in node.items], "A list's items")
-            return e.List(tuple(items), type=t.ListType(type), span=span)
+            items, type = scope.unify(_alike(scope, node.items, hint), "A list's items")
+            return e.List(tuple(items), type=scope.list_of(type, span), span=span)
         case nodes.Unary(operator="not"):
             return e.Not(scope.check(node.operand, t.FLAG, "What follows `not`"), type=t.FLAG, span=span)
         case nodes.Unary():
@@ -79,12 +79,12 @@ def _infer(scope: Scope, node: nodes.Expression, hint: t.Type | None) -> e.Expre
         case nodes.Times():
             count = scope.check(node.count, t.NUMBER, "What stands before `times`")
             (body,), type = scope.unify([scope.infer(node.body, hint)], "A list's items")
-            return e.Times(count, body, type=t.ListType(type), span=span)
+            return e.Times(count, body, type=scope.list_of(type, span), span=span)
         case nodes.Comprehension():
             inner = scope.inner()
             loops = tuple([inner.loop(loop) for loop in node.loops])
             (item,), type = inner.unify([inner.infer(node.item, hint)], "A list's items")
-            return e.Comprehension(loops, item, type=t.ListType(type), span=span)
+            return e.Comprehension(loops, item, type=scope.list_of(type, span), span=span)
         case nodes.With():
             subject = scope.unwrapped(scope.infer(node.subject))
             record = record_of(scope, subject, "`with`")
@@ -94,6 +94,16 @@ def _infer(scope: Scope, node: nodes.Expression, hint: t.Type | None) -> e.Expre
             return e.With(subject, arguments, type=subject.type, span=span)
         case _:
             assert_never(node)
+
+
+def _alike(scope: Scope, items: tuple[nodes.Expression, ...], hint: t.Type | None) -> list[e.Expression]:
+    """In `[lungs, hearts]`, the first member tells which kind the others belong to."""
+    values = []
+    for item in items:
+        values.append(scope.infer(item, hint))
+        if hint is None and isinstance(values[-1].type, t.KindType):
+            hint = values[-1].type
+    return values
 
 
 def infer_text(scope: Scope, node: nodes.Text) -> e.Text:

@@ -28,6 +28,12 @@ def _band(low: int, high: float) -> b.Band:
     return b.Band(low, None if high == inf else int(high))
 
 
+def extent(keys: b.Keys) -> tuple[float, float]:
+    """The lowest and the highest of them, if they are numbers."""
+    first, last = keys[0], keys[-1]
+    return (first.low, _top(last)) if type(first) is b.Band and type(last) is b.Band else (-inf, inf)
+
+
 def intersection(one: b.Keys, other: b.Keys) -> b.Keys:
     shared: list[b.Band | str | bool] = []
     for key in one:
@@ -108,9 +114,7 @@ def all_keys(context: Context, key: b.Input) -> b.Keys | None:
         case t.Whole(low=int(low), high=high):
             return (b.Band(low, high),)
         case t.KindType(name):
-            kind = context.linked.entries[name].declaration
-            assert isinstance(kind, nodes.Kind)
-            return tuple(member.text for member in kind.members)
+            return tuple(context.members(name))
         case t.FLAG:
             return (False, True)
     if key.type is not t.INVALID:
@@ -197,13 +201,14 @@ def _one_key(context: Context, key: b.Input, node: _Written, span: Span) -> b.Ke
 
 def _member(context: Context, kind: str, text: str, span: Span) -> b.Keys | None:
     entry = context.linked.entries[kind]
-    assert isinstance(entry.declaration, nodes.Kind)
-    members = [member.text for member in entry.declaration.members]
-    present = {name: name for name in (*members, *entry.removed_parts)} | dict(entry.renamed_members)
+    members = context.members(kind)
     text = text.removeprefix(f"{kind}.")
+    if found := next((name for name in (text, name_from(text)) if name in members), None):
+        return (found,)
+    present = {name: name for name in (*members, *entry.removed_parts)} | dict(entry.renamed_members)
     name = present.get(text) or {name_from(old): new for old, new in present.items()}.get(name_from(text))
     if name is None:
-        report_missing_part(context, entry, nodes.Name(text, span=span), "member", members)
+        report_missing_part(context, entry, nodes.Name(text, span=span), "member", list(members))
         return None
     return (name,) if name in members else ()
 
@@ -237,14 +242,22 @@ def gaps(whole: Block, blocks: Iterable[Block]) -> list[Block]:
     rows: dict[b.Keys, list[Block]] = {}
     for block in blocks:
         rows.setdefault(block[0], []).append(block)
-    missing = [whole]
+    if len(whole) == 1 and whole[0] and not isinstance(whole[0][0], b.Band):
+        given = {key for keys in rows for key in keys}
+        return [(left,)] if (left := tuple(key for key in whole[0] if key not in given)) else []
+    missing, passed = [whole], []
     for first in sorted(rows, key=lambda keys: keys[0].low if isinstance(keys[0], b.Band) else 0):
+        if isinstance(first[0], b.Band):
+            # No later row reaches below this one, so a table full of holes is not quadratic.
+            onwards = (b.Band(first[0].low, None),)
+            passed += [(below, *gap[1:]) for gap in missing if (below := difference(gap[0], onwards))]
+            missing = [(rest, *gap[1:]) for gap in missing if (rest := intersection(gap[0], onwards))]
         for block in rows[first]:
             missing = [piece for gap in missing for piece in block_difference(gap, block)]
-    by_rest: dict[Block, b.Keys] = {}
-    for gap in missing:
-        by_rest[gap[1:]] = _joined(by_rest.get(gap[1:], ()) + gap[0])
-    return [(first, *rest) for rest, first in by_rest.items()]
+    by_rest: dict[Block, list[b.Band | str | bool]] = {}
+    for gap in (*passed, *missing):
+        by_rest.setdefault(gap[1:], []).extend(gap[0])
+    return [(_joined(tuple(first)), *rest) for rest, first in by_rest.items()]
 
 
 def _joined(keys: b.Keys) -> b.Keys:

@@ -6,9 +6,10 @@ from collections import defaultdict
 from itertools import combinations
 
 from rulewright.checking import book as b
-from rulewright.checking.amendments import Layer, patch_layers
+from rulewright.checking.amendments import Layer, patch_layers, report_too_many
 from rulewright.checking.context import Context
 from rulewright.diagnostics import Label, warning
+from rulewright.limits import AMENDMENTS
 from rulewright.linking.mentions import keeps_usual
 from rulewright.linking.model import Entry
 from rulewright.syntax import nodes
@@ -33,7 +34,10 @@ def layers_by_step(context: Context, rule: Entry) -> dict[str, list[Layer]]:
         if not layer.amend.final:
             layers[layer.amend.target.parts[0].text].append(layer)
     for step, unordered in specials.items():
-        layers[step] += _ordered(context, f"{rule.name}.{step}", unordered)
+        if len(unordered) > AMENDMENTS:
+            report_too_many(context, unordered[AMENDMENTS], f"The step `{step}`")
+        else:
+            layers[step] += _ordered(context, f"{rule.name}.{step}", unordered)
     for layer in patches:
         if layer.amend.final:
             layers[layer.amend.target.parts[0].text].append(layer)

@@ -176,6 +176,8 @@ class Writer:
             return b.Link(name, None, node.words, to_patch=True)
         if entry is None and node.part is None and len(kinds) == 1:
             entry, node = context.entry(kinds[0]), evolve(node, part=node.name)
+        if entry is None and (link := self._link_to_neighbour(node)):
+            return link
         declaration = entry and context.declarations.get(entry.name)
         parts = _parts(declaration) if declaration and node.part else {}
         if entry and (node.part is None or node.part.text in parts):
@@ -190,9 +192,26 @@ class Writer:
             message = f"This link leads nowhere: `{entry.name}` has no `{node.part.text}`."
             context.report("broken-link", node.span, message, did_you_mean(node.part.text, parts))
         else:
-            hint = did_you_mean(name, context.linked.entries) or "Declare it, or take the brackets away."
+            hint = (
+                context.suggestion(name, context.linked.entries) or "Declare it, or take the brackets away."
+            )
             context.report("broken-link", node.span, f"This link leads nowhere: there is no `{name}`.", hint)
         return words
+
+    def _link_to_neighbour(self, node: nodes.Link) -> b.Link | None:
+        """A patch may speak of the others in its book, even where it has been taken without them."""
+        within = self.within and self.context.linked.entries[self.within.name]
+        author = (within.origin_of(node) if within else self.origin).patch
+        patch = self.context.patches.get(author) if author else None
+        neighbour = patch.neighbours.get(node.name.text) if patch else None
+        if neighbour is None or node.name.text in self.context.linked.removed:
+            return None
+        if neighbour.is_patch and node.part is None:
+            return b.Link(node.name.text, None, node.words or neighbour.title, to_patch=True)
+        if neighbour.is_patch or not self.of_the_past:
+            return None
+        part = node.part.text if node.part else None
+        return b.Link(node.name.text, part, node.words or (default_title(part) if part else neighbour.title))
 
     def sentence(self, effect: b.Effect, prose: b.Prose) -> e.Text:
         """An effect's prose as the text that it prints at run time."""

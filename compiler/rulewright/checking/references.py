@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
-from itertools import takewhile
+from itertools import chain, takewhile
 
 from rulewright.checking import book as b
 from rulewright.checking import expressions as e
@@ -14,15 +15,16 @@ from rulewright.checking.context import Context
 from rulewright.checking.scope import Scope, invalid
 from rulewright.diagnostics import did_you_mean, listed
 from rulewright.linking.model import Edit, Entry, Removal
+from rulewright.names import name_from
 from rulewright.source import Span
 from rulewright.syntax import nodes
 
 _USUAL_WORDS = {
     "yes": "true",
     "no": "false",
-    "True": "true",
-    "False": "false",
-    "None": "none",
+    "true": "true",
+    "false": "false",
+    "none": "none",
     "null": "none",
 }
 
@@ -36,6 +38,8 @@ def infer_name(scope: Scope, node: nodes.Name, hint: t.Type | None) -> e.Express
     wanted = hint and innermost(hint)
     if isinstance(wanted, t.KindType) and wanted.name in kinds:
         return member(scope, wanted.name, node, node.span)
+    if entry and kinds and context.came_later(node.text, scope.origin):
+        entry = None
     stands_alone = entry and not isinstance(entry.declaration, nodes.Rule | nodes.Table | nodes.Record)
     if entry and (stands_alone or not kinds):
         return _declared(scope, entry, node)
@@ -63,8 +67,13 @@ def _report_unknown(scope: Scope, node: nodes.Name) -> None:
         if removal := context.linked.entries[kind].removed_parts.get(node.text):
             context.removed(node.span, node.text, removal)
             return
-    if node.text in _USUAL_WORDS:
-        context.unknown(node, "nothing", (), f"Write `{_USUAL_WORDS[node.text]}`.")
+    if node.text.lower() in _USUAL_WORDS:
+        context.unknown(node, "nothing", (), f"Write `{_USUAL_WORDS[node.text.lower()]}`.")
+        return
+    if (dice := re.fullmatch(r"(.+?)_?([dD][0-9]+)", node.text)) and (
+        dice[1] in scope.bindings or context.entry(dice[1])
+    ):
+        context.unknown(node, "nothing", (), f"Leave a space before the dice: `{dice[1]} {dice[2]}`.")
         return
     for name, binding in scope.bindings.items():
         record = (
@@ -74,10 +83,25 @@ def _report_unknown(scope: Scope, node: nodes.Name) -> None:
             context.unknown(node, "nothing", (), f"Did you mean `{name}.{node.text}`?")
             return
     inputs = [input.name for input in scope.special.inputs] if scope.special else []
-    members = [name for name, kinds in context.index.kinds_with.items() if kinds]
+    members = (name for name, kinds in context.index.kinds_with.items() if kinds)
     advice = f"Declare it, as an input, as a step above this line, or with `value {node.text} = ...`."
-    nearby = did_you_mean(node.text, [*scope.bindings, *inputs])
-    context.unknown(node, "nothing", () if nearby else [*context.linked.entries, *members], nearby or advice)
+    nearby = _as_row(context, node.text) or did_you_mean(node.text, [*scope.bindings, *inputs])
+    context.unknown(
+        node, "nothing", () if nearby else chain(context.linked.entries, members), nearby or advice
+    )
+
+
+def _as_row(context: Context, text: str) -> str | None:
+    name = name_from(text)
+    for catalogue in context.names_of(nodes.Catalogue) if context.still_suggests else ():
+        node = context.linked.entries[catalogue].declaration
+        assert isinstance(node, nodes.Catalogue)
+        header = [name_from(cell.text) for row in node.rows[:1] for cell in row.cells]
+        at = header.index("name") if "name" in header else 0
+        rows = [name_from(cell.text) for row in node.rows[1:] for cell in row.cells[at : at + 1]]
+        if context.is_among(name, rows):
+            return f"A catalogue's row goes by both names: `{catalogue}.{name}`."
+    return None
 
 
 def _declared(scope: Scope, entry: Entry, node: nodes.Name) -> e.Expression:
@@ -111,12 +135,12 @@ def _declared(scope: Scope, entry: Entry, node: nodes.Name) -> e.Expression:
 
 def member(scope: Scope, kind: str, name: nodes.Name, span: Span) -> e.Expression:
     entry = scope.context.entry(kind)
-    assert entry is not None and isinstance(entry.declaration, nodes.Kind)
+    assert entry is not None
     present = entry.renamed_members.get(name.text, name.text)
-    members = [member.text for member in entry.declaration.members]
+    members = scope.context.members(entry.name)
     if present in members:
         return e.Member(kind, present, type=t.KindType(kind), span=span)
-    report_missing_part(scope.context, entry, name, "member", members)
+    report_missing_part(scope.context, entry, name, "member", list(members))
     return invalid(span)
 
 
@@ -130,7 +154,7 @@ def report_missing_part(
     if removal := removals.get(part.text):
         context.removed(part.span, f"{entry.name}.{part.text}", removal)
         return
-    hint = did_you_mean(part.text, known)
+    hint = context.suggestion(part.text, known)
     if hint is None and 0 < len(known) <= 12:
         hint = f"It has {listed(f'`{name}`' for name in known)}."
     message = f"`{entry.name}` has no {what} called `{part.text}`."
@@ -182,7 +206,9 @@ def record_of(scope: Scope, subject: e.Expression, what: str) -> b.Record | None
     if isinstance(subject.type, t.RecordType):
         record = scope.context.declaration(subject.type.name, subject.span)
         return record if isinstance(record, b.Record) else None
-    if subject.type not in (t.INVALID, t.NOTHING):
+    if subject.type is t.NOTHING:
+        scope.report_empty(subject)
+    elif subject.type is not t.INVALID:
         message = f"{what} needs a record before it, but this is {described(subject.type)}."
         hint = (
             "Go through the list: `[item.field for item in ...]`."

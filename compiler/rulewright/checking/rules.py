@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import assert_never
 
 from rulewright.checking import book as b
@@ -17,12 +18,17 @@ from rulewright.checking.precedence import layers_by_step
 from rulewright.checking.scope import Scope, invalid, unused
 from rulewright.checking.walk import rolls_dice, statement_expressions, statements
 from rulewright.diagnostics import Label
+from rulewright.limits import STEPS
 from rulewright.linking.model import Entry
 from rulewright.source import Span
 from rulewright.syntax import nodes
 
 
-def check_rule(context: Context, entry: Entry, rule: nodes.Rule) -> b.Rule:
+def check_rule(context: Context, entry: Entry, rule: nodes.Rule) -> b.Rule | None:
+    if beyond := next(islice(_statements(rule.body), STEPS, None), None):
+        message = f"`{entry.name}` has more than {STEPS} steps, which is the limit."
+        context.report("limit", beyond.span, message, "Split it into several rules.")
+        return None
     scope = new_scope(context, entry.origin)
     inputs = check_inputs(scope, entry, rule.inputs)
     declared = resolve_type(context, rule.result_type) if rule.result_type else None

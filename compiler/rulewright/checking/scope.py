@@ -16,6 +16,7 @@ from rulewright.checking.coercion import (
     described,
     innermost,
     is_numeric,
+    list_depth,
     mismatch_hint,
     present,
     replacing,
@@ -23,6 +24,7 @@ from rulewright.checking.coercion import (
 )
 from rulewright.checking.context import Context
 from rulewright.diagnostics import Label
+from rulewright.limits import LIST_DEPTH
 from rulewright.linking.model import Origin
 from rulewright.source import Span
 from rulewright.syntax import nodes
@@ -128,11 +130,25 @@ class Scope:
             return e.Convert("dice", value, type=t.ListType(t.NUMBER), span=value.span), t.NUMBER
         if isinstance(value.type, t.ListType):
             return value, value.type.item
-        if value.type not in (t.INVALID, t.NOTHING):
+        if value.type is t.NOTHING:
+            self.report_empty(value)
+        elif value.type is not t.INVALID:
             message = f"{what} needs a list or a roll of dice, but this is {described(value.type)}."
             hint = "To count up to a number, write `1..n`." if is_numeric(value.type) else None
             self.context.report("type-mismatch", value.span, message, hint)
         return invalid(value.span), t.INVALID
+
+    def report_empty(self, item: e.Expression) -> None:
+        message = "This comes from a list that is always empty, so it is not known what sort of thing it is."
+        self.context.report(
+            "type-mismatch", item.span, message, "Give the list an item, or make it an input."
+        )
+
+    def list_of(self, item: t.Type, span: Span) -> t.Type:
+        if list_depth(item) < LIST_DEPTH:
+            return t.ListType(item)
+        message = f"Lists can stand at most {LIST_DEPTH} deep within one another."
+        return self.fail("limit", span, message).type
 
     def unify(self, values: Sequence[e.Expression], what: str) -> tuple[list[e.Expression], t.Type]:
         """Gives branches or list items their common type."""

@@ -33,7 +33,10 @@ from rulewright.checking.keys import (
     block_difference,
     block_in_words,
     block_intersection,
+    extent,
     gaps,
+    in_words,
+    intersection,
     keys_in_cell,
     keys_in_target,
     overlaps,
@@ -148,6 +151,9 @@ class _Table:
             self.keys_are_sound = False
             self.context.report("syntax", rows[0].span, "This table has keys, but no column for its results.")
             return []
+        if not named and self._lacks_header(rows[0], body, patch):
+            self.keys_are_sound = False
+            return []
         if len(self.keys) == 2 and not named:
             return self._read_grid(header, body, patch)
         count = len(self.keys)
@@ -155,6 +161,27 @@ class _Table:
         self._report_overlaps([(block, cells[0].span) for block, cells in lines if block], self.keys)
         read = self._row_reader(rows[0], count, patch)
         return [(block, read(cells[count:])) for block, cells in lines if block]
+
+    def _lacks_header(
+        self, first: nodes.Row, body: Sequence[Sequence[nodes.Cell]], patch: PatchRef | None
+    ) -> bool:
+        """Reports a first row that starts with a key which no other row has."""
+        with self.context.quietly():
+            keys = first.cells[0].text and keys_in_cell(self.context, self.keys[0], first.cells[0])
+            others = [keys_in_cell(self.context, self.keys[0], cells[0]) for cells in body] if keys else []
+        if not keys or any(intersection(keys, other or ()) for other in others):
+            return False
+        if patch and len(self.keys) == 2:
+            return False  # a grid's corner may hold anything
+        form = f"| {self.keys[0].name} | result |" if len(self.keys) == 1 else "|   | 1 | 2 |"
+        self.context.report(
+            "syntax" if patch else "table-gap",
+            first.span,
+            f"A table's first row is its header, so this gives nothing for "
+            f"{self.keys[0].name} {in_words(keys)}.",
+            f"Put a row above it that names the columns, such as `{form}`.",
+        )
+        return True
 
     def _read_grid(
         self, header: Sequence[nodes.Cell], body: Sequence[Sequence[nodes.Cell]], patch: PatchRef | None
@@ -292,8 +319,11 @@ class _Table:
         """Changes what is under `block`, splitting the cells that it covers in part."""
         cells: list[b.Cell] = []
         uncovered, placed = [block], False
+        low, high = extent(block[0])
         for cell in self.cells:
-            shared = block_intersection(cell.keys, block)
+            # Nearly all cells are far away, and a table may take thousands of patches.
+            least, most = extent(cell.keys[0])
+            shared = None if most < low or high < least else block_intersection(cell.keys, block)
             if shared is None:
                 cells.append(cell)
                 continue

@@ -19,6 +19,8 @@ from rulewright.linking.shelf import Shelf
 from rulewright.source import Span
 from rulewright.syntax import nodes
 
+_MOST_SUGGESTED = 30  # each suggestion takes a look at every name of the book
+
 
 @frozen(eq=False)
 class Heritage:
@@ -48,6 +50,7 @@ class Assembly:
         self.diagnostics: list[Diagnostic] = []
         self.staked: list[Claim] = []
         self._claims = Claims()
+        self._misses = 0
         self._precedence = Precedence(recipe.patches)
         self._fights: set[tuple[object, ...]] = set()
         self._plain: set[Plain] = set()
@@ -182,7 +185,8 @@ class Assembly:
         if adder is not None:
             hint = f"The patch `{adder}` adds it. Give this patch the line `needs {adder}`."
             return error("unknown-name", name.span, message, hint)
-        suggestion = did_you_mean(name.text, self.drafts.names())
+        self._misses += 1
+        suggestion = did_you_mean(name.text, self.drafts.names()) if self._misses < _MOST_SUGGESTED else None
         if suggestion is None and self.contents.extends is None:
             suggestion = (
                 "To change another book's rules, this book needs a `book` block with an `extends` line."
@@ -201,6 +205,7 @@ class Assembly:
             tuple(ref for ref, _ in ties.excludes),
             tuple(ref for ref, _ in ties.after),
             tuple(dict.fromkeys(draft.name for draft in self._touched[chosen])),
+            chosen.written.home.neighbours,
         )
 
     def book(self, offered: Sequence[LinkedPatch] = ()) -> LinkedBook:

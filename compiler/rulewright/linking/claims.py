@@ -7,7 +7,7 @@ the other. Addresses use first names, which a `rename` leaves alone.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from enum import Enum
 from typing import Literal, NamedTuple
 
@@ -65,7 +65,7 @@ class Claim:
 
 @define
 class _Node:
-    claims: list[Claim] = Factory(list)
+    claims: dict[Hashable, list[Claim]] = Factory(dict)  # by their group, if they were given one
     exact: dict[Step, _Node] = Factory(dict)
     banded: dict[Step, _Node] = Factory(dict)
 
@@ -76,16 +76,18 @@ class Claims:
     def __init__(self) -> None:
         self._root = _Node()
 
-    def add(self, claim: Claim) -> None:
+    def add(self, claim: Claim, group: Hashable = None) -> None:
         node = self._root
         for step in claim.address:
             node = (node.banded if isinstance(step, Keys) else node.exact).setdefault(step, _Node())
-        node.claims.append(claim)
+        node.claims.setdefault(group, []).append(claim)
 
-    def meeting(self, address: Address) -> Iterator[Claim]:
+    def meeting(self, address: Address, but: Hashable = None) -> Iterator[Claim]:
         above, within = self._nodes_meeting(address)
         for node in above + within:
-            yield from node.claims
+            for group, claims in node.claims.items():
+                if group is None or group != but:
+                    yield from claims
 
     def forget(self, address: Address, lost: Callable[[Claim], bool]) -> None:
         """Drops claims at and inside an address, so that a run of overwrites is not compared pair by pair."""
@@ -96,7 +98,8 @@ class Claims:
                 return
             node = inner
         for inner in _with_descendants([node]):
-            inner.claims = [claim for claim in inner.claims if not lost(claim)]
+            for claims in inner.claims.values():
+                claims[:] = [claim for claim in claims if not lost(claim)]
 
     def _nodes_meeting(self, address: Address) -> tuple[list[_Node], list[_Node]]:
         above, level = [], [self._root]

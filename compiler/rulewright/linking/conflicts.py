@@ -58,7 +58,11 @@ def exclusions(
         if each.ref in barred:
             lines.append((barred[each.ref][0], each.ref, barred[each.ref][1]))
         for patch, other, line in lines:
-            if (other in taken or other in inherited) and frozenset([patch, other]) not in reported:
+            if patch == other:
+                yield error(
+                    "patch-conflict", line, f"The patch `{patch}` excludes itself.", "Take this line out."
+                )
+            elif (other in taken or other in inherited) and frozenset([patch, other]) not in reported:
                 reported.add(frozenset([patch, other]))
                 asked = [taken[ref].taken_at for ref in (other, patch) if ref in taken]
                 place = next((span for span in asked if span), line)

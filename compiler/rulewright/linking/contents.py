@@ -10,7 +10,7 @@ from attrs import Factory, define, frozen
 
 from rulewright.diagnostics import Diagnostic, Label, error
 from rulewright.linking.extending import joined_about
-from rulewright.linking.model import PatchRef
+from rulewright.linking.model import Neighbour, PatchRef
 from rulewright.names import default_title
 from rulewright.source import Span
 from rulewright.syntax import nodes
@@ -44,6 +44,7 @@ class Contents:
     releases: dict[str, nodes.Release] = Factory(dict)
     kinds_with_member: dict[str, list[str]] = Factory(dict)
     added_by_patches: dict[str, PatchRef] = Factory(dict)  # new declarations, and new names for old ones
+    neighbours: dict[str, Neighbour] = Factory(dict)
     unreadable: set[str] = Factory(set)  # these may have been meant as patches
 
     @property
@@ -110,6 +111,8 @@ def _read_file(contents: Contents, file: nodes.File) -> None:
 def _read_header(contents: Contents, header: nodes.BookHeader) -> None:
     if contents.header is None:
         contents.header = header
+        for use in header.uses:
+            contents.neighbours.setdefault(use.name.text, Neighbour(default_title(use.name.text), True))
     else:
         hint = "A folder is one book. Give each book a folder of its own."
         _repeated(contents, "This book has a `book` line", header.name.span, contents.header.name.span, hint)
@@ -122,9 +125,12 @@ def _read_patch(contents: Contents, patch: nodes.Patch, chapter: str) -> None:
     if first is not patch:
         what = f"This book has a patch named `{name}`"
         _repeated(contents, what, patch.name.span, first.name.span, "Give one of them another name.")
+    contents.neighbours[name] = Neighbour(ref.title, is_patch=True)
     for change in patch.changes:
         if isinstance(change, nodes.Named) or (isinstance(change, nodes.Rename) and not change.target.parts):
             contents.added_by_patches.setdefault(change.name.text, ref)
+            title = change.title or default_title(change.name.text)
+            contents.neighbours.setdefault(change.name.text, Neighbour(title, is_patch=False))
 
 
 def _read_declaration(contents: Contents, declaration: nodes.Declaration, chapter: str) -> None:

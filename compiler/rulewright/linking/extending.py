@@ -125,6 +125,11 @@ def _check_fit(declaration: nodes.Declaration, change: nodes.Extend) -> None:
         if present and part not in takes:
             message = f"`{name}` is {sort_of(declaration)}, so it cannot be extended with {words}."
             _refuse("type-mismatch", change.name.span, message, hint.format(name=name))
+    if len(change.rows) == 1 and not change.sheet:
+        message = f"The first row is the header, so this changes nothing in `{name}`."
+        _refuse(
+            "syntax", change.rows[0].span, message, "Write a row that names the columns, then the new rows."
+        )
     if isinstance(declaration, nodes.Rule) and declaration.result is None and change.body:
         message = f"`{name}` is prose alone, so it has no steps to add to."
         _refuse("type-mismatch", change.name.span, message, f"Write it out whole with `replace rule {name}`.")

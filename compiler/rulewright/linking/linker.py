@@ -10,9 +10,9 @@ from attrs import evolve, frozen
 from rulewright.diagnostics import Diagnostic, DiagnosticError, error, listed
 from rulewright.linking.assembly import Assembly, Heritage, Recipe
 from rulewright.linking.contents import Contents, WrittenPatch
-from rulewright.linking.model import Conflict, LinkedBook, LinkedPatch, PatchRef
+from rulewright.linking.model import LinkedBook, LinkedPatch, PatchRef, Rivals
 from rulewright.linking.ordering import choose
-from rulewright.linking.pairs import conflicting_pairs
+from rulewright.linking.pairs import rivals_among
 from rulewright.linking.shelf import FindBook, Shelf
 from rulewright.source import Source, Span
 from rulewright.syntax import nodes
@@ -66,11 +66,11 @@ class Linker:
         assert base is not None
         return base
 
-    def conflicts(self, linked: LinkedBook) -> list[Conflict]:
-        """The pairs of a book's patches, applied or offered, that cannot be taken together."""
+    def rivals(self, linked: LinkedBook) -> list[Rivals]:
+        """Those of a book's patches, applied or offered, that cannot be taken together."""
         recipe = self._recipes[linked]
         patches = [recipe.shelf.written(patch.ref) for patch in (*linked.applied, *linked.offered)]
-        return conflicting_pairs(patches, lambda written: self._alone(recipe, written))
+        return rivals_among(patches, lambda written: self._alone(recipe, written))
 
     def drawn_on(self, name: str) -> list[str]:
         """The book's own name, then those of all the books that it takes to build it."""

@@ -6,7 +6,7 @@ Types are not known yet, so this goes by spelling. It does know that an input or
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from rulewright.linking.extending import step_names
 from rulewright.names import name_from
@@ -16,16 +16,8 @@ Hidden = frozenset[str]
 
 # A word that is no field (`unit.word`) and no input's name (`word: 3`). Not `\w`: it lacks vowel signs.
 _WORD_IN_CELL = re.compile(r"(\.*)([^\s!-/:-@\[-^`{-~]+)(\s*:)?")
-
-
-def children(node: nodes.Node) -> Iterator[nodes.Node]:
-    names: tuple[str, ...] = node.__match_args__
-    for name in names:
-        value = getattr(node, name)
-        if isinstance(value, nodes.Node):
-            yield value
-        elif isinstance(value, tuple):
-            yield from (item for item in value if isinstance(item, nodes.Node))
+# A name as a spreadsheet has it: "Killing Blow (2)" is `killing_blow(2)`.
+_WORDS_IN_CELL = re.compile(r"[^,()\[\]+]+")
 
 
 def keeps_usual(expression: nodes.Expression) -> bool:
@@ -35,7 +27,7 @@ def keeps_usual(expression: nodes.Expression) -> bool:
         node = pending.pop()
         if isinstance(node, nodes.Word) and node.word in ("usual", "again"):
             return True
-        pending.extend(children(node))
+        pending.extend(nodes.children(node))
     return False
 
 
@@ -121,7 +113,7 @@ class _Scan:
             case nodes.Named():
                 self.read_declaration(node)
             case _:
-                self.visit(hidden, *children(node))
+                self.visit(hidden, *nodes.children(node))
 
     def read_loops(self, loops: Iterable[nodes.For], hidden: Hidden) -> Hidden:
         for loop in loops:
@@ -196,3 +188,6 @@ class _Scan:
                 for dots, word, colon in _WORD_IN_CELL.findall(text):
                     if dots != "." and not colon and word not in hidden:
                         self.found[word] = None
+                for words in () if index in is_text else _WORDS_IN_CELL.findall(text):
+                    if name_from(words) != words.strip():
+                        self.found[name_from(words)] = None

@@ -97,6 +97,14 @@ class LinkedChapter:
     abouts: tuple[tuple[nodes.About, Origin], ...]
 
 
+@frozen
+class Neighbour:
+    """A patch of a book, or something that one adds. The book's other patches may link to it."""
+
+    title: str
+    is_patch: bool
+
+
 @frozen(eq=False)
 class LinkedPatch:
     ref: PatchRef
@@ -106,6 +114,7 @@ class LinkedPatch:
     excludes: tuple[PatchRef, ...]
     after: tuple[PatchRef, ...]
     touches: tuple[str, ...]  # the declarations that it adds, changes or removes
+    neighbours: Mapping[str, Neighbour] = Factory(dict)  # in its own book, wherever it has been taken
 
 
 @frozen(eq=False)
@@ -129,9 +138,8 @@ class LinkedBook:
 
 
 @frozen
-class Conflict:
-    """Two patches that one book cannot take together."""
+class Rivals:
+    """Patches of which one book cannot take any two together."""
 
-    first: PatchRef
-    second: PatchRef
+    patches: tuple[PatchRef, ...]
     reason: str  # a sentence for players, in plain text

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, assert_never
 
 from rulewright.checking import expressions as e
 from rulewright.checking import types as t
+from rulewright.checking.walk import descendants
 from rulewright.python import printer as p
 from rulewright.python.facts import bounds, free_variables, unconverted
 from rulewright.python.printer import Code, Level
@@ -28,9 +29,14 @@ def arithmetic(w: ExpressionWriter, node: e.Arithmetic) -> Code:
     # A product of two unknowns can double its digits at every step, and so can a sum of fractions.
     can_grow = node.operator == "*" or isinstance(node.type, t.Fractional)
     fixed = _is_small(w, left) or _is_small(w, right)
-    if can_grow and w.limits_numbers and (w.in_repeat or not fixed):
+    if can_grow and (w.in_repeat or not fixed) and (w.limits_numbers or not _asks_for_odds(node)):
         return p.call("rt.limited", found, w.place)
     return found
+
+
+def _asks_for_odds(root: e.Expression) -> bool:
+    """Exact odds have very many digits."""
+    return any(isinstance(node, e.BuiltIn) and node.name in ("chance", "mean") for node in descendants(root))
 
 
 def _is_small(w: ExpressionWriter, node: e.Expression) -> bool:
@@ -83,8 +89,9 @@ def built_in(w: ExpressionWriter, node: e.BuiltIn) -> Code:
         case "sum":
             items = w.lists.sequence(first)
             if isinstance(node.type, t.Fractional):
-                found = p.call("sum", items, p.atom("Fraction()"))
-                return p.call("rt.limited", found, w.place) if w.limits_numbers else found
+                if w.limits_numbers or not _asks_for_odds(first):
+                    return p.call("rt.sum_of_fractions", items, w.place)
+                return p.call("sum", items, p.atom("Fraction()"))
             return p.call("rt.total" if first.type == t.ListType(t.TARGET) else "sum", items)
         case "count":
             if first.type is t.POOL:

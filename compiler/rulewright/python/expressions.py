@@ -22,6 +22,7 @@ from rulewright.python.names import unit_of
 from rulewright.python.pools import PoolWriter
 from rulewright.python.printer import Code, Level
 from rulewright.python.scope import Form, Scope
+from rulewright.python.work import is_sizeable
 from rulewright.runtime.limits import MOST_DICE
 
 
@@ -200,7 +201,7 @@ class ExpressionWriter(Scope):
 
     def shown(self, code: Code, type: t.Type) -> Code:
         """Something whose `str` is the value as the rulebook prints it."""
-        if type in (t.NUMBER, t.TEXT, t.AMOUNT, t.POOL, t.EFFECT, t.SPECIAL) or isinstance(type, t.KindType):
+        if type in (t.NUMBER, t.TEXT, t.AMOUNT, t.POOL) or isinstance(type, t.KindType):
             return code
         unit = unit_of(type)
         return p.call("rt.show", code, *([p.string(unit)] if unit else []))
@@ -221,10 +222,10 @@ class ExpressionWriter(Scope):
 
     def checked(self, node: e.Expression, declared: t.Type, what: str) -> Code:
         """With a check of its bands, unless it cannot fail."""
-        if self.fits(node, declared):
-            return self.code(node)
         if isinstance(node, e.Convert) and node.how == "finite" and id(node) not in self.known:
-            node = node.value  # the check refuses `never` too
+            node = node.value  # the check refuses `never` too, and names the input
+        elif self.fits(node, declared):
+            return self.code(node)
         return check_call(self.names, self.code(node), declared, self.where, what)
 
     def fits(self, node: e.Expression, declared: t.Type) -> bool:
@@ -326,8 +327,7 @@ class ExpressionWriter(Scope):
         ]
         text = p.template(parts)
         grows = any(
-            not isinstance(part, str)
-            and (part.type is t.TEXT or isinstance(part.type, t.ListType | t.RecordType))
+            not isinstance(part, str) and is_sizeable(part.type)
             for part in node.parts
             if not (isinstance(part, e.BuiltIn) and all(map(_is_fixed_text, part.arguments[1:] or [part])))
         )

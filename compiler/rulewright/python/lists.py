@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from rulewright.checking import expressions as e
 from rulewright.checking import types as t
+from rulewright.checking.coercion import list_depth
 from rulewright.checking.walk import children
 from rulewright.python import printer as p
 from rulewright.python.facts import is_harmless, whole_constant
@@ -19,11 +20,26 @@ Looping = e.Times | e.Comprehension | e.ConvertInside
 _SHORT_RANGE = 100
 
 
+def _holds_lists(node: e.Expression) -> bool:
+    return isinstance(node.type, t.ListType) and list_depth(node.type) > 1
+
+
+def _is_written_out(node: e.Expression) -> bool:
+    return isinstance(node, e.List) and (not _holds_lists(node) or all(map(_is_written_out, node.items)))
+
+
 class ListWriter:
     def __init__(self, writer: ExpressionWriter) -> None:
         self.w = writer
 
     def code(self, node: e.List | e.Range | e.ListOperation | Looping) -> Code:
+        if not _holds_lists(node) or (isinstance(node, e.List) and all(map(_is_written_out, node.items))):
+            return self._made(node)
+        if isinstance(node, e.Times | e.Comprehension):
+            return p.call("rt.nested", p.group("(", self._loop(node), ")"), self.w.place)
+        return p.call("rt.nested", self._made(node), self.w.place)
+
+    def _made(self, node: e.List | e.Range | e.ListOperation | Looping) -> Code:
         w = self.w
         match node:
             case e.List(items):
@@ -55,7 +71,7 @@ class ListWriter:
                 return p.call("rt.span", w.code(low), w.code(high), w.place)
             case e.Convert("dice", pool):
                 return p.call("sorted", w.pools.faces(pool), p.atom("reverse=True"))
-            case e.Times() | e.Comprehension((_,)):
+            case e.Times() | e.Comprehension((_,)) if not _holds_lists(node):
                 return p.group("[", self._loop(node), "]")
             case _:
                 return w.code(node)

@@ -65,6 +65,8 @@ def header(docstring: str, used: set[str], own_imports: Sequence[str]) -> str:
     ]
     runtime = ["from .. import _runtime as rt"] if "rt" in used else []
     sections: list[Sequence[Statement]] = [
+        # A patch may well test what the rule goes on to test again, which mypy would take for a slip.
+        ['# mypy: disable-error-code="comparison-overlap"'],
         p.docstring(f"{docstring}\n\n{NOTICE}", 0),
         ["from __future__ import annotations"],
         standard,

@@ -24,8 +24,8 @@ _BUILT_INS = frozenset(
     "abs all any dict enumerate frozenset isinstance len list map max min next range reversed set sorted "  # noqa: SIM905
     "sum super zip".split()
 )
-_IN_SIGNATURES = _KEYWORDS | {"rng", "rt", "self", "NEVER", "trace", "traces"}
-_IN_BODIES = _IN_SIGNATURES | _IN_ANNOTATIONS | _BUILT_INS | {"math", "exact", "Odds"}
+_IN_SIGNATURES = _KEYWORDS | {"rng", "rt", "self", "NEVER", "trace", "traces", "exact"}
+_IN_BODIES = _IN_SIGNATURES | _IN_ANNOTATIONS | _BUILT_INS | {"math", "Odds"}
 # These sets are part of the generated interface: adding to one renames what somebody calls.
 _IN_MODULES = _IN_BODIES | {"Dice", "Rolls", "RuleError", "explain", "odds", "annotations", "TYPE_CHECKING"}
 _IN_KINDS = _KEYWORDS | {"name", "value", "mro"}

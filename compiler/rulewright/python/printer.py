@@ -197,7 +197,7 @@ def docstring(text: str, depth: int = 1) -> list[Statement]:
     text = text.replace("\\", "\\\\").replace('"""', '\\"\\"\\"')
     room = WIDTH - len(INDENT) * depth - 6
     lines: list[str] = []
-    for line in text.split("\n"):
+    for line in _paragraphs(text):
         width = room if _width(line) == len(line) else room // 2
         indent = " " * min(8, len(line) - len(line.lstrip(" -")))
         wrapped = textwrap.wrap(
@@ -207,6 +207,22 @@ def docstring(text: str, depth: int = 1) -> list[Statement]:
     if len(lines) == 1 and not text.endswith('"'):
         return [f'"""{lines[0]}"""']
     return [f'"""{lines[0]}', *lines[1:], '"""']
+
+
+def _paragraphs(text: str) -> list[str]:
+    """Runs lines on, as Markdown does. List items, table rows, headings and code keep their own."""
+    found: list[str] = []
+    fenced = is_open = False
+    for line in text.split("\n"):
+        fence = line.lstrip().startswith(("```", "~~~"))
+        fenced ^= fence
+        alone = fenced or fence or not line.strip() or line.lstrip().startswith(("|", "#", ">"))
+        if is_open and not alone and not re.match(r" *([-*+]|[0-9]+[.)]) ", line):
+            found[-1] = f"{found[-1].rstrip()} {line.strip()}"
+        else:
+            found.append(line)
+        is_open = not alone
+    return found
 
 
 def render(statements: Iterable[Statement], indent: str = "") -> str:

@@ -6,7 +6,8 @@ import __future__
 import sys
 import weakref
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from copy import copy
 from functools import cached_property, partial
 from itertools import count
 from types import CodeType, ModuleType
@@ -64,7 +65,16 @@ class Program:
         return rolls_dice(question, self.book.declarations)
 
     def roll(self, question: e.Expression, rng: rt.Rng = None, bindings: Bindings | None = None) -> Any:
-        return self.roller(question, bindings)(rt.roller(rng))
+        roller = rt.roller(rng)
+        before = copy(roller) if isinstance(roller, rt.Rolls) else None
+        try:
+            return self.roller(question, bindings)(roller)
+        except rt.DiceError:
+            # Only a trace knows which step each die is for, and it fails on the same die.
+            if before is not None:
+                with suppress(rt.LimitError):
+                    self.explain(question, before, bindings)
+            raise
 
     def roller(self, question: e.Expression, bindings: Bindings | None = None) -> Callable[[rt.Roller], Any]:
         function, values = self._prepared(question, "roll", bindings)

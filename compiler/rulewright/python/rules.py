@@ -49,6 +49,7 @@ class RuleWriter:
             lines.append("trace.settle()")
         lines += self._statements(rule.body)
         w.where = f"{rule.name}.result"
+        lines += tracing.at(w, self.result)
         last = returning(w, self.result, rule.result_type, rule if w.traced else None)
         return [*lines, *w.take_prelude(), *last]
 
@@ -56,11 +57,12 @@ class RuleWriter:
         w = self.w
         lines: list[Statement] = []
         for statement in body:
-            w.where = self.rule.name
+            step = f".{statement.variable.name}" if isinstance(statement, b.Step) else ""
+            w.where = self.rule.name + step
+            lines += tracing.at(w, *statement_expressions(statement))
             lines += tracing.by_patches(w, [statement.patch])
             match statement:
                 case b.Step():
-                    w.where = f"{self.rule.name}.{statement.variable.name}"
                     own = self._step(statement)
                 case b.Require(condition):
                     failure = p.affix("raise ", w.failure(statement))
@@ -139,7 +141,7 @@ class RuleWriter:
 
 
 def _doubling(repeat: b.Repeat, w: ExpressionWriter) -> list[e.Variable]:
-    """The numbers that a loop hands on, if by adding them to one another it could double them each pass."""
+    """The numbers that a loop hands on, if a call, or adding them together, could double them each pass."""
     steps = [line for line in statements(repeat.body) if isinstance(line, b.Step)]
     numbers = [step for step in steps if isinstance(step.type, t.Whole) and step.type != t.TARGET]
     own = {step.variable.key for step in steps if not step.rebinds}
@@ -148,7 +150,8 @@ def _doubling(repeat: b.Repeat, w: ExpressionWriter) -> list[e.Variable]:
     def mentions(step: b.Step) -> int:
         return sum(isinstance(n, e.Local) and n.variable.key in unbounded for n in descendants(step.value))
 
-    if all(mentions(step) < 2 for step in numbers):
+    calls = any(isinstance(node, e.Call | e.Lookup) for step in numbers for node in descendants(step.value))
+    if not calls and all(mentions(step) < 2 for step in numbers):
         return []
     return list(dict.fromkeys(step.variable for step in numbers if step.variable.key not in own))
 

@@ -9,7 +9,7 @@ from math import inf, prod
 from rulewright.checking import book as b
 from rulewright.checking import expressions as e
 from rulewright.checking import types as t
-from rulewright.checking.walk import descendants
+from rulewright.checking.walk import descendants, logic_of
 from rulewright.python import facts, tracing
 from rulewright.python import printer as p
 from rulewright.python.expressions import ExpressionWriter
@@ -122,7 +122,7 @@ class TableWriter:
     def body(self) -> list[Statement]:
         w, table = self.w, self.table
         lines: list[Statement] = ["trace.enter()"] if w.traced else []
-        lines += tracing.by_patches(w, [table.origin.patch])
+        lines += [*tracing.at(w, *logic_of(table)), *tracing.by_patches(w, [table.origin.patch])]
         keys = [p.atom(w.local(key.variable)) for key in table.keys]
         in_grid = set(map(id, self.grid))
         cells = [cell for cell in table.cells if id(cell) not in in_grid]

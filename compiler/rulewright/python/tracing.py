@@ -9,7 +9,7 @@ from rulewright.addresses import patch_link, permanent_link
 from rulewright.checking import book as b
 from rulewright.checking import expressions as e
 from rulewright.checking import types as t
-from rulewright.checking.walk import descendants, layers
+from rulewright.checking.walk import descendants, layers, rolls_dice
 from rulewright.linking.model import PatchRef
 from rulewright.python import printer as p
 from rulewright.python.facts import mentions_of_usual
@@ -40,6 +40,12 @@ def by_patches(w: Scope, patches: Iterable[PatchRef | None]) -> list[Statement]:
     if w.traced:
         return [p.call("trace.patch", _patch_entry(patch)) for patch in given]
     return [p.comment(f"Patch {patch.book}.{patch.name}") for patch in given]
+
+
+def at(w: Scope, *parts: e.Expression) -> list[Statement]:
+    """Names the place of the dice that these may roll, in case a player's own dice do not fit."""
+    rolls = w.traced and any(rolls_dice(part, w.context.declarations) for part in parts)
+    return [p.call("trace.at", w.place)] if rolls else []
 
 
 def acts(w: Scope, layer: e.Amended) -> list[Statement]:

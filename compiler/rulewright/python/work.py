@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from rulewright.checking import book as b
 from rulewright.checking import expressions as e
+from rulewright.checking import types as t
 from rulewright.checking.walk import children, descendants, logic_of, statement_expressions, statements
 
 if TYPE_CHECKING:
@@ -20,6 +21,7 @@ MOST_CHARGED = 200  # at once: the estimates count every branch, and most branch
 _LIGHT_BODY = 40
 _USUAL_LENGTH = 25
 _DEEP = 40
+_FEW_OPERATIONS = 400  # too few to make a number that is too long to print, or a value too deep
 
 
 class Load(NamedTuple):
@@ -27,6 +29,38 @@ class Load(NamedTuple):
     pays: bool  # as it starts
     depth: int
     needs_budget: bool
+
+
+def is_sizeable(type: t.Type) -> bool:
+    """Whether a value of this type can be of any size."""
+    type = type.inner if isinstance(type, t.OptionalType) else type
+    return type in (t.TEXT, t.EFFECT, t.SPECIAL) or isinstance(type, t.ListType | t.RecordType)
+
+
+def _goes_through(node: e.Expression) -> bool:
+    """Whether it reads the whole of a list, pool or text that was made elsewhere, and may be long."""
+    match node:
+        case e.BuiltIn("count", (items,)) if items.type != t.ListType(t.FLAG):
+            return False
+        case e.Compare(right=e.Constant()) | e.Convert("present" | "total"):
+            return False
+        case e.Has(bearer) | e.Sources(bearer):
+            return not isinstance(bearer.type, t.RecordType)
+        case e.Call() | e.Lookup() | e.Field() | e.Choice() | e.Amended() | e.List():
+            return False
+    return any(
+        (part.type is t.POOL or is_sizeable(part.type))
+        and not isinstance(
+            part, e.List | e.Text | e.Make | e.Times | e.Comprehension | e.Dice | e.Keep | e.Sift
+        )
+        for part in children(node)
+    )
+
+
+def _compares_records(node: e.Expression) -> bool:
+    if isinstance(node, e.Compare):
+        return is_sizeable(node.right.type) and node.right.type is not t.TEXT
+    return isinstance(node, e.Contains) and is_sizeable(node.value.type)
 
 
 class Work:
@@ -52,7 +86,8 @@ class Work:
         else:
             operations = 3 + min(len(roots) // 10, HEAVY) + max(map(self.operations, roots), default=0)
         pays = operations > HEAVY
-        return Load(_LIGHT_BODY + 1 if pays else operations, pays, depth + 1, needs_budget or pays)
+        needs_budget |= operations > _FEW_OPERATIONS
+        return Load(_LIGHT_BODY + 1 if pays else operations, pays, depth + 1, needs_budget)
 
     def reach(self, *roots: e.Expression) -> tuple[int, bool]:
         """How deep their calls go, and whether they must run within a budget."""
@@ -62,7 +97,7 @@ class Work:
                 load = self.of(node.rule if isinstance(node, e.Call) else node.table)
                 depth = max(depth, load.depth)
                 needs_budget |= load.needs_budget
-            elif isinstance(node, e.Times | e.Comprehension | e.ConvertInside):
+            elif isinstance(node, e.Times | e.Comprehension | e.ConvertInside) or _compares_records(node):
                 needs_budget = True
             elif isinstance(node, e.Usual):
                 layers += 10 if node.again else 1
@@ -90,6 +125,7 @@ class Work:
             else:
                 if isinstance(node, e.Call | e.Lookup):
                     found += self.of(node.rule if isinstance(node, e.Call) else node.table).operations
+                found += _LIGHT_BODY if _goes_through(node) else 0
                 pending += children(node)
         return found
 

@@ -23,6 +23,7 @@ from .operations import (
     once,
     plural,
     present,
+    sum_of_fractions,
     sum_of_highest,
     sum_of_lowest,
     total,
@@ -32,6 +33,7 @@ from .operations import (
 from .parts import lazy_parts
 from .records import Catalogue, Effect, maker
 from .showing import show, to_json, written
+from .sizes import nested
 from .specials import Bearer, Held, Record, Special, SpecialLike, specials_of, without_specials
 from .values import (
     NEVER,
@@ -93,6 +95,7 @@ __all__ = [
     "listed",
     "lowest",
     "maker",
+    "nested",
     "no_case",
     "no_row",
     "once",
@@ -106,6 +109,7 @@ __all__ = [
     "span",
     "specials_of",
     "spend",
+    "sum_of_fractions",
     "sum_of_highest",
     "sum_of_lowest",
     "times",

@@ -45,7 +45,7 @@ def _described(value: object) -> str:
     if isinstance(value, int) and abs(value) > 10**30:
         return "a number of more than 30 digits"
     try:
-        return "never" if value is NEVER else reprlib.repr(value)
+        return "`never`" if value is NEVER else reprlib.repr(value)
     except ValueError:  # it holds a number that is too long to print
         return f"this {type(value).__name__}"
 
@@ -166,7 +166,7 @@ def items(value: object, where: str, name: str, check: Check[T], *details: objec
         return ()
     if len(value[: MOST_ITEMS + 1] if isinstance(value, range) else value) > MOST_ITEMS:
         raise LimitError(f"`{name}` can hold at most {MOST_ITEMS:,} items.", where)
-    name = f"each item of {name}" if " " in name else f"each item of `{name}`"
+    name = f"each item of {name[0].lower()}{name[1:]}" if " " in name else f"each item of `{name}`"
     return tuple([check(item, where, name, *details) for item in value])
 
 

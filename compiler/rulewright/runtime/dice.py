@@ -110,7 +110,10 @@ class Rolls(Roller):
         super().__init__()
         self._faces = tuple(faces) if isinstance(faces, Iterable) else (None,)
         self._used = 0
+        self._where = ""  # the rule that was called, or the step if that is known
         if not all(type(face) is int and 1 <= face <= MOST_SIDES for face in self._faces):
+            if all(type(face) is int for face in self._faces):
+                raise DiceError(f"A die shows from 1 to at most {MOST_SIDES:,}.", "Rolls")
             raise DiceError(f"Give a list of faces, such as [3, 5]; not {reprlib.repr(faces)}.", "Rolls")
 
     @property
@@ -118,16 +121,23 @@ class Rolls(Roller):
         """The dice that have not been used."""
         return self._faces[self._used :]
 
+    def pool(self, count: int, sides: int, where: str = "") -> list[int]:
+        outer, self._where = self._where, where or self._where
+        try:
+            return super().pool(count, sides, where)
+        finally:
+            self._where = outer
+
     def die(self, sides: int) -> int:
         used = self._used
         if used == len(self._faces):
             given = {0: "no dice were", 1: "only 1 die was"}.get(used, f"only {used} dice were")
-            error = OutOfDice(f"The dice ran out: {given} given, and a D{sides} is needed next.")
+            error = OutOfDice(f"The dice ran out: {given} given, and a D{sides} is needed next.", self._where)
             error.sides = sides
             raise error
         face = self._faces[used]
         if face > sides:
-            raise DiceError(f"Die number {used + 1} is a D{sides}, which cannot show {face}.")
+            raise DiceError(f"Die number {used + 1} is a D{sides}, which cannot show {face}.", self._where)
         self._used += 1
         return face
 
@@ -161,7 +171,11 @@ Rng: TypeAlias = Roller | random.Random | None
 
 def roller(rng: Rng, where: str = "") -> Roller:
     """The dice that a caller's `rng` stands for."""
+    if type(rng) is Dice:
+        return rng
     if isinstance(rng, Roller):
+        if isinstance(rng, Rolls):
+            rng._where = where
         return rng
     if rng is None:
         dice = _own.dice

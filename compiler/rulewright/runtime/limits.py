@@ -18,6 +18,8 @@ MOST_ITEMS = 100_000  # in one list or range
 MOST_REPEATS = 100_000  # passes of one `repeat`
 MOST_DIGITS = 1_000
 MOST_CHARACTERS = 100_000  # in one text
+MOST_PARTS = 1_000_000  # in one value: its items and fields, and theirs
+MOST_LEVELS = 50  # of lists, records and effects within one another
 MOST_WORK = 10_000_000  # operations in one roll
 MOST_SECONDS = 5.0  # of processor time; it catches work on long lists, which counts for little
 
@@ -61,6 +63,11 @@ class Budget:
             _running.budget = None
             if kind is RecursionError:
                 raise LimitError("Rules call one another too many levels deep.", self.where) from None
+            if kind is MemoryError:
+                raise LimitError("This takes more memory than there is.", self.where) from None
+            # Python refuses to write out a number that steady adding has made thousands of digits long.
+            if kind is ValueError and "integer string conversion" in str(error):
+                raise _too_many_digits(self.where) from None
 
     def check(self, where: str) -> None:
         if self.spent > self.work:
@@ -155,10 +162,19 @@ def limited(number: Number, where: str) -> Number:
     """A product or quotient, unless it has grown beyond all use."""
     if -_TOO_LARGE < number.numerator < _TOO_LARGE and number.denominator < _TOO_LARGE:
         return number
-    raise LimitError(f"A number can have at most {MOST_DIGITS:,} digits.", where)
+    raise _too_many_digits(where)
+
+
+def _too_many_digits(where: str) -> LimitError:
+    return LimitError(f"A number can have at most {MOST_DIGITS:,} digits.", where)
+
+
+def parts_of(text: str) -> int:
+    return len(text) // 10
 
 
 def short(text: str, where: str) -> str:
     if len(text) > MOST_CHARACTERS:
         raise LimitError(f"A text can hold at most {MOST_CHARACTERS:,} characters.", where)
+    spend(parts_of(text), where)
     return text

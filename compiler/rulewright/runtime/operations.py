@@ -8,6 +8,7 @@ from functools import lru_cache, partial
 from typing import NoReturn, TypeVar, overload
 
 from .errors import RuleError
+from .limits import limited, spend
 from .showing import written
 from .values import Target
 
@@ -84,17 +85,29 @@ def total(targets: Iterable[Target]) -> Target:
     return found
 
 
+def sum_of_fractions(fractions: Iterable[Fraction], where: str) -> Fraction:
+    """Each one can lengthen the denominator, and so slow down the next."""
+    found = Fraction()
+    for fraction in fractions:
+        found = limited(found + fraction, where)
+    return found
+
+
 def between(number: Target | Fraction, low: Target | Fraction, high: Target | Fraction) -> bool:
     return low <= number <= high
 
 
 def distinct(items: Iterable[T]) -> tuple[T, ...]:
-    return tuple(dict.fromkeys(items))
+    found = tuple(dict.fromkeys(items))
+    spend(len(found))
+    return found
 
 
 def without(items: Iterable[T], unwanted: Iterable[object]) -> tuple[T, ...]:
     gone = set(unwanted)
-    return tuple([item for item in items if item not in gone])
+    found = tuple([item for item in items if item not in gone])
+    spend(len(found))
+    return found
 
 
 def plural(number: object, one: str, many: str) -> str:

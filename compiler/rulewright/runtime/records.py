@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, ParamSpec, Self, TypeVar, cast, dataclass_transform
 
 from .errors import RuleError
+from .limits import spend
 from .values import Immutable
 
 T = TypeVar("T")
@@ -89,7 +90,11 @@ class Fields:
         return self._hash
 
     def __eq__(self, other: object) -> bool:
-        return self is other or (type(other) is type(self) and self._values == other._values)
+        return self is other or (type(other) is type(self) and self._has_values(other._values))
+
+    def _has_values(self, values: tuple[Any, ...]) -> bool:
+        spend(1)  # what holds one record twice, level upon level, takes for ever to compare
+        return self._values == values
 
     def __repr__(self) -> str:
         fields = ", ".join(f"{field}={getattr(self, field)!r}" for field in self._fields)

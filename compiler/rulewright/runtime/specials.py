@@ -8,7 +8,7 @@ from operator import add
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeAlias, TypeVar
 
 from .errors import LimitError
-from .limits import MOST_ITEMS, Budget
+from .limits import MOST_ITEMS, MOST_LEVELS, Budget, spend
 from .records import Fields, remembered
 from .showing import show
 from .values import Amount, Kind, rank
@@ -114,7 +114,7 @@ def _settle(mentions: tuple[Special, ...]) -> Held:
     a special's own input back into itself; the last round then stands.
     """
     granted: list[Special] = []
-    rounds = 0
+    rounds = levels = 0
     with Budget("special rules"):
         while True:
             sources: dict[type[Special], list[Special]] = {}
@@ -123,6 +123,10 @@ def _settle(mentions: tuple[Special, ...]) -> Held:
             held = Held(sources)
             before, granted = granted, list(_granted(held))
             rounds += 1
+            levels += len(granted) > len(before)
+            spend(len(mentions) + len(granted))
+            if levels > MOST_LEVELS:
+                raise LimitError(f"Special rules can grant one another at most {MOST_LEVELS} levels deep.")
             if granted == before or (len(granted) == len(before) and rounds > 2 * len(held) + 2):
                 return held
 

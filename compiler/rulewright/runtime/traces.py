@@ -10,6 +10,7 @@ from .dice import Rng, Roller, roller
 from .errors import LimitError
 from .limits import spend
 from .showing import Json, show, show_briefly, to_json
+from .sizes import measure
 from .specials import Special
 from .values import Pool, Target
 
@@ -116,6 +117,7 @@ class _Frame:
         self.loose: list[Step] = []
         self.overruled = False
         self.passes = 0
+        self.where = ""
 
 
 class Tracer(Roller):
@@ -133,7 +135,7 @@ class Tracer(Roller):
         return self.pool(1, sides)[0]
 
     def pool(self, count: int, sides: int, where: str = "") -> list[int]:
-        faces = self._source.pool(count, sides, where)
+        faces = self._source.pool(count, sides, where or self._place())
         if faces:
             self._dice += faces
             name = f"{count}D{sides}" if count > 1 else f"D{sides}"
@@ -143,11 +145,18 @@ class Tracer(Roller):
     def reroll(self, faces: Sequence[int], sides: int, low: Target, high: Target | None = None) -> list[int]:
         high = low if high is None else high
         first = tuple(face for face in faces if low <= face <= high)
-        second = tuple(self._source.pool(len(first), sides))
+        second = tuple(self._source.pool(len(first), sides, self._place()))
         if first:
             self._dice += second
             self._note(Step("reroll", f"D{sides}", f"Re-rolled {show(first)}", second, show(second)))
         return [*(face for face in faces if not low <= face <= high), *second]
+
+    def at(self, where: str) -> None:
+        """Names the step that the next dice are for."""
+        self._frames[-1].where = where
+
+    def _place(self) -> str:
+        return next((frame.where for frame in reversed(self._frames) if frame.where), self._where)
 
     def _note(self, step: Step) -> None:
         self._lines += 1
@@ -224,6 +233,7 @@ class Tracer(Roller):
         return value
 
     def finish(self, result: T) -> Trace[T]:
+        measure(result, self._where)
         return Trace(result, self._close(), tuple(self._dice))
 
 

@@ -10,7 +10,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Final, Literal, NoReturn, Self, TypeAlias, final
 
 from .errors import LimitError, RuleError
-from .limits import MOST_DICE, MOST_SIDES
+from .limits import MOST_DICE, MOST_SIDES, spend
 
 if TYPE_CHECKING:
     from .dice import Roller
@@ -140,6 +140,7 @@ def faces_showing(faces: Iterable[int], low: Target, high: Target | None = None)
     return [face for face in faces if low <= face <= last]
 
 
+_FEW_TERMS = 4
 _TERM = re.compile(r"([0-9]{0,9})D([0-9]{1,9})|(-?[0-9]{1,18})")
 
 
@@ -170,6 +171,8 @@ class Amount(Immutable):
 
     def roll(self, roller: Roller) -> int:
         total = self.bonus
+        if len(self.dice) > _FEW_TERMS:
+            spend(sum(count for count, _ in self.dice))
         for count, sides in self.dice:
             total += roller.die(sides) if count == 1 else sum(roller.pool(count, sides))
         return total
@@ -219,7 +222,9 @@ def amount(written: str) -> Amount:
 
 def add_amounts(*amounts: Amount, where: str) -> Amount:
     try:
-        return sum(amounts, Amount())
+        dice = [term for each in amounts for term in each.dice]
+        spend(len(dice), where)
+        return Amount(sum(each.bonus for each in amounts), dice)
     except LimitError as error:
         raise LimitError(error.reason, where) from None
 

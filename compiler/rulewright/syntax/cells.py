@@ -125,6 +125,9 @@ def _keys(span: Span) -> Iterator[Key]:
         if numbers:
             low = _signed(match[1], match[2], here)
             high = _signed(match[4], match[5], here) if match[5] else low
+            if (match[5] or match[2]) == "00" and (low > 0 or not match[5]):
+                hint = "If it is the top of a D100, write `100`. If it is nought, write `0`."
+                raise fault(here, "`00` could mean two things.", hint)
             yield band(low, None if match[3] else high, here)
         elif written.lower() in _FLAGS:
             yield nodes.Flag(_FLAGS[written.lower()], span=here)

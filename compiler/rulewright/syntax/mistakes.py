@@ -4,7 +4,7 @@ import unicodedata
 
 from rulewright.diagnostics import Diagnostic, Label, did_you_mean, listed
 from rulewright.source import Span
-from rulewright.syntax import line_mistakes, words
+from rulewright.syntax import habits, line_mistakes, words
 from rulewright.syntax.engine import END, Stuck
 from rulewright.syntax.situation import NUMBERS, Situation, across, quoted, touching
 from rulewright.syntax.tokens import CLOSERS, OPENERS
@@ -46,6 +46,7 @@ def explain(stuck: Stuck) -> Diagnostic:
         _invisible_character,
         _unclosed_quote,
         _brackets,
+        *habits.DETECTORS,
         *line_mistakes.DETECTORS,
         _strange_character,
         _comparison_slip,

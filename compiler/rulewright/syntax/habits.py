@@ -1,0 +1,61 @@
+"""Mistakes that are right somewhere else: in a dice bot, a role-playing book or a programming language."""
+
+import re
+
+from rulewright.diagnostics import Diagnostic
+from rulewright.syntax.situation import NUMBERS, Situation, across, quoted, touching
+
+_BOT_DICE = re.compile(r"d([0-9]+)(?:([kd])([hl]?)|(r)o?)([0-9]*)", re.IGNORECASE)
+_UNITS = frozenset(["feet", "foot", "ft", "yards", "metres", "meters", "squares", "hexes", "gp", "gold"])
+
+
+def dice_shorthand(it: Situation) -> Diagnostic | None:
+    token, previous = it.token, it.previous
+    if not touching(previous, token):
+        return None
+    place = across(previous, token)
+    if previous.type == "NUMBER" and (found := _BOT_DICE.fullmatch(token.text)):
+        sides, action, end, reroll, count = (part.lower() for part in found.groups(""))
+        highest = end == "h" if end else action == "k"
+        words = f"{'keep' if action == 'k' else 'drop'} {'highest' if highest else 'lowest'}"
+        hint = f"Write `{previous.text}D{sides} {'reroll' if reroll else words} {count or 1}`."
+        return it.says("What is done with dice is written out in words.", hint, place)
+    if previous.type == "NUMBER" and token.text.lower() == "df":
+        hint = "Look a plain die up in a table of its faces. For these, `4D3 - 8` comes to the same."
+        return it.says("A die's faces are the numbers from 1 up.", hint, place)
+    if previous.type == "DIE" and token.text == "!":
+        hint = "Roll again in a `repeat`, with a largest number of rolls: see Recipes in the manual."
+        return it.says("There is no sign for exploding dice.", hint)
+    if previous.text in ("d", "D") and token.text == "%":
+        return it.says("A die has its number of sides after the `D`.", "Write `D100`.", place)
+    return None
+
+
+def die_as_key(it: Situation) -> Diagnostic | None:
+    if it.opener != "table" or it.token.type not in ("DIE", "NUMBER") or it.previous.text != "[":
+        return None
+    hint = "Write, say, `[roll: 1..6]`. The die is rolled where it is looked up: `loot[D6]`."
+    return it.says("A table's key has a name and a band.", hint)
+
+
+def foreign_words(it: Situation) -> Diagnostic | None:
+    word = it.token.text.lower()
+    if it.after_value and word == "mod":
+        return it.says("There is no `mod`.", "For a remainder, write `a - b * round_down(a / b)`.")
+    if it.after_value and it.previous.type in NUMBERS and word in _UNITS:
+        return it.says(f"A number takes no {quoted(it.token)} after it.", "Write the number alone.")
+    if it.opener == "repeat" and it.token.text == "if" and it.line[1].text == "for" and it.after_value:
+        hint = "Go through only those items: `repeat for x in [y for y in xs if y > 2]`."
+        return it.says("A `repeat` takes no `if`.", hint)
+    return None
+
+
+def field_assignment(it: Situation) -> Diagnostic | None:
+    if it.block not in ("rule", "repeat") or [token.text for token in it.line[1:4:2]] != [".", "="]:
+        return None
+    record, field = it.line[0].text, it.line[2].text
+    hint = f"Make a changed copy, as a step of its own: `changed = {record} with ({field}: ...)`."
+    return it.says("A field cannot be given a new value.", hint, across(it.line[0], it.line[2]))
+
+
+DETECTORS = (dice_shorthand, die_as_key, foreign_words, field_assignment)
