@@ -329,7 +329,9 @@ class _Author:
             head = f"repeat {self.small(scope)} times"
         else:
             item = self.fresh("item")
-            items = self.expression(self.random.choice(["list of number", "pool"]), scope, 0)
+            items = self.expression(
+                self.random.choice(["list of number", "pool"]), scope, self.random.randint(0, 1)
+            )
             scope.append((item, "number"))
             head = f"repeat for {item} in {items}"
         if self.chance(0.5):

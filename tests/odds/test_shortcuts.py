@@ -76,6 +76,14 @@ rule one_field -> number
   third = wide()
   result first.b * second.b * third.b + first.b + second.b + third.b
 
+rule allocate (wounds: number) -> number
+  slain = 0
+  taken = 0
+  repeat for damage in (wounds times D2 + 0)
+    slain = slain + (if taken + damage >= 2 then 1 else 0)
+    taken = if taken + damage >= 2 then 0 else 1
+  result slain
+
 rule wander (passes: number) -> number
   place = 0
   repeat passes times
@@ -198,6 +206,12 @@ def test_steps_that_are_dead_or_apart_make_no_states(book):
         9: Fraction(3, 8),
         14: Fraction(1, 8),
     }
+
+
+def test_a_loop_over_rolls_takes_them_one_at_a_time(book):
+    # To slay 39 with 40 wounds, one pair is spent on a model, or the last wound falls short.
+    assert book.odds.allocate(40)[39] == 39 * Fraction(1, 2) ** 39 + Fraction(1, 2) ** 40
+    assert book.odds.allocate(40)[40] == Fraction(1, 2) ** 40
 
 
 def test_a_long_loop_over_few_states(book):

@@ -30,7 +30,43 @@ from rulewright.source import NOWHERE
 
 
 def shortened(lines: Sequence[Line], flow: Flow) -> list[Line]:
-    return _with_less_state(_without_parts_of_pools(_without_dead_steps(lines, flow), flow), flow)
+    found = list(lines)
+    for rewrite in _rolled_pass_by_pass, _without_dead_steps, _without_parts_of_pools, _with_less_state:
+        found = rewrite(found, flow)
+    return found
+
+
+def _rolled_pass_by_pass(lines: Sequence[Line], flow: Flow) -> list[Line]:
+    """`repeat for hit in (n times D3)` becomes `repeat n times` with `hit = D3` as its first step."""
+    found = [
+        evolve(line, body=tuple(_rolled_pass_by_pass(line.body, flow))) if isinstance(line, Loop) else line
+        for line in lines
+    ]
+    for loop in [line for line in found if isinstance(line, Loop)]:
+        if (
+            loop.item is None
+            or loop.item in flow.facts.free(loop.until)
+            or not isinstance(loop.over, e.Local)
+        ):
+            continue
+        items = loop.over.variable
+        step = next((line for line in found if isinstance(line, Let) and line.target == items), None)
+        if step is None or not isinstance(step.value, e.Times) or not flow.facts.rolls(step.value.body):
+            continue
+        count = flow.local(flow.fresh("passes", NUMBER))
+        counted = evolve(
+            loop, over=count, item=None, body=(Let(loop.item, step.value.body, step.where), *loop.body)
+        )
+        if any(items in flow.reads(counted if line is loop else line) for line in found):
+            continue
+        found[found.index(loop)] = counted
+        # The list itself is now dead, but it stays if it can fail: the loop may end before its first pass.
+        dead = evolve(step, value=evolve(step.value, count=count))
+        found[found.index(step) : found.index(step) + 1] = (
+            Let(count.variable, step.value.count, step.where),
+            dead,
+        )
+    return found
 
 
 def _without_dead_steps(lines: Sequence[Line], flow: Flow) -> list[Line]:
