@@ -18,6 +18,11 @@ rule risky (most: number) -> number
   require roll <= most else "Rolled {roll}."
   result 1
 
+rule wordless -> number
+  thrown = 3D6
+  require count(thrown showing 6) + D2 < 5
+  result thrown
+
 rule dead_but_dangerous -> number
   unused = 1 / (D6 - 6)
   result 1
@@ -89,6 +94,14 @@ def test_a_failure_with_any_chance_fails(book, question, message):
     with pytest.raises(RuleError) as failure:
         support.odds(book, question)
     assert message in str(failure.value)
+
+
+def test_the_failure_is_worded_as_that_of_the_roll(book):
+    with pytest.raises(RuleError) as rolled:
+        support.roll(book, "wordless()", [6, 6, 6, 2])
+    with pytest.raises(RuleError) as asked:
+        support.odds(book, "wordless()")
+    assert str(asked.value) == str(rolled.value)
 
 
 @pytest.mark.parametrize(

@@ -249,7 +249,9 @@ class FunctionWriter:
         self.w.where = line.where
         if isinstance(line, Check):
             self.d.prepare(*walk.statement_expressions(line.require))
-            failure = p.affix("raise ", self.w.failure(line.require))
+            failure = p.affix(
+                "raise ", self.w.failure(line.require if line.require.message else line.written)
+            )
             return Block(p.affix("if ", p.negated(self.w.code(line.require.condition))), [failure])
         code = self._draw(line, in_loop) if isinstance(line, Hold) else self.d.value(line.value)
         if line.target not in self._read:

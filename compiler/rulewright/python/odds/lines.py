@@ -36,6 +36,7 @@ class Hold:
 @frozen(eq=False)
 class Check:
     require: b.Require
+    written: b.Require  # before any rewriting: with no message of its own, its English is the message
     where: str
 
 
@@ -258,7 +259,7 @@ class _Flattener:
 
     def require(self, require: b.Require) -> list[Line]:
         """Leaves no dice in the check itself."""
-        facts, lines = self.flow.facts, list[Line]()
+        facts, lines, written = self.flow.facts, list[Line](), require
         if facts.rolls(require.condition):
             holds = self.flow.fresh("holds", FLAG)
             lines.append(Let(holds, self.current(require.condition), self.rule))
@@ -269,7 +270,7 @@ class _Flattener:
                 for part in require.message.parts
             ]
             require = evolve(require, message=evolve(require.message, parts=tuple(parts)))
-        return [*lines, rewritten(Check(require, self.rule), self.current)]
+        return [*lines, rewritten(Check(require, written, self.rule), self.current)]
 
     def repeat(self, repeat: b.Repeat) -> list[Line]:
         flow, outside = self.flow, dict(self.versions)

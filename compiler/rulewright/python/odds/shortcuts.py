@@ -42,30 +42,22 @@ def _rolled_pass_by_pass(lines: Sequence[Line], flow: Flow) -> list[Line]:
         evolve(line, body=tuple(_rolled_pass_by_pass(line.body, flow))) if isinstance(line, Loop) else line
         for line in lines
     ]
-    for loop in [line for line in found if isinstance(line, Loop)]:
-        if (
-            loop.item is None
-            or loop.item in flow.facts.free(loop.until)
-            or not isinstance(loop.over, e.Local)
-        ):
-            continue
-        items = loop.over.variable
+    for loop in [line for line in found if isinstance(line, Loop) and isinstance(line.over, e.Local)]:
+        (items,) = flow.facts.free(loop.over)
         step = next((line for line in found if isinstance(line, Let) and line.target == items), None)
         if step is None or not isinstance(step.value, e.Times) or not flow.facts.rolls(step.value.body):
             continue
+        if loop.item is None or loop.item in flow.facts.free(loop.until):
+            continue
         count = flow.local(flow.fresh("passes", NUMBER))
-        counted = evolve(
-            loop, over=count, item=None, body=(Let(loop.item, step.value.body, step.where), *loop.body)
-        )
+        body = Let(loop.item, step.value.body, step.where), *loop.body
+        counted = evolve(loop, over=count, item=None, body=body)
         if any(items in flow.reads(counted if line is loop else line) for line in found):
             continue
         found[found.index(loop)] = counted
         # The list itself is now dead, but it stays if it can fail: the loop may end before its first pass.
-        dead = evolve(step, value=evolve(step.value, count=count))
-        found[found.index(step) : found.index(step) + 1] = (
-            Let(count.variable, step.value.count, step.where),
-            dead,
-        )
+        found.insert(found.index(step), Let(count.variable, step.value.count, step.where))
+        found[found.index(step)] = evolve(step, value=evolve(step.value, count=count))
     return found
 
 
