@@ -46,7 +46,9 @@ class _Layers:
         inside, rolls = "", False
         if first is not None:
             inside, rolls = w.fresh("as_written"), random(first)
-            body = self.d.returned(first) if rolls else [p.affix("return ", self.d.value(first))]
+            body: list[Statement] = (
+                self.d.returned(first) if rolls else [p.affix("return ", self.d.value(first))]
+            )
             lines += self.function(inside, self.odds_type if rolls else self.value_type, body, layers[-1])
         for outer, layer in reversed(list(pairwise(layers))):
             body = self.layer(layer, inside, rolls)
