@@ -128,3 +128,11 @@ def test_a_hyphenated_title_in_a_cell_is_a_name():
 def test_a_row_named_without_its_catalogue():
     (fault,) = support.diagnostics(CREW + "value best = Magpie")
     assert "`crew.magpie`" in fault.hint
+
+
+@pytest.mark.parametrize("guilty", [0, 7, 15, 19])
+def test_among_many_patches_the_one_that_made_prose_untrue_is_found(guilty):
+    base = "table t [k: 1..30] -> number\n  > It is 77, or 99.\n  | k | result |\n  | 1 | 77 |\n  | 2+ | 0 |"
+    patches = "".join(f"patch p{n}\n  amend t[{1 if n == guilty else n + 2}]: 5\n" for n in range(20))
+    faults = support.compiler_for(house(base, patches)).book("house").diagnostics
+    assert [fault.span.text for fault in faults if fault.severity == "error"] == [f"p{guilty}"]

@@ -4,6 +4,7 @@ import builtins
 import keyword
 import re
 from concurrent.futures import ThreadPoolExecutor
+from functools import reduce
 
 import pytest
 
@@ -56,6 +57,11 @@ def test_a_value_that_is_vast_when_written_out_is_not_printed(printer):
         value = (value,) * 100
     with pytest.raises(LimitError, match="1,000,000 parts"):
         printer(value)
+
+
+def test_an_effect_cannot_be_wrapped_in_itself_without_end(game):
+    with pytest.raises(LimitError, match="50 deep"):
+        reduce(lambda inner, _: game.tell([inner]), range(100), game.tell([]))
 
 
 def test_a_question_cannot_square_a_number_without_end():

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import cache
@@ -43,6 +44,7 @@ _FIGURE = re.compile(
     re.VERBOSE | re.MULTILINE,
 )
 _MOST_FORMULA_CELLS = 400
+_TRIED_IN_TURN = 4
 
 
 class _Figure(NamedTuple):
@@ -278,19 +280,32 @@ class Drift:
         """The last patch before which the same prose was true."""
         names = [declaration.name, *declaration.former_names]
         relevant = {*names, *named}
-        for count, patch in reversed(list(enumerate(self.linked.applied))):
-            before = None if relevant.isdisjoint(patch.touches) else self.book_before(count)
+
+        def held_before(count: int) -> bool | None:
+            """None if the prose was not there yet."""
+            before = self.book_before(count)
             if before is None:
-                continue
+                return None
             linked, book = before
             name = next((name for name in names if name in book.declarations), None)
             if name is None or figure not in _typed_figures(linked.entries[name].declaration.about.prose):
                 return None
             held = _Held(Ranges(book.declarations))
             held.add_declaration(book.declarations[name])
-            if held.has(figure):
-                return patch
-            relevant |= held.named
+            relevant.update(held.named)
+            return held.has(figure)
+
+        applied, tried = self.linked.applied, 0
+        for count in reversed(range(len(applied))):
+            if relevant.isdisjoint(applied[count].touches):
+                continue
+            tried += 1
+            if tried > _TRIED_IN_TURN:
+                # Each try links a book, so among many patches the search goes by halves.
+                last = bisect_left(range(count + 1), True, key=lambda at: held_before(at) is False) - 1
+                return applied[last] if last >= 0 and held_before(last) else None
+            if (was_held := held_before(count)) is not False:
+                return applied[count] if was_held else None
         return None
 
 

@@ -5,11 +5,12 @@ from __future__ import annotations
 from rulewright.checking import book as b
 from rulewright.checking import expressions as e
 from rulewright.checking import types as t
+from rulewright.checking.coercion import innermost
 from rulewright.checking.walk import inputs_of, logic_of
 from rulewright.python import printer as p
 from rulewright.python.context import Context
 from rulewright.python.expressions import ExpressionWriter
-from rulewright.python.names import unit_of
+from rulewright.python.names import classes_in, unit_of
 from rulewright.python.printer import Block, Code, Statement
 from rulewright.python.signatures import budgeted, checked_arguments, definition, public_parameters
 
@@ -42,7 +43,10 @@ def fields_class(
     filling = [p.affix(f"{field}=", check) for field, check in zip(spelt.values(), checks, strict=True)]
     given = [_SELF, *public_parameters(context, declaration)]
     if inputs:
-        sections.append([definition("__init__", given, "None", [p.call("self._fill", *filling)])])
+        lines: list[Statement] = [p.call("self._fill", *filling)]
+        if _can_hold_itself(context, declaration):
+            lines.append(p.call("rt.measure", _SELF, p.string(declaration.name)))
+        sections.append([definition("__init__", given, "None", lines)])
     sections += [[method] for method in _methods(context, declaration)]
     options = [p.atom(f"rt.{type(declaration).__name__}")]
     if name != declaration.name:
@@ -54,6 +58,20 @@ def fields_class(
     body = [line for section in sections if section for line in ("", *section)][1:]
     maker = f"{names.private(declaration.name)} = rt.maker({name})"
     return [Block(p.listing(f"class {name}(", options, ")"), body), "", "", maker]
+
+
+def _can_hold_itself(context: Context, declaration: b.Declaration) -> bool:
+    """An effect may take effects, and so be wrapped in itself pass after pass. A record never can."""
+    if isinstance(declaration, b.Record):
+        return False
+    own = t.EFFECT if isinstance(declaration, b.Effect) else t.SPECIAL
+    reached = [declaration.name]
+    for name in reached:
+        for input in inputs_of(context.declarations[name]):
+            if innermost(input.type) is own:
+                return True
+            reached += [held for held in classes_in(input.type) if held not in reached]
+    return False
 
 
 def _mapping(option: str, pairs: dict[str, str]) -> list[Code]:

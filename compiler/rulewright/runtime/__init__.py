@@ -33,7 +33,7 @@ from .operations import (
 from .parts import lazy_parts
 from .records import Catalogue, Effect, maker
 from .showing import show, to_json, written
-from .sizes import nested
+from .sizes import measure, nested
 from .specials import Bearer, Held, Record, Special, SpecialLike, specials_of, without_specials
 from .values import (
     NEVER,
@@ -95,6 +95,7 @@ __all__ = [
     "listed",
     "lowest",
     "maker",
+    "measure",
     "nested",
     "no_case",
     "no_row",
