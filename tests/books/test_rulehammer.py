@@ -66,7 +66,26 @@ def test_a_list_gets_each_breach_as_a_sentence(rulehammer):
         ("runic.one_profile", "rulehammer.riders_are_hard_to_reach"),
         ("rulehammer.cannon_aim_scatters", "ninth_age.cannon_scatter"),
         ("runic.sight_by_height", "ninth_age.model_heights"),
+        ("runic.miscast_by_total", "rulehammer.miscast_by_dice"),
+        ("rulehammer.miscast_by_dice", "ninth_age.miscasts_by_dice"),
+        ("rulehammer.lighter_unit_aligns", "ninth_age.charger_still_aligns"),
     ],
 )
 def test_rival_answers_to_one_question_conflict(compiler, pair):
     assert "patch-conflict" in {problem.code for problem in compiler.book("eighth", pair).diagnostics}
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        ("runic.limits_on_dice", "ninth_age.five_dice"),
+        ("runic.limits_on_dice", "ninth_age.softer_concentration"),
+        ("runic.stronger_winds", "rulehammer.shared_winds"),
+        ("runic.steadier_cannon", "ninth_age.weaker_bounce"),
+        ("rulehammer.cannon_spares_riders", "ninth_age.cannon_scatter"),
+        ("rulehammer.fewer_duplicates", "ninth_age.rare_beyond_rare"),
+    ],
+)
+def test_answers_to_different_questions_combine(compiler, pair):
+    assert not compiler.book("eighth", pair).diagnostics
+    assert not compiler.book("eighth", pair[::-1]).diagnostics

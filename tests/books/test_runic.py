@@ -5,7 +5,7 @@ from itertools import product
 import pytest
 
 from tests.books.counting import FACES, chances
-from tests.support import ROOT, compiled, odds
+from tests.support import ROOT, compiled, odds, roll
 
 
 @pytest.fixture(scope="module")
@@ -51,3 +51,11 @@ def test_the_whole_edge_changes_a_round_of_combat(runic):
     # Ten files and two supporting ranks strike a lone model's edge; each blow hits and wounds on 4+.
     question = "mean(wounds_at_step(Unit(models: 30, files: 10), Unit(models: 40, files: 1), 3))"
     assert odds(runic, question) == {"15/2": 1}
+
+
+def test_a_character_fights_on_when_its_unit_is_gone(runic):
+    # The enemy kills the last trooper; the character misses, holds, and kills in the next round.
+    first = "Unit(model: Model(attacks: 0), characters: [Model()])"
+    second = "Unit(model: Model(initiative: 4))"
+    dice = [4, 4, 1, 1, 1, 1, 4, 4]
+    assert roll(runic, f"combat({first}, {second}, 2).outcome", dice) == "first_wins"
