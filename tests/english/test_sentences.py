@@ -290,6 +290,81 @@ def test_a_caption(question, caption):
     assert plain(English(book).caption(show.question, show.loops)) == caption
 
 
+@pytest.mark.parametrize(
+    ("question", "caption"),
+    [
+        ("charge_range(Unit(is_fleeing: true))", "Charge Range for a unit that is fleeing"),
+        ("mean(charge_range(Unit()))", "The average Charge Range for an ordinary unit"),
+        ("charge_range(Unit(rules: [fear]))", "Charge Range for a unit with Fear"),
+        ("charge_range(Unit(weapon: weapons.lance))", "Charge Range for a unit with Lance"),
+        ("charge_range(Unit(movement: m)) for m in 3..4", "Charge Range for a unit, by movement"),
+        (
+            "Unit(models: 5, rules: [slow]) has fear",
+            "A unit with 5 Models and Slow: whether the unit has Fear",
+        ),
+    ],
+)
+def test_a_caption_with_a_record_in_it(question, caption):
+    test_a_caption(question, caption)
+
+
+CONTEXT = """
+record Troops
+  ranks: number = 1
+  has_fled: flag = false
+rule bonus (unit: Troops, enemy: Troops, modifier: number = 0) -> number
+  result unit.ranks - enemy.ranks + modifier
+rule panic_test (unit: Troops, enemy: Troops) -> flag
+  result D6 > enemy.ranks
+rule tried (unit: Troops, enemy: Troops, modifier: number)
+"""
+
+
+@pytest.mark.parametrize(
+    ("expression", "words"),
+    [
+        ("bonus(unit, enemy, modifier)", "The result is the unit's Bonus."),
+        ("bonus(unit, enemy, 2)", "The result is the Bonus for the unit and Modifier 2."),
+        ("bonus(unit, enemy)", "The result is the Bonus for the unit, regardless of the modifier."),
+        (
+            "bonus(enemy, unit, modifier)",
+            "The result is the Bonus for the enemy as the unit and the unit as the enemy.",
+        ),
+        (
+            "if unit.has_fled or not panic_test(unit, enemy) then 1 else 0",
+            "The result is 1 if the unit has fled or fails a Panic Test, otherwise 0.",
+        ),
+    ],
+)
+def test_an_input_that_is_handed_on_goes_without_saying(expression, words):
+    assert logic(book_of(f"{CONTEXT}  result {expression}\n"), "tried") == words
+
+
+@pytest.mark.parametrize(
+    ("inputs", "name", "words"),
+    [
+        ("unit: Troops", "must_flee", "The unit must flee if"),
+        ("unit: Troops", "keeps_ranks", "The unit keeps ranks if"),
+        ("unit: Troops, enemy: Troops", "must_flee", "The unit must flee if"),
+        ("unit: Troops, enemy: Troops", "keeps_ranks", "It keeps ranks if"),
+        ("unit: Troops", "is_blocked", "It is blocked if"),
+        ("unit: Troops", "has_fled", "It has fled if"),  # or it would read as the unit's own field
+    ],
+)
+def test_a_flag_takes_the_rules_first_input_as_its_subject_where_that_is_safe(inputs, name, words):
+    rule = f"rule other ({inputs})\n  {name} = unit.ranks < 2\n  result if {name} then 1 else 0\n"
+    assert logic(book_of(f"{CONTEXT}  result 0\n{rule}"), "other").startswith(words)
+
+
+def test_what_is_asked_of_each_item_needs_no_loop():
+    rule = (
+        "rule other (foes: list of Troops, enemy: Troops)\n  result sum(bonus(foe, enemy) for foe in foes)\n"
+    )
+    assert logic(book_of(f"{CONTEXT}  result 0\n{rule}"), "other") == (
+        "The result is the total of each foe's Bonus."
+    )
+
+
 def test_a_loop_with_a_letter_for_a_name_is_labelled_by_what_it_is_handed_to():
     question = "chance(charge_range(Unit(movement: m)) >= g) for m in 3..9, g in 8..9"
     book = book_of(f"{FIXTURE}\nrule shown\n  > Figures.\n  show {question}\n")
@@ -330,6 +405,19 @@ def patched(tmp_path, *changes):
 )
 def test_prose_prints_a_step_as_its_patches_leave_it(tmp_path, change, printed):
     assert prose_of(patched(tmp_path, change), "charge_range") == [printed]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "amend charge_range.distance when unit.charged: usual + 1",
+        "amend charge_range.distance: usual * usual",
+    ],
+)
+def test_a_step_under_as_many_patches_as_it_may_have_is_put_into_words(tmp_path, change):
+    count = limits.AMENDMENTS - 5  # the fixture's specials amend it too
+    (printed,) = prose_of(patched(tmp_path, *[change] * count), "charge_range")
+    assert printed.count(" when " if "when" in change else " and then ") == count
 
 
 def test_each_line_carries_the_patch_that_wrote_it(tmp_path):

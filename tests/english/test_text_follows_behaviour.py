@@ -99,7 +99,12 @@ def other_names(node, book, variables):
             yield from (attrs.evolve(node, **{field: each.name}) for each in alike[:3])
     if isinstance(node, e.Call | e.Make):
         declared = dict(inputs(walk.named_by(node)))
+        optional = {
+            each.name for each in walk.inputs_of(book.declarations[walk.named_by(node)]) if each.default
+        }
         for at, argument in enumerate(node.arguments):
+            if argument.name in optional:
+                yield attrs.evolve(node, arguments=(*node.arguments[:at], *node.arguments[at + 1 :]))
             for other in sorted(declared.keys() - {each.name for each in node.arguments}):
                 if declared[other] == declared[argument.name]:
                     changed = e.Argument(other, argument.value)

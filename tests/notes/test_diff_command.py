@@ -163,3 +163,23 @@ def test_against_an_unknown_commit(repository, ref):
 def test_against_outside_a_repository(repository):
     shutil.rmtree(repository.parent / ".git")
     assert "not in a git repository" in diff(repository, "--against", "HEAD").err
+
+
+def test_each_patch_is_told_with_its_own_part_of_a_list(tmp_path):
+    patches = patch("cheaper", "amend items.war_banner.cost: 15") + patch(
+        "fewer", "remove items.dragon_blade"
+    )
+    out = diff(write_rules(tmp_path, house(patches)), "house", "--markdown").out
+    cheaper, fewer = out.split("### Cheaper")[1].split("### Fewer")
+    assert ("War Banner: 35 → **15** pts" in cheaper, "Dragon Blade" in cheaper) == (True, False)
+    assert ("Removed: Dragon Blade" in fewer, "War Banner" in fewer) == (True, False)
+
+
+def test_what_it_does_to_the_game_comes_first(rules):
+    out = diff(rules, "base", "house").out
+    assert out.index("41.7% → 16.7%") < out.index("A leaner game")
+
+
+def test_a_step_that_is_only_built_on_is_not_told_again(tmp_path):
+    out = diff(write_rules(tmp_path, patched("amend charge.distance: usual + 1")), "house").out
+    assert ("- New: Add 1 to the distance." in out, "Before:" in out) == (True, False)

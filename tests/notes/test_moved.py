@@ -95,3 +95,35 @@ def test_a_question_asked_twice_is_answered_once():
 def test_a_row_is_followed_though_its_figures_change():
     (moved,) = moved_by("amend items.war_banner.cost: 15", "show 2 * item.cost for item in items").moved
     assert [(point.before.data, point.after.data) for point in moved.points] == [(70, 30)]
+
+
+def telling(notes):
+    return [plain(moved.caption) for moved in notes.moved if moved.is_telling]
+
+
+def test_a_large_move_in_a_show_leads_and_a_slight_or_repeated_one_does_not():
+    notes = moved_by(
+        SHORTER,
+        "example mean(charge(Model())) is 11",
+        'show "Slight" 1000 + mean(charge(Model()))',
+        'show "Reach" chance(reaches(4, 12))',
+        'show "Range" charge(Model())',
+    )
+    assert telling(notes) == ["Reach", "Range"]
+    assert [moved.is_telling for moved in notes.moved] == [True, True, False, False]
+
+
+def test_a_caption_says_what_it_stands_under():
+    base = 'rule charge\n  result 2D6\n  show "Infantry" charge()\n  show "A charge, doubled" 2 * charge()\n'
+    notes = of_patch("amend charge.result: 3D6", base=base)
+    assert sorted(plain(moved.caption) for moved in notes.moved) == ["A charge, doubled", "Charge – Infantry"]
+
+
+def test_of_a_record_only_the_fields_that_moved_are_told():
+    base = (
+        "kind End: hit, miss\nrecord Shot\n  end: End\n  moved: inches\n  spent: number\n"
+        "rule shot\n  reach = 6\n  result Shot(if reach > 5 then hit else miss, reach, 1)\n"
+        "  example shot() is Shot(hit, 6, 1)\n"
+    )
+    (moved,) = of_patch("amend shot.reach: 4", base=base).moved
+    assert remarks(moved) == ['End Hit → **Miss**; Moved 6" → **4"**']

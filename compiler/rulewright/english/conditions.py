@@ -159,7 +159,10 @@ def _comparison(scene: Scene, operator: str, left: e.Expression, right: e.Expres
         relation = (Figure(text.removesuffix("+")),)
     else:
         literal = isinstance(bare(right), e.Constant | e.Member | e.Never | e.RowRef | e.Text | e.Negate)
-        relation = "" if literal or isinstance(bare(right), e.ValueRef) else "the same as ", other_side
+        relation = (
+            "" if literal or isinstance(bare(right), e.ValueRef | e.SpecialInput) else "the same as ",
+            other_side,
+        )
     return _measured(scene, left, operator != "!=", *relation, level=other_side.level)
 
 
@@ -179,9 +182,13 @@ def _dice_count(scene: Scene, operator: str, left: e.Expression, right: e.Expres
 
 
 def _how_many(scene: Scene, operator: str, left: e.Expression, right: e.Expression) -> Phrase | None:
-    """`unit.models > 4`, where the name says what is counted."""
+    """`unit.models > 4` or `count(unit.characters) > 0`, where the name says what is counted."""
     inner, number = bare(left), whole_number(right)
-    counts = inner.type == t.NUMBER and isinstance(inner, e.Local | e.Field) and scene.is_plural(inner)
+    counts = inner.type == t.NUMBER
+    if isinstance(inner, e.BuiltIn) and inner.name == "count":
+        inner = bare(inner.arguments[0])
+        counts = isinstance(lists.item_type(inner.type), t.RecordType | t.KindType)
+    counts = counts and isinstance(inner, e.Local | e.Field) and scene.is_plural(inner)
     if not counts or number is None or number < 0 or operator == "!=":
         return None
     if (operator, number) == (">", 0):
@@ -192,15 +199,15 @@ def _how_many(scene: Scene, operator: str, left: e.Expression, right: e.Expressi
     if isinstance(inner, e.Field):
         things = naming.lowered(field_words(inner.name, inner.type))
         verb = " have " if scene.is_plural(inner.subject) else " has "
-        lead = say(scene.term(inner.subject), verb)
-    elif (
+        counted = naming.singular(things) if number == 1 else things
+        return stated(scene.term(inner.subject), verb, f"{how_many} {counted}")
+    if (
         isinstance(inner, e.Local)
         and (noun := naming.noun_for(inner.variable.name, inner.type)).takes_article
     ):
-        things, lead = noun.text, say("there is " if number == 1 else "there are ")
-    else:
-        return None
-    return say(lead, f"{how_many} ", naming.singular(things) if number == 1 else things, level=Level.TERM)
+        verb, things = ("is", naming.singular(noun.text)) if number == 1 else ("are", noun.text)
+        return say(f"there {verb} {how_many} {things}", level=Level.TERM)
+    return None
 
 
 def _absence(scene: Scene, node: e.Expression, absent: bool, optional: bool) -> Phrase:

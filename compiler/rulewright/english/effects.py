@@ -105,9 +105,8 @@ def filling(scene: Scene, node: e.Expression) -> Phrase:
 
 
 def value_figure(scene: Scene, name: str) -> str | None:
-    declaration = scene.book.declarations.get(name)
-    return (
-        figure(patched(declaration.value), declaration.value.type)
-        if isinstance(declaration, b.Value)
-        else None
-    )
+    if name not in scene.value_figures:
+        found = scene.book.declarations.get(name)
+        text = figure(patched(found.value), found.value.type) if isinstance(found, b.Value) else None
+        scene.value_figures[name] = text
+    return scene.value_figures[name]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Mapping
+from itertools import islice
 from typing import Any, cast
 
 import attrs
@@ -14,6 +15,8 @@ from rulewright.checking.walk import children, descendants, layers
 from rulewright.english.figures import bare, flag_value, whole_number
 
 _OPERATORS: dict[str, Callable[[int, int], int]] = {"+": operator.add, "-": operator.sub, "*": operator.mul}
+_LARGEST_FOLDED = 10**15
+_MOST_PARTS_REPEATED = 12
 
 
 def with_children(node: e.Expression, change: Callable[[e.Expression], e.Expression]) -> e.Expression:
@@ -72,10 +75,15 @@ def _worked_in(layer: e.Amended, usual: e.Expression | None) -> e.Expression:
         return patched(layer.value)
     if layer.condition is None and usual is not None:
         uses = uses_of_usual(layer.value)
-        # Written out twice, one roll would read as two.
-        if len(uses) <= 1 or not any(isinstance(inner, e.Dice | e.Call) for inner in descendants(usual)):
+        if len(uses) <= 1 or _can_be_said_twice(usual):
             return _with_usual(layer.value, usual)
     return attrs.evolve(layer, usual=usual)
+
+
+def _can_be_said_twice(node: e.Expression) -> bool:
+    """Written out twice, one roll would read as two, and a long sum would double with every patch."""
+    parts = list(islice(descendants(node), _MOST_PARTS_REPEATED + 1))
+    return len(parts) <= _MOST_PARTS_REPEATED and not any(isinstance(each, e.Dice | e.Call) for each in parts)
 
 
 def _with_usual(node: e.Expression, usual: e.Expression) -> e.Expression:
@@ -95,7 +103,7 @@ def _folded(node: e.Expression) -> e.Expression:
     match node:
         case e.Arithmetic(symbol, left, right) if symbol in _OPERATORS and isinstance(node.type, t.Whole):
             first, second = whole_number(left), whole_number(right)
-            if first is not None and second is not None:
+            if first is not None and second is not None and max(abs(first), abs(second)) < _LARGEST_FOLDED:
                 return constant(_OPERATORS[symbol](first, second))
         case e.BuiltIn("min" | "max" as name, arguments) if len(arguments) > 1:
             numbers = [number for argument in arguments if (number := whole_number(argument)) is not None]

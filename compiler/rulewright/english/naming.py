@@ -318,7 +318,7 @@ def _complement(words: Sequence[str]) -> str:
         return f"its {text}"
     if words[0] in v.ORDINALS and len(words) > 1:
         return f"the {text}"
-    bare = words[0] in v.PREPOSITIONS | v.OWNERS | v.ADVERBS | {"a", "an", "the", "not", "too"}
+    bare = words[0] in v.PREPOSITIONS | v.OWNERS | v.ADVERBS | {"a", "an", "the", "no", "not", "too"}
     return text if bare or _is_description(words[_head(words)]) or _is_description(words[-1]) else some(text)
 
 
@@ -333,7 +333,8 @@ def _having(verb: str, words: Sequence[str]) -> Predicate:
     text = " ".join(words)
     if words[0] == "no" and len(words) > 1:
         return Predicate(Saying(verb, text), Saying(verb, some(" ".join(words[1:]))))
-    if _is_participle(words[0]) or words[0] == "been":
+    deed = words[1] if words[0] in v.ADVERBS | {"only"} and len(words) > 1 else words[0]
+    if _is_participle(deed) or deed == "been":
         return _being(verb, text)
     deny = "does not have" if verb == "has" else "do not have"
     return Predicate(Saying(verb, some(text)), Saying(deny, some(text)))

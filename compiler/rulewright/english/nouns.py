@@ -10,6 +10,7 @@ from attrs import Factory, evolve, frozen
 from rulewright.checking import book as b
 from rulewright.checking import expressions as e
 from rulewright.checking import types as t
+from rulewright.checking.walk import layers
 from rulewright.english import arguments, calls, conditions, dice, effects, lists, naming, sums
 from rulewright.english.figures import bare, figure, flag_value, present
 from rulewright.english.folding import patched, uses_of_usual
@@ -172,15 +173,18 @@ class Narrator(Scene):
 
     def _amended(self, node: e.Amended, wanted: t.Type | None) -> Phrase:
         """What `patched` could not work in: a patch with a condition, or one that reads a roll twice."""
-        before = self.noun(node.usual, wanted) if node.usual else say("nothing")
-        uses = uses_of_usual(node.value)
-        inside = evolve(self, usual=before if len(uses) == 1 and before.level <= Level.TERM else say("that"))
-        value = at_most(Level.LOOSE, inside.noun(node.value, wanted))
-        before = before if isinstance(node.usual, e.Amended) else at_most(Level.LOOSE, before)
-        if node.condition is None:
-            return say(before, ", and then ", value, level=Level.JOINED)
-        condition = evolve(self, usual=say("that")).clause(node.condition)
-        return say(before, ", or ", value, " when ", condition, level=Level.JOINED)
+        written, patches = layers(node)
+        first = self.noun(written, wanted) if written else say("nothing")
+        parts: list[Part] = [at_most(Level.LOOSE, first)]
+        for layer in patches:
+            is_short = len(parts) == 1 and first.level <= Level.TERM and len(uses_of_usual(layer.value)) == 1
+            inside = evolve(self, usual=first if is_short else say("that"))
+            value = at_most(Level.LOOSE, inside.noun(layer.value, wanted))
+            if layer.condition is None:
+                parts += [", and then ", value]
+            else:
+                parts += [", or ", value, " when ", evolve(self, usual=say("that")).clause(layer.condition)]
+        return say(*parts, level=Level.JOINED)
 
     def _built_in(self, node: e.BuiltIn) -> Phrase:
         name, first = node.name, node.arguments[0]

@@ -39,6 +39,7 @@ class Scene(ABC):
 
     book: b.Book
     items: Mapping[str, str] = Factory(dict)  # what each loop's item is called, by its variable's key
+    value_figures: dict[str, str | None] = Factory(dict)  # as worked out so far, for the whole book
     usual: Phrase | None = None
     in_caption: bool = False
     rule: b.Rule | None = None  # whose steps these are

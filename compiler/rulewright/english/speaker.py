@@ -24,11 +24,12 @@ class English:
     def __init__(self, book: b.Book) -> None:
         self.book = book
         self._logic: dict[str, tuple[b.Declaration, Lines]] = {}
+        self._value_figures: dict[str, str | None] = {}
 
     @property
     def _scene(self) -> Narrator:
         """A new one each time, as it remembers all that it has said."""
-        return Narrator(self.book)
+        return Narrator(self.book, value_figures=self._value_figures)
 
     def logic(self, declaration: b.Declaration) -> Lines:
         """What it does as the patches leave it. A rule's specials are in `changed_by`."""

@@ -293,9 +293,13 @@ def amendment(scene: Scene, subject: Subject, layer: e.Amended, bearing: Phrase 
     """One `amend` line. `bearing` is the clause that says who has the special."""
     scene = evolve(scene, usual=_usual(subject))
     clauses = [bearing] if bearing else []
-    if layer.condition is not None:
-        clauses += [scene.clause(operand) for operand in conditions.operands(layer.condition, "and")]
-    change = _change(scene, subject, layer.value)
+    value, tests = layer.value, [layer.condition] if layer.condition else []
+    match bare(value):
+        # To leave it as usual is to change nothing, so this `if` is one more condition.
+        case e.Choice((e.Branch(test, changed),), otherwise) if otherwise and _is_usual(otherwise):
+            value, tests = changed, [*tests, test]
+    clauses += [scene.clause(operand) for test in tests for operand in conditions.operands(test, "and")]
+    change = _change(scene, subject, value)
     if not clauses:
         return change
     condition = clauses[0] if len(clauses) == 1 else evolve(conditions.joined(clauses, "and"), is_clause=True)

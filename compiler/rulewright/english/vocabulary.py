@@ -71,7 +71,7 @@ PARTICIPLES = DEEDS | _words(
     " left made met paid ridden seen shaken slain spent struck stuck taken thrown unbroken unseen worn"
 )
 NOT_PARTICIPLES = _words("bed breed creed deed hatred hundred need red seed shed speed steed")
-NOT_GERUNDS = _words("building casting ceiling king lightning ring sling spring string thing wing")
+NOT_GERUNDS = _words("building casting ceiling footing king lightning ring sling spring string thing wing")
 ADJECTIVES = _words(
     "able absent adjacent afraid airborne alive alone angry automatic aware big blind bold brave busy cheap"
     " clear close dangerous dead deadly deep different direct distant due downhill early easy eligible elite"
@@ -96,7 +96,7 @@ DEFINITE = _words(
     " flank front general leader line model mount musician obstacle rear rider standard table target"
     " template test unit wizard"
 )
-ADVERBS = _words("already also always fully just partly still")
+ADVERBS = _words("already also always ever fully just never partly still")
 
 IRREGULAR_PLURALS = {"die": "dice", "man": "men", "foot": "feet", "child": "children", "person": "people"}
 UNCOUNTED = _words(

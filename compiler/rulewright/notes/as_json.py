@@ -29,7 +29,7 @@ LISTS = ("changes", "knock_ons", "moved", "lost", "patches")
 
 def as_json(notes: Notes, new: Compiled) -> dict[str, Entries]:
     """Every entry names its book, so that the notes of several books can share the lists."""
-    patches = [patch_words(new, ref) for ref in notes.patches]
+    patches = patch_words(new, notes.patches).values()
     lists: dict[str, Entries] = {
         "changes": [_change(change) for change in notes.changes],
         "knock_ons": [_change(change) for change in notes.knock_ons],

@@ -107,16 +107,18 @@ def row_notes(
                 pieces = said(title, ": ", joined((pieces for pieces, _ in changes), "; "))
                 cause = Cause.OWN if any(cause is Cause.OWN for _, cause in changes) else Cause.FOLLOWS
                 found.add(Remark(pieces, row.name, patches), cause=cause)
-    added = [row for row in after.rows if row.name not in matches]
-    is_wide = len({argument.name for row in added for argument in row.value.arguments} - {"name"}) > 2
-    if is_wide and len(added) > _MOST_NEW_ROWS_TOLD:
-        patches = tuple(dict.fromkeys(ref for row in added for ref in row.patches))
-        table = evolve(whole_catalogue(sides.new, after, added, "New"), patches=patches)
-        found.add(*_removals_and_order(sides, before, after), table)
-    else:
-        found.add(
-            *(_new_row(sides.new, after, row) for row in added), *_removals_and_order(sides, before, after)
-        )
+    added: dict[tuple[PatchRef, ...], list[b.Row]] = {}
+    for row in after.rows:
+        if row.name not in matches:
+            added.setdefault(row.patches, []).append(row)
+    tables = []
+    for patches, rows in added.items():
+        is_wide = len({argument.name for row in rows for argument in row.value.arguments} - {"name"}) > 2
+        if is_wide and len(rows) > _MOST_NEW_ROWS_TOLD:
+            tables.append(evolve(whole_catalogue(sides.new, after, rows, "New"), patches=patches))
+        else:
+            found.add(*(_new_row(sides.new, after, row) for row in rows))
+    found.add(*_removals_and_order(sides, before, after), *tables)
 
 
 def _renaming(before: b.Row | b.KindMember, after: b.Row | b.KindMember) -> Pieces:

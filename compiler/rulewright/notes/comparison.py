@@ -31,11 +31,11 @@ def compare(old: Compiled, new: Compiled) -> Notes:
     )
 
 
-def patch_notes(compiler: Compiler, compiled: Compiled, ref: PatchRef) -> Notes:
+def patch_notes(compiler: Compiler, compiled: Compiled, ref: PatchRef, *, with_moves: bool = True) -> Notes:
     """What one of a book's patches changes, once what it needs is in.
 
     So that this costs only what the patch touches, it works just the examples and `show` lines of the
-    patch and of what it touches, and looks for no knock-ons.
+    patch and of what it touches, and looks for no knock-ons. Without `with_moves` it works none.
     """
     before, after = _either_side_of(compiler, compiled, ref)
     patch = next((each for each in after.linked.applied if each.ref == ref), None)
@@ -44,6 +44,8 @@ def patch_notes(compiler: Compiler, compiled: Compiled, ref: PatchRef) -> Notes:
     old_names = (name for touched in patch.touches for name in _all_names(after, touched))
     sides = Sides(before, after, list(dict.fromkeys([*patch.touches, *old_names])))
     changes = [change for change, _ in declaration_changes(sides, follow=False)]
+    if not with_moves:
+        return Notes(chapters=_by_chapter(changes, ()), patches=(patch.ref,))
     moved, lost = what_moved(
         sides,
         asked_by_declarations(sides.old, sides.counterparts.values()),

@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from typing import assert_never
 
 from rulewright.checking import book as b
+from rulewright.checking import expressions as e
 from rulewright.checking import walk
+from rulewright.english.figures import bare
 from rulewright.figures.reach import names_in
 from rulewright.linking.model import PatchRef
 from rulewright.notes.catalogues import member_notes, row_notes, whole_catalogue
@@ -60,7 +62,9 @@ def _change(
 def _addition(sides: Sides, after: b.Declaration) -> Change:
     passage = sides.new.figures.prose(after.about.prose, after)
     details = list(_in_full(sides.new, after))
-    if passage:
+    if isinstance(after, b.Value) and _prints_itself(after):
+        details[0] = Wording("", passage)
+    elif passage:
         details.insert(1 if isinstance(after, b.Value) else 0, Wording("", passage))
     for ruling in after.about.rulings:
         label = f"Ruling: {ruling.question}" if ruling.question else "Ruling"
@@ -68,6 +72,11 @@ def _addition(sides: Sides, after: b.Declaration) -> Change:
     # What the older book's own patch had removed comes back when that patch goes.
     removal = sides.old.linked.removed.get(after.name)
     return _change("added", None, after, details, after.patches or ((removal.patch,) if removal else ()))
+
+
+def _prints_itself(value: b.Value) -> bool:
+    figures = (bare(part.value) for part in value.about.prose if isinstance(part, b.Figure))
+    return any(isinstance(each, e.ValueRef) and each.name == value.name for each in figures)
 
 
 def _removal(sides: Sides, before: b.Declaration) -> Change:

@@ -147,6 +147,7 @@ class Moved:
     after: Worked | Shown
     points: tuple[MovedPoint, ...]  # all that moved
     highlights: tuple[MovedPoint, ...]  # the few that say most
+    patch: PatchRef | None = None  # the patch that holds it, where no declaration does
     is_telling: bool = False  # one of the few moves that lead `Notes.moved`
 
     @property

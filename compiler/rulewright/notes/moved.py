@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from rulewright.checking import book as b
 from rulewright.english.text import Words
 from rulewright.figures.model import Shown, Worked
-from rulewright.linking.model import LinkedPatch
+from rulewright.linking.model import LinkedPatch, PatchRef
 from rulewright.notes.model import Lost, Moved
 from rulewright.notes.ranking import highlights, ranked
 from rulewright.notes.shifts import moved_points
@@ -31,6 +31,7 @@ class Asked:
     chapter: str
     owner: str | None
     under: str = ""  # the title of what it stands under, if that gives its caption a meaning
+    patch: PatchRef | None = None
 
     @property
     def key(self) -> Hashable:
@@ -64,7 +65,8 @@ def asked_by_declarations(side: Side, declarations: Iterable[b.Declaration]) -> 
 
 
 def asked_by_patch(patch: LinkedPatch, under: str = "") -> Iterator[Asked]:
-    return _asked(patch.patch.about, b.About(), patch.chapter, None, under)
+    found = _asked(patch.patch.about, b.About(), patch.chapter, None, under)
+    return (evolve(each, patch=patch.ref) for each in found)
 
 
 def asked_anywhere(side: Side) -> Iterator[Asked]:
@@ -134,6 +136,7 @@ def what_moved(
                     after=now,
                     points=points,
                     highlights=highlights(points),
+                    patch=asked.patch,
                 )
             )
     return ranked(moved), tuple(lost)

@@ -68,20 +68,26 @@ class PatchWords:
     credits: tuple[str, ...]
 
 
-def patch_words(compiled: Compiled, ref: PatchRef) -> PatchWords:
-    """Of a patch that the book applies, or has from one that it extends."""
-    while (
-        patch := next((each for each in compiled.book.patches if each.ref == ref and each.applied), None)
-    ) is None:
-        assert compiled.parent is not None
+def patch_words(compiled: Compiled | None, refs: Sequence[PatchRef]) -> dict[PatchRef, PatchWords]:
+    """Of patches that the book applies, or has from one that it extends."""
+    found: dict[PatchRef, PatchWords] = {}
+    wanted = set(refs)
+    while compiled is not None:
+        for patch in compiled.book.patches:
+            if patch.applied and patch.ref in wanted and patch.ref not in found:
+                found[patch.ref] = _words_of(compiled, patch)
         compiled = compiled.parent
-    typed = compiled.verifier.patch(ref)
+    return {ref: found[ref] for ref in refs}
+
+
+def _words_of(compiled: Compiled, patch: b.Patch) -> PatchWords:
+    typed = compiled.verifier.patch(patch.ref)
     text, within = typed.text, typed.within if typed.within.ok else None
-    blocks = [
+    about, problem, solution = (
         within.figures.prose(prose) if within else ()
         for prose in (text.about.prose, text.problem, text.solution)
-    ]
-    return PatchWords(ref, patch.chapter, patch.version, blocks[0], blocks[1], blocks[2], text.about.credits)
+    )
+    return PatchWords(patch.ref, patch.chapter, patch.version, about, problem, solution, text.about.credits)
 
 
 def outline(notes: Notes, new: Compiled, words: tuple[b.Release | None, Compiled]) -> Iterator[Block]:
@@ -89,6 +95,8 @@ def outline(notes: Notes, new: Compiled, words: tuple[b.Release | None, Compiled
     release, within = words
     asides: dict[str, list[Passage]] = {}
     if release is not None:
+        if release.date:
+            yield Paragraph(said(f"Released {release.date}."))
         yield from _paragraphs(within.figures.prose(release.about.prose))
         for name, prose in release.notes:
             asides.setdefault(name, []).append(within.figures.prose(prose))
@@ -97,7 +105,7 @@ def outline(notes: Notes, new: Compiled, words: tuple[b.Release | None, Compiled
     if len(notes.changes) > _MOST_TAKEN_IN_AT_ONCE:
         yield Paragraph(said(_tally(notes)))
     yield from _moves("What it does to the game", [each for each in notes.moved if each.is_telling])
-    patches = {ref: patch_words(new, ref) for ref in notes.patches}
+    patches = patch_words(new, notes.patches)
     for section in sections(notes, {ref: patch.chapter for ref, patch in patches.items()}):
         yield Heading(2, section.title)
         for ref, changes in section.stories.items():

@@ -15,7 +15,7 @@ from rulewright.notes.shifts import outcomes_of
 _MOST_HIGHLIGHTS = 3
 _MOST_TOLD_IN_FULL = 6
 _MOST_TELLING = 10
-_ENOUGH_TELLING = 6  # with this many from `show` lines, no example is needed
+_ENOUGH_TELLING = 8  # with this many from `show` lines, no example is needed
 _LEAST_TELLING = 0.03  # three points of chance, or 3% of a figure
 _SLIGHT_CHANCE = Fraction(1, 5)
 _PLAINLY_LARGE = 0.4  # past this, a move is no more worth telling for being larger
@@ -33,21 +33,27 @@ def ranked(moves: Sequence[Moved]) -> tuple[Moved, ...]:
         is_echo = bool(figures) and figures <= told
         if not is_echo and (_size(moved) >= _LEAST_TELLING or len(about_odds) <= _MOST_HIGHLIGHTS):
             told |= figures
-            candidates.append((turns[moved.owner or moved.chapter], moved))
-            turns[moved.owner or moved.chapter] += 1
+            candidates.append((turns[_topic(moved)], moved))
+            turns[_topic(moved)] += 1
     shows = sum(isinstance(moved.after, Shown) for _, moved in candidates)
     room = min(_MOST_TELLING, max(shows, _ENOUGH_TELLING))
     chosen = {id(moved) for _, moved in sorted(candidates, key=_claim)[:room]}
+    topics = list(dict.fromkeys(_topic(each) for each in about_odds if id(each) in chosen))
+    telling = [evolve(each, is_telling=True) for each in about_odds if id(each) in chosen]
     return (
-        *(evolve(each, is_telling=True) for each in about_odds if id(each) in chosen),
+        *sorted(telling, key=lambda each: topics.index(_topic(each))),
         *(each for each in about_odds if id(each) not in chosen),
         *(each for each in moves if not each.is_about_odds),
     )
 
 
-def _claim(candidate: tuple[int, Moved]) -> float:
+def _topic(moved: Moved) -> Hashable:
+    return moved.owner or moved.patch or moved.chapter
+
+
+def _claim(candidate: tuple[int, Moved]) -> tuple[bool, float]:
     turn, moved = candidate
-    return -_weight(moved) / (1 + turn)
+    return not isinstance(moved.after, Shown), -_weight(moved) / (1 + turn)
 
 
 def _weight(moved: Moved) -> float:

@@ -17,7 +17,18 @@ from rulewright.figures.model import Entry
 from rulewright.notes.catalogues import fields_of
 from rulewright.notes.logic import differing_lines
 from rulewright.notes.model import Detail, MarkedCell, MarkedRow, MarkedTable, Piece, Remark
-from rulewright.notes.remarks import Cause, Datum, Difference, Findings, difference, joined, new, old, said
+from rulewright.notes.remarks import (
+    Cause,
+    Datum,
+    Difference,
+    Findings,
+    difference,
+    joined,
+    listed,
+    new,
+    old,
+    said,
+)
 from rulewright.notes.shapes import shape
 from rulewright.notes.sides import Side, Sides
 
@@ -29,6 +40,7 @@ _MOST_CELLS_TOLD = 4  # more changed cells than this are only marked in their gr
 _MOST_COLUMNS_KEPT = 3  # of more, those in which nothing has changed are left out
 _MOST_KEYS_ONE_BY_ONE = 40
 _MOST_CELLS_SHOWN = 1_000
+_MOST_MEMBERS_SHOWN = 6
 _RESULT = ""  # the one column of a table whose results are not records
 
 
@@ -185,7 +197,8 @@ class _Compared:
                 for place in product(*self.axes)
             ]
         rows = [row for line in lines for row in self.row(*line)]
-        if len(rows) * len(header) > _MOST_CELLS_SHOWN and len(self.readers) > 1:
+        is_long_list = _is_by_kind(newest.table) and len(rows) > _MOST_MEMBERS_SHOWN
+        if (is_long_list or len(rows) * len(header) > _MOST_CELLS_SHOWN) and len(self.readers) > 1:
             rows = [
                 row for row in rows if row.state != "kept" or any(cell.was is not None for cell in row.cells)
             ]
@@ -241,6 +254,10 @@ def table_notes(sides: Sides, before: b.Table, after: b.Table, found: Findings, 
     is_own = was.keys() != now.keys() or any(each.cause is Cause.OWN for each in differences.values())
     cause = Cause.OWN if is_own else Cause.FOLLOWS
     compared = _Compared(readers, axes, was, now, differences)
+    if len(axes) == 1 and not differences and now.keys() < was.keys() and _is_by_kind(after):
+        gone = [(old(compared.label(0, place[0])),) for place in product(*axes) if place in was.keys() - now]
+        found.add(Remark(said("Removed: ", listed(gone))))
+        return
     is_recut = (
         len(axes) == 1 and before.formula is None and len(axes[0]) > max(len(before.cells), len(after.cells))
     )
@@ -251,6 +268,11 @@ def table_notes(sides: Sides, before: b.Table, after: b.Table, found: Findings, 
     if len(axes) > 1 and len(differences) <= _MOST_CELLS_TOLD:
         found.add(*compared.remarks(), cause=cause)
     found.add(compared.marked(), cause=cause)
+
+
+def _is_by_kind(table: b.Table) -> bool:
+    """Then each row stands by itself, where a band makes sense only beside its neighbours."""
+    return len(table.keys) == 1 and isinstance(table.keys[0].type, KindType)
 
 
 def _differences(

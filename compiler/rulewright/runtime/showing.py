@@ -6,7 +6,7 @@ A `unit` is "inches", "points", "target", "percent", "decimal" or "". That of a 
 from __future__ import annotations
 
 from fractions import Fraction
-from typing import TypeAlias
+from typing import TypeAlias, TypeGuard
 
 from .limits import limited
 from .records import Effect, Fields
@@ -41,9 +41,16 @@ def _show(value: object, unit: str = "") -> str:
         return "none"
     if isinstance(value, tuple):
         return _show_list(value, unit)
-    if isinstance(value, Fields) and type(value).__str__ is object.__str__:
-        return _show_record(value)
-    return str(value)
+    return _show_record(value, titled=False) if _is_record(value) else str(value)
+
+
+def _is_record(value: object) -> TypeGuard[Fields]:
+    return isinstance(value, Fields) and type(value).__str__ is object.__str__
+
+
+def _show_part(value: object, unit: str) -> str:
+    """Among other things, a record needs its title to show where it starts."""
+    return _show_record(value, titled=True) if _is_record(value) else _show(value, unit)
 
 
 def _number(value: int | Fraction, unit: str) -> str:
@@ -83,7 +90,9 @@ def _percent(value: Fraction) -> str:
 def _show_list(items: tuple[object, ...], unit: str) -> str:
     if not items:
         return "nothing"
-    shown = [f"({_show(item, unit)})" if isinstance(item, tuple) else _show(item, unit) for item in items]
+    shown = [
+        f"({_show(item, unit)})" if isinstance(item, tuple) else _show_part(item, unit) for item in items
+    ]
     sentences = isinstance(items[0], Effect) and all(words.endswith((".", "!", "?")) for words in shown[:-1])
     return (" " if sentences else ", ").join(shown)
 
@@ -96,7 +105,7 @@ def show_briefly(value: object, unit: str = "") -> str:
     return _show_field(value, unit) if large else _show(value, unit)
 
 
-def _show_record(record: Fields) -> str:
+def _show_record(record: Fields, *, titled: bool) -> str:
     """By its name if it has one, with its effects last. A large one leaves out its defaults."""
     items = list(record._items())
     if len(items) > _FEW_FIELDS:
@@ -105,7 +114,7 @@ def _show_record(record: Fields) -> str:
         items[first:] = [
             item for item, usual in zip(items[first:], defaults, strict=True) if item[1] != usual
         ]
-    title, figures, sentences = record._title, [], []
+    title, figures, sentences = record._title if titled else "", [], []
     for name, value, unit in items:
         if name == "name" and value and isinstance(value, str):
             title = value
@@ -113,8 +122,9 @@ def _show_record(record: Fields) -> str:
             sentences.append(_show(value))
         else:
             figures.append(f"{name.replace('_', ' ')}: {_show_field(value, unit)}")
-    heading = f"{title} ({', '.join(figures)})" if figures else title
-    return f"{heading}: {' '.join(sentences)}" if sentences else heading
+    listed = ", ".join(figures)
+    heading = f"{title} ({listed})" if title and listed else title or listed or record._title
+    return f"{heading}{': ' if title or not listed else '. '}{' '.join(sentences)}" if sentences else heading
 
 
 def _show_field(value: object, unit: str) -> str:
@@ -123,7 +133,7 @@ def _show_field(value: object, unit: str) -> str:
         return name
     if isinstance(value, tuple) and len(value) > 1:
         return f"[{', '.join(_show_field(item, unit) for item in value)}]"
-    return _show_field(value[0], unit) if isinstance(value, tuple) and value else _show(value, unit)
+    return _show_field(value[0], unit) if isinstance(value, tuple) and value else _show_part(value, unit)
 
 
 def written(value: object, unit: str = "") -> str:
