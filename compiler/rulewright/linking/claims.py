@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator
 from enum import Enum
+from math import inf
 from typing import Literal, NamedTuple
 
 from attrs import Factory, define, frozen
@@ -117,17 +118,15 @@ def _with_descendants(roots: list[_Node]) -> list[_Node]:
 
 
 def _branches(node: _Node, step: Step) -> Iterator[_Node]:
-    if isinstance(step, Keys):
-        yield from (inner for other, inner in node.exact.items() if _overlap(step, other))
-    elif step in node.exact:
+    if step in node.exact:
         yield node.exact[step]
-    yield from (inner for other, inner in node.banded.items() if _overlap(step, other))
-
-
-def _overlap(first: Step, second: Step) -> bool:
-    bands = [Keys(step, step) if isinstance(step, int) else step for step in (first, second)]
-    match bands:
-        case [Keys(low, high), Keys(other_low, other_high)]:
-            return (high is None or other_low <= high) and (other_high is None or low <= other_high)
-        case _:
-            return False
+    if not isinstance(step, int | Keys):
+        return
+    low, high = (step, step) if isinstance(step, int) else (step.low, inf if step.high is None else step.high)
+    if isinstance(step, Keys):
+        yield from [inner for key, inner in node.exact.items() if isinstance(key, int) and low <= key <= high]
+    yield from [
+        inner
+        for keys, inner in node.banded.items()
+        if isinstance(keys, Keys) and keys.low <= high and (keys.high is None or low <= keys.high)
+    ]
