@@ -13,6 +13,7 @@ _LEAST_ALIKE = 0.4  # below this, marks would be harder to read than the two tex
 _CONTEXT = 14  # words kept on either side of a change
 _STUB = 3  # words
 _CLAUSE = 8  # words: a longer run that is all new is shown as whole sentences
+_SENTENCE = 30  # words
 _BRIDGE = 8  # letters: a shorter unchanged run between two changes only breaks up the reading
 
 Tokens = Sequence[str]
@@ -50,10 +51,10 @@ def _runs(old: Tokens, new: Tokens) -> Iterator[Run]:
         # A sentence that is all new reads better whole than with its first word and full stop left over.
         stub = kept[max((index + 1 for index, token in enumerate(kept) if token in ".!?"), default=0) :]
         is_long = min(len(old), len(new)) > _CLAUSE
-        if len(stub) <= (_CONTEXT if is_long else _STUB):
+        if len(stub) <= (_SENTENCE if is_long else _STUB):
             kept, old, new = kept[: len(kept) - len(stub)], [*stub, *old], [*stub, *new]
         rest = next((index + 1 for index, token in enumerate(tail) if token in ".!?"), 0)
-        if rest <= (_CONTEXT if is_long else 1):
+        if rest <= (_SENTENCE if is_long else 1):
             old, new, tail = [*old, *tail[:rest]], [*new, *tail[:rest]], tail[rest:]
     in_old = in_new = 0
     for block in blocks:
