@@ -24,6 +24,7 @@ from rulewright.site.prose import prose
 from rulewright.site.tables import Cell, Row, Table, words_cell
 
 _MOST_CHARTS = 16
+_MOST_ROWS_IN_FULL = 8  # of a longer list, a note has only the rows that differ
 _TAGS = {
     "plain": "{}",
     "old": "{}",
@@ -65,6 +66,7 @@ class Change:
 class Moved:
     caption: Markup
     is_about_odds: bool
+    source: PatchRef | str | None  # the patch or declaration that asks it
     highlights: tuple[Markup, ...]
     figure: Odds | None
 
@@ -87,7 +89,7 @@ class Notes:
 
 @frozen(eq=False)
 class Patch:
-    """`notes` are of this patch alone, on top of what it needs."""
+    """`notes` are of this patch alone, on top of what it needs. Only an optional one's have moved odds."""
 
     ref: PatchRef
     anchor: str
@@ -110,6 +112,7 @@ class Story:
     patch: Patch
     own: list[Change] = Factory(list)
     shared: list[Change] = Factory(list)
+    moved: list[Moved] = Factory(list)
 
 
 @frozen
@@ -138,13 +141,13 @@ def patch_of(patch: b.Patch, compiler: Compiler, compiled: Compiled) -> Patch:
         about=about_of(alone.text.about, alone.within),
         problem=prose(figures.prose(alone.text.problem)),
         solution=prose(figures.prose(alone.text.solution)),
-        notes=notes_of(patch_notes(compiler, compiled, patch.ref), alone.within, charts=not patch.applied),
+        notes=notes_of(
+            patch_notes(compiler, compiled, patch.ref, with_moves=not patch.applied), alone.within
+        ),
     )
 
 
-def notes_of(
-    notes: n.Notes, newer: Compiled, *, charts: bool = True, comments: Mapping[str, Markup] | None = None
-) -> Notes:
+def notes_of(notes: n.Notes, newer: Compiled, *, comments: Mapping[str, Markup] | None = None) -> Notes:
     def change(it: n.Change) -> Change:
         is_declaration = it.before is not None or it.after is not None
         comment = (comments or {}).get(it.name, Markup()) if is_declaration else Markup()
@@ -161,14 +164,18 @@ def notes_of(
             figure = odds_of(it.after, newer.english, it.before)
         highlights = tuple(_pieces(point.remark) for point in it.highlights)
         return Moved(
-            words(it.caption), it.is_about_odds, highlights, figure if figure and figure.panels else None
+            words(it.caption),
+            it.is_about_odds,
+            it.patch or it.owner,
+            highlights,
+            figure if figure and figure.panels else None,
         )
 
     # The moves come ranked. Those that say least are told in words alone, which weigh far less.
     return Notes(
         tuple((chapter.title, tuple(map(change, chapter.changes))) for chapter in notes.chapters),
         tuple(map(change, notes.knock_ons)),
-        tuple(moved(it, charts and rank < _MOST_CHARTS) for rank, it in enumerate(notes.moved)),
+        tuple(moved(it, rank < _MOST_CHARTS) for rank, it in enumerate(notes.moved)),
         notes.lost,
     )
 
@@ -223,6 +230,9 @@ def _table(marked: n.MarkedTable, change: n.Change) -> Table:
     if isinstance(table, b.Table) and len(table.keys) == 2 and not table.columns:
         down, across = (default_title(key.name) for key in table.keys)
         return Table("grid", change.title, down, across, tuple(columns), rows)
+    differing = tuple(row for row in rows if row.status or any(cell.changed for cell in row.cells))
+    if differing and len(rows) > _MOST_ROWS_IN_FULL:
+        rows = differing
     return Table("list", change.title, corner, "", tuple(columns), rows)
 
 
@@ -257,6 +267,11 @@ def sections(notes: Notes, patches: Sequence[Patch]) -> list[Section]:
                     combined.add(change.name)
     for story in stories.values():
         story.shared.extend(change for change in story.patch.notes.changes if change.name in combined)
+    owners: dict[str | None, Story] = {it.name: story for story in stories.values() for it in story.own}
+    for moved in notes.moved:
+        asker = stories.get(moved.source) if isinstance(moved.source, PatchRef) else owners.get(moved.source)
+        if asker and moved.is_about_odds:
+            asker.moved.append(moved)
     return list(found.values())
 
 

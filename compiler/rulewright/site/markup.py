@@ -95,6 +95,13 @@ def words(runs: Iterable[Run]) -> Markup:
     )
 
 
+def opening_sentences(text: str, length: int) -> str:
+    """As many whole sentences as fit, or else the start of the first."""
+    text = one_line(text)
+    end = text.rfind(". ", 0, length)
+    return text[: end + 1] if end > 0 and len(text) > length else shortened(text, length)
+
+
 def shortened(text: str, length: int) -> str:
     text = one_line(text)
     return text if len(text) <= length else text[:length].rsplit(" ", 1)[0].rstrip(",;:.") + "…"

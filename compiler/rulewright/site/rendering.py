@@ -61,7 +61,12 @@ class Templates:
         )
         self._environment.globals.update(heading=markup.heading, link=markup.link, patch_anchor=patch_anchor)
         self._environment.filters.update(
-            html=markup.block, words=markup.words, shortened=markup.shortened, text=text_of, **filters
+            html=markup.block,
+            words=markup.words,
+            shortened=markup.shortened,
+            opening_sentences=markup.opening_sentences,
+            text=text_of,
+            **filters,
         )
 
     def render(self, template: str, **values: Any) -> str:
