@@ -191,14 +191,15 @@ def repeat_for(
                     outcomes = Weights(outcomes.weights, outcomes.total * test.total)
                 share = reached.share(weight * ways, outcomes)
                 for after, chance in outcomes.weights.items():
-                    reached[after] += share * chance
-        total *= reached.scale
+                    reached[after] = reached.get(after, 0) + share * chance
+        scale = reached.factors.scale
+        total = reached.over(total).total
         spend((len(finished) + _A_MOVE // 2 * len(going) + _A_MOVE) * size_of(total))
-        if reached.scale > 1:
-            finished = {result: weight * reached.scale for result, weight in finished.items()}
+        if scale > 1:
+            finished = {result: weight * scale for result, weight in finished.items()}
         for state, weight, out_of in stopped:
             result = keep(*state)
-            finished[result] = finished.get(result, 0) + weight * (reached.scale // out_of)
+            finished[result] = finished.get(result, 0) + weight * (scale // out_of)
         going = reached
     for state, weight in going.items():
         result = keep(*state)

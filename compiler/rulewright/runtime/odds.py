@@ -13,6 +13,7 @@ from .dice import Rng, Roller, roller
 from .errors import LimitError, RuleError
 from .records import Fields
 from .showing import show
+from .sizes import measure
 from .values import NEVER, Amount, Kind, Pool, Target, rank
 
 T = TypeVar("T")
@@ -34,6 +35,9 @@ class Odds(Mapping[T, Fraction], Generic[T]):
 
     def _sorted(self) -> dict[T, int]:
         if self._in_order is None:
+            for outcome in self._weights:
+                if isinstance(outcome, tuple | Fields):
+                    measure(outcome)  # its parts may be shared, and too many to compare
             self._in_order = {
                 outcome: self._weights[outcome] for outcome in sorted(self._weights, key=_order)
             }

@@ -64,7 +64,8 @@ class Weights(Generic[T_co]):
         total = self.total * other.total
         found: Tally[V] = Tally()
         for (left, right), weight in _pairs(self.weights.items(), other, cost + size_of(total)):
-            found[function(left, right)] += weight
+            result = function(left, right)
+            found[result] = found.get(result, 0) + weight
         return found.over(total)
 
     def reduced(self) -> Weights[T_co]:
@@ -75,37 +76,48 @@ class Weights(Generic[T_co]):
         return Weights({key: weight // common for key, weight in self.weights.items()}, self.total // common)
 
 
-class Tally(defaultdict[T, int]):
+class _Factors(dict[int, int]):
+    """For each total, what brings it to the `scale` that serves them all."""
+
+    __slots__ = ("scale", "tally")
+
+    scale: int
+    tally: dict[Any, int]
+
+    def __missing__(self, total: int) -> int:
+        if self.scale % total:
+            growth, tally = total // gcd(self.scale, total), self.tally
+            self.scale *= growth
+            self.clear()
+            if tally:
+                spend(len(tally) * (2 + (growth.bit_length() >> 7)) * size_of(self.scale))
+                for outcome in tally:
+                    tally[outcome] *= growth
+        factor = self[total] = self.scale // total
+        return factor
+
+
+class Tally(dict[T, int]):
     """Adds up distributions that have different totals, over the least total that serves them all."""
 
-    __slots__ = ("factors", "owed", "paid", "scale")
+    __slots__ = ("factors", "owed", "paid")
 
     def __init__(self) -> None:
-        self.default_factory = int
-        self.scale = 1
-        self.factors: dict[int, int] = {}  # by total: what brings it to `scale`
+        self.factors = _Factors()
+        self.factors.scale, self.factors.tally = 1, self
         self.owed = 0  # states that are not yet paid for
         self.paid = 256  # outcomes that it may hold before it must pay for the room
 
     def share(self, weight: int, drawn: Weights[Any], out_of: int = 1) -> int:
-        """What to multiply the weights of `drawn` by, when it is reached with `weight` / `out_of`."""
-        total = drawn.total * out_of
-        factor = self.factors.get(total) or self._make_room_for(total)
+        """What to multiply the weights of `drawn` by, when it is reached with `weight` / `out_of`.
+
+        Where `drawn` is sure to have few outcomes, there is nothing to pay, and `factors` is used directly.
+        """
+        share = weight * self.factors[drawn.total * out_of]
         self.owed += len(drawn.weights) + 1
         if self.owed > _PAID_AT_A_TIME:
-            self.pay(weight * self.scale)
-        return weight * factor
-
-    def _make_room_for(self, total: int) -> int:
-        if self.scale % total:
-            growth = total // gcd(self.scale, total)
-            self.scale *= growth
-            self.factors.clear()
-            spend(len(self) * (2 + (growth.bit_length() >> 7)) * size_of(self.scale))
-            for outcome in self:
-                self[outcome] *= growth
-        factor = self.factors[total] = self.scale // total
-        return factor
+            self.pay(share * drawn.total)
+        return share
 
     def pay(self, largest: int) -> None:
         spend(
@@ -114,8 +126,9 @@ class Tally(defaultdict[T, int]):
         self.owed, self.paid = 0, max(self.paid, len(self))
 
     def over(self, total: int) -> Weights[T]:
-        """The sum, where the weights given to `share` added up to `total`."""
-        total *= self.scale
+        """The sum, where the weights given to `share` added up to `total`. It then takes no more."""
+        total *= self.factors.scale
+        del self.factors
         self.pay(total)
         return Weights(self, total)
 

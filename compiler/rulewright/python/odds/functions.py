@@ -22,13 +22,14 @@ from rulewright.python.odds.distributions import DistributionWriter, exact, func
 from rulewright.python.odds.keys import with_coarser_inputs
 from rulewright.python.odds.lines import Check, Flow, Hold, Let, Line, Read, Return, Yield, binds, lines_of
 from rulewright.python.odds.shortcuts import shortened
-from rulewright.python.printer import Block, Code, Statement
+from rulewright.python.printer import Block, Code, Level, Statement
 from rulewright.python.signatures import definition, parameters
 from rulewright.python.work import MOST_CHARGED
 
 REMEMBERED = "@exact.remembered"
 
 _INFERRED = ("int", "bool", "str")
+_FEW_MEMBERS = 8
 
 
 @define
@@ -309,6 +310,7 @@ class FunctionWriter:
         body: list[Statement] = []
         inside, factors, totals = body, [self._name("weight")], list[str]()
         last = next((line for line in reversed(stage.lines) if s.draws(line, self.flow)), None)
+        few = isinstance(last, Let) and self._has_few_values(self.flow.types[last.target])
         for line in stage.lines:
             if isinstance(line, Hold | Check) or (isinstance(line, Let) and not s.draws(line, self.flow)):
                 inside.append(self._line(line))
@@ -319,21 +321,37 @@ class FunctionWriter:
                 self._define(drawn, f"{drawn.variables[0].name}_odds", code, self._drawn_type(line))
             )
             odds, ways = self._states[drawn], self._name("ways" if line is last else f"ways_{len(factors)}")
+            outcomes = p.call(f"{odds}.weights.items")
             if line is last:
-                given = [" * ".join(factors), odds, *([" * ".join(totals)] if totals else [])]
+                weight, out_of = " * ".join(factors), [" * ".join(totals)] if totals else []
+                if few:
+                    total = p.atom(" * ".join([*out_of, f"{odds}.total"]))
+                    share = p.group(f"{weight} * {tally}.factors[", total, "]")
+                else:
+                    share = p.call(f"{tally}.share", *map(p.atom, [weight, odds, *out_of]))
                 factors = [self._name("share")]
-                inside.append(p.affix(f"{factors[0]} = ", p.call(f"{tally}.share", *map(p.atom, given))))
+                inside.append(p.affix(f"{factors[0]} = ", share))
+            elif few:
+                outcomes = exact("states", p.atom(odds))
             factors.append(ways)
             totals.append(f"{odds}.total")
             nested: list[Statement] = []
-            inside.append(
-                Block(_for(self._outcome(drawn, wanted), ways, p.call(f"{odds}.weights.items")), nested)
-            )
+            inside.append(Block(_for(self._outcome(drawn, wanted), ways, outcomes), nested))
             inside = nested
         key = self._outcome(stage.target)
-        entry = p.listing(f"{tally}[", key.items, "]") if key.items[1:] else p.group(f"{tally}[", key, "]")
-        inside.append(p.affix("", entry, f" += {' * '.join(factors)}"))
+        if stage.target.tupled:
+            name = self.w.fresh("state")
+            inside.append(p.affix(f"{name} = ", key))
+            key = p.atom(name)
+        added = p.binary(
+            p.call(f"{tally}.get", key, p.atom("0")), "+", p.atom(" * ".join(factors)), Level.SUM
+        )
+        inside.append(p.affix(f"{tally}[{key.flat}] = ", added))
         return body
+
+    def _has_few_values(self, type: t.Type) -> bool:
+        kind = self.unit.context.declarations[type.name] if isinstance(type, t.KindType) else None
+        return type is t.FLAG or (isinstance(kind, b.Kind) and len(kind.members) <= _FEW_MEMBERS)
 
     def _passes(self, passes: s.Passes) -> list[Statement]:
         w, loop, others = self.w, passes.loop, passes.others
