@@ -38,7 +38,7 @@ class Options(Config):  # type: ignore[no-untyped-call]
     templates = config_options.Type(str, default="templates")
 
 
-class RulewrightPlugin(BasePlugin[Options]):
+class RulewrightPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
     """The command line sets `books` when it has compiled them already, or `rules` to name their folder."""
 
     def __init__(self) -> None:
