@@ -1,5 +1,6 @@
 """The MkDocs plugin. It only hands MkDocs the pages that `pages.make_site` makes."""
 
+import gc
 import logging
 import re
 from collections.abc import Callable, Sequence
@@ -71,6 +72,7 @@ class RulewrightPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
         return make_site(compiler, books, config.site_name, config.site_url, templates, own, self.progress)
 
     def _compile(self, rules: Path) -> tuple[Compiler, Sequence[Compiled]]:
+        gc.set_threshold(50_000, 10, 20)  # as the command line does: what is compiled is nearly all kept
         library = Library(rules)
         self._compiler = self._compiler.refreshed(library) if self._compiler else Compiler(library)
         books, diagnostics = self._compiler.survey()
