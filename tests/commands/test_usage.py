@@ -139,4 +139,4 @@ def test_spare_words_get_advice(words, advice):
 
 def test_a_forgotten_cd_is_pointed_out(project, monkeypatch):
     monkeypatch.chdir(project / "rules" / "base")
-    assert 'cd "../.."' in run("check").err
+    assert 'cd "../.."' in run("check").out
