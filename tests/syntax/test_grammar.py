@@ -13,7 +13,7 @@ from rulewright.checking.expressions import BuiltInName
 from rulewright.checking.types import BUILT_IN_TYPES
 from rulewright.lsp.hover import BUILT_INS
 from rulewright.shipped_files import grammar_file
-from rulewright.syntax import line_mistakes, tables, words
+from rulewright.syntax import line_mistakes, parse_tables, words
 
 GRAMMAR = re.sub("//.*", "", grammar_file().read_text(encoding="utf-8"))
 KEYWORDS = set(re.findall(r'"([a-z]+)"', GRAMMAR))
@@ -78,7 +78,7 @@ def test_pygments_colours():
 def small_grammar(tmp_path, monkeypatch):
     path = tmp_path / "small.lark"
     path.write_text('start: "a"\nquestion: "b"\nlisting: "c"\n')
-    monkeypatch.setattr(tables, "grammar_file", lambda: path)
+    monkeypatch.setattr(parse_tables, "grammar_file", lambda: path)
     monkeypatch.setenv("RULEWRIGHT_CACHE_DIR", str(tmp_path / "cache"))
     return tmp_path / "cache"
 
@@ -87,18 +87,18 @@ def small_grammar(tmp_path, monkeypatch):
     "damage", [lambda data: b"", lambda data: data[:200], lambda data: data.replace(b"start", b"trats")]
 )
 def test_damaged_tables_are_made_again(small_grammar, damage):
-    tables.load(None)
+    parse_tables.load(None)
     [stored] = small_grammar.iterdir()
     stored.write_bytes(damage(stored.read_bytes()))
-    assert tables.load(None).parse("a", "start") == lark.Tree("start", ["a"])
+    assert parse_tables.load(None).parse("a", "start") == lark.Tree("start", ["a"])
 
 
 def test_whole_tables_are_used_again(small_grammar, monkeypatch):
-    tables.load(None)
+    parse_tables.load(None)
     monkeypatch.setattr("lark.lark.load_grammar", None)
-    assert tables.load(None).parse("b", "question") == lark.Tree("question", ["b"])
+    assert parse_tables.load(None).parse("b", "question") == lark.Tree("question", ["b"])
 
 
 def test_a_cache_that_cannot_be_written_does_no_harm(small_grammar):
     small_grammar.write_text("a file where the folder should be")
-    assert tables.load(None).parse("c", "listing") == lark.Tree("listing", ["c"])
+    assert parse_tables.load(None).parse("c", "listing") == lark.Tree("listing", ["c"])

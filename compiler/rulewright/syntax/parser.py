@@ -10,7 +10,7 @@ from attrs import evolve
 from rulewright import limits
 from rulewright.diagnostics import Diagnostic, DiagnosticError, error
 from rulewright.source import Source, Span
-from rulewright.syntax import nodes, quoting, sizes, tables, words
+from rulewright.syntax import nodes, parse_tables, quoting, sizes, words
 from rulewright.syntax.builder import Builder
 from rulewright.syntax.engine import END, Engine, Stuck
 from rulewright.syntax.layout import blocks, laid_out
@@ -95,12 +95,12 @@ def parse_tokens(found: Sequence[Token], start: str) -> Any:
 
 @cache
 def _engine() -> Engine:
-    return Engine(tables.load(Builder(read_expression)))
+    return Engine(parse_tables.load(Builder(read_expression)))
 
 
 @cache
 def _bare_engine() -> Engine:
-    return Engine(tables.load(None))
+    return Engine(parse_tables.load(None))
 
 
 def _items(source: Source) -> Iterator[list[Line]]:
