@@ -76,8 +76,8 @@ def command(
     """
     if only_check and markdown:
         raise click.UsageError("--check writes nothing, so it cannot go with --markdown.")
-    from rulewright.building import Build, config_for
     from rulewright.cli.books import open_rules, surveyed
+    from rulewright.output.building import Build, config_for
 
     compiler = open_rules(rules)
     books, diagnostics = surveyed(compiler, book, patches)

@@ -36,7 +36,7 @@ def command(
 ) -> None:
     """Print a book, as its patches leave it, as JSON for other tools."""
     from rulewright.cli.books import one_book, open_rules, passing
-    from rulewright.exporting import export
+    from rulewright.output.as_json import export
 
     compiler = open_rules(rules)
     compiled = one_book(compiler, book, patches)
@@ -48,7 +48,7 @@ def command(
 
 
 def _write_sheets(compiler: "Compiler", compiled: "Compiled", folder: Path, as_json: bool) -> None:
-    from rulewright.spreadsheets import csv_files
+    from rulewright.output.as_csv import csv_files
     from rulewright.writing import write_file
 
     files, passed_over = csv_files(compiled)

@@ -28,7 +28,7 @@ def command(rules: Path, config: Path | None, port: int, open_browser: bool) -> 
 
     While the rules have errors, the page shows them. Nothing is written into the project. Stop with Ctrl-C.
     """
-    from rulewright.building import config_for
+    from rulewright.output.building import config_for
     from rulewright.site.publish import serve
 
     serve(rules, config or config_for(rules), port, open_browser, say)

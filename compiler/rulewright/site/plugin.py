@@ -19,7 +19,7 @@ from mkdocs.structure.pages import Page
 
 from rulewright.diagnostics import has_errors
 from rulewright.errors import Refusal, RulesError
-from rulewright.output import write_manifest
+from rulewright.output.folders import write_manifest
 from rulewright.pipeline import Compiled, Compiler
 from rulewright.reading import Library
 from rulewright.site import settings

@@ -8,7 +8,7 @@ from rulewright.diagnostics import has_errors
 from rulewright.errors import Refusal, RulesError
 from rulewright.figures.running import SPENT
 from rulewright.loading import generated_files
-from rulewright.output import OutputFolder, replacing
+from rulewright.output.folders import OutputFolder, replacing
 from rulewright.pipeline import Compiled, Compiler
 from rulewright.python.package import package_name
 from rulewright.writing import fill
