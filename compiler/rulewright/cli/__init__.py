@@ -34,6 +34,11 @@ COMMANDS = (
 )
 WRONG_RULES = 1
 INTERRUPTED = 130
+# What words left over on the command line most likely were, by what the command takes.
+_SPARE_WORDS = {
+    "question": 'Put the whole question in double quotes: "2D6 + 1".',
+    "rules": "To name a file or folder of rules, write --rules PATH.",
+}
 
 
 class _LazyGroup(click.Group):
@@ -84,13 +89,13 @@ def run(arguments: Sequence[str]) -> int:
         status = rulewright.main(
             list(arguments), "rulewright", standalone_mode=False, windows_expand_args=False
         )
-    except click.ClickException as failure:
-        _advise_on_spare_words(failure)
+    except click.ClickException as misuse:
+        advised = _with_advice(misuse)
         if as_json:
-            _fail([error("usage", NOWHERE, failure.format_message())], as_json)
-        failure.show(words := io.StringIO())
+            _fail([error("usage", NOWHERE, advised.format_message())], as_json)
+        advised.show(words := io.StringIO())
         say(words.getvalue().rstrip(), err=True)
-        return failure.exit_code
+        return misuse.exit_code
     except click.Abort:
         _fail([error("interrupted", NOWHERE, "Stopped before the end. No file is half written.")], as_json)
         return INTERRUPTED
@@ -116,13 +121,13 @@ def run(arguments: Sequence[str]) -> int:
     return status if isinstance(status, int) else 0
 
 
-def _advise_on_spare_words(failure: click.ClickException) -> None:
+def _with_advice(failure: click.ClickException) -> click.ClickException:
     if isinstance(failure, click.UsageError) and failure.ctx and "unexpected extra" in failure.message:
         takes = {parameter.name for parameter in failure.ctx.command.params}
-        if "question" in takes:
-            failure.message += '. Put the whole question in double quotes: "2D6 + 1".'
-        elif "rules" in takes:
-            failure.message += ". To name a file or folder of rules, write --rules PATH."
+        for parameter, advice in _SPARE_WORDS.items():
+            if parameter in takes:
+                return click.UsageError(f"{failure.message}. {advice}", failure.ctx)
+    return failure
 
 
 def _fail(diagnostics: Sequence[Diagnostic], as_json: bool) -> int:
