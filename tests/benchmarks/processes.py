@@ -40,7 +40,8 @@ class Bench:
             "PYTHONPATH": os.pathsep.join(map(str, [*path, ROOT])),
             "RULEWRIGHT_CACHE_DIR": str(cache or self.scratch()),
         }
-        command = [sys.executable, *map(str, arguments)]
+        # Without -P the checkout's own `generated/` would hide that of the workloads.
+        command = [sys.executable, "-P", *map(str, arguments)]
         with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
             child = subprocess.Popen(command, stdout=out, stderr=err, cwd=ROOT, env=os.environ | settings)
             _, status, usage = os.wait4(child.pid, 0)
