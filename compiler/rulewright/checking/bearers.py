@@ -5,7 +5,7 @@ from __future__ import annotations
 from rulewright.checking import book as b
 from rulewright.checking import expressions as e
 from rulewright.checking import types as t
-from rulewright.checking.coercion import described, innermost, present
+from rulewright.checking.coercion import described, innermost
 from rulewright.checking.scope import Scope
 from rulewright.source import Span
 from rulewright.syntax import nodes
@@ -14,7 +14,7 @@ from rulewright.syntax import nodes
 def is_bearer(scope: Scope, type: t.Type, span: Span) -> bool:
     item = innermost(type)
     if item is t.SPECIAL:
-        return isinstance(present(type), t.ListType)
+        return isinstance(t.present(type), t.ListType)
     if isinstance(item, t.RecordType):
         # Typed now, so that a `carries` line that asks what its own record has is found to be a circle.
         scope.context.declaration(item.name, span)
@@ -26,7 +26,7 @@ def can_have_specials(scope: Scope, type: t.Type, span: Span) -> bool:
     item = innermost(type)
     record = scope.context.declaration(item.name, span) if isinstance(item, t.RecordType) else None
     if isinstance(record, b.Record):
-        return bool(record.carries) or any(present(field.type) == t.SPECIALS for field in record.fields)
+        return bool(record.carries) or any(t.present(field.type) == t.SPECIALS for field in record.fields)
     return item is t.SPECIAL
 
 

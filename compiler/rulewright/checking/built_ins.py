@@ -7,7 +7,6 @@ from collections.abc import Callable, Sequence
 from rulewright.checking import expressions as e
 from rulewright.checking import types as t
 from rulewright.checking.bearers import check_bearer
-from rulewright.checking.coercion import present
 from rulewright.checking.scope import Scope, invalid
 from rulewright.syntax import nodes
 
@@ -18,10 +17,10 @@ _Arguments = Sequence[nodes.Expression]
 def _numbers(scope: Scope, name: str, value: e.Expression) -> tuple[e.Expression, t.Type]:
     """A list whose items are whole numbers or fractions."""
     items, item = scope.items(value, f"`{name}`")
-    if present(item) is t.FLAG:
+    if t.present(item) is t.FLAG:
         hint = "`count(...)` gives the number that are true."
         return scope.fail("type-mismatch", value.span, f"`{name}` needs numbers, not flags.", hint), t.INVALID
-    item = present(item) if isinstance(present(item), t.Whole | t.Fractional) else t.NUMBER
+    item = t.present(item) if isinstance(t.present(item), t.Whole | t.Fractional) else t.NUMBER
     return scope.fit(items, t.ListType(item), f"What `{name}` is given"), item
 
 
@@ -41,7 +40,7 @@ def _count(scope: Scope, name: str, given: _Arguments) -> _Typing:
         message = "This compares the total of the dice, so there is nothing to count."
         return [scope.fail("type-mismatch", value.span, message, hint)], t.NUMBER
     items, item = scope.items(value, "`count`")
-    if present(item) is t.FLAG:
+    if t.present(item) is t.FLAG:
         items = scope.fit(items, t.ListType(t.FLAG), "What `count` is given")
     return [items], t.NUMBER
 

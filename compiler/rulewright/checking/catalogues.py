@@ -23,7 +23,6 @@ from rulewright.checking.cells import (
     with_field,
     with_field_amended,
 )
-from rulewright.checking.coercion import present
 from rulewright.checking.context import Context, cycle
 from rulewright.checking.inference import new_scope
 from rulewright.checking.inputs import heading, require_fixed
@@ -82,7 +81,9 @@ class _Catalogue:
         self.rows: dict[str, b.Row] = {}
         self.names: dict[str, str] = {}  # present and former names -> present
         self.columns: dict[str, None] = {}
-        self.is_named = any(field.name == "name" and present(field.type) is t.TEXT for field in record.fields)
+        self.is_named = any(
+            field.name == "name" and t.present(field.type) is t.TEXT for field in record.fields
+        )
         if catalogue.rows:
             self._add(catalogue.rows, catalogue.sheet is not None, None)
         faults = Overwritten(context)

@@ -12,7 +12,7 @@ from rulewright.checking import book as b
 from rulewright.checking import expressions as e
 from rulewright.checking import types as t
 from rulewright.checking.amendments import Layer, amend_once, overwritten
-from rulewright.checking.coercion import described, list_depth, present
+from rulewright.checking.coercion import described, list_depth
 from rulewright.checking.context import Context, defaults_of
 from rulewright.checking.inputs import require_in_band
 from rulewright.checking.references import report_missing_part
@@ -42,7 +42,7 @@ def _shape(type: t.Type) -> Literal["whole", "target", "fraction", "flag", "amou
 
 
 def cell_value(scope: Scope, cell: nodes.Cell, type: t.Type, what: str) -> e.Expression:
-    inner, span = present(type), cell.span
+    inner, span = t.present(type), cell.span
     if inner is not type and cell.text.lower() in ("", "none", "?"):
         return e.Constant(None, type=t.NONE, span=span)
     if inner is t.TEXT:

@@ -19,10 +19,6 @@ def is_numeric(type: t.Type) -> bool:
     return isinstance(type, t.Whole | t.Fractional) or type is t.POOL or type is t.AMOUNT
 
 
-def present(type: t.Type) -> t.Type:
-    return type.inner if isinstance(type, t.OptionalType) else type
-
-
 def common_type(a: t.Type, b: t.Type) -> t.Type | None:
     """The type that two branches, items or bindings share, if there is one."""
     if a is t.INVALID or b is t.INVALID:
@@ -34,9 +30,9 @@ def common_type(a: t.Type, b: t.Type) -> t.Type | None:
     if a is t.NOTHING:
         return b
     if a is t.NONE or b is t.NONE:
-        return t.OptionalType(present(b if a is t.NONE else a))
+        return t.OptionalType(t.present(b if a is t.NONE else a))
     if isinstance(a, t.OptionalType) or isinstance(b, t.OptionalType):
-        inner = common_type(present(a), present(b))
+        inner = common_type(t.present(a), t.present(b))
         return inner and t.OptionalType(inner)
     if isinstance(a, t.ListType) and isinstance(b, t.ListType):
         item = common_type(a.item, b.item)
@@ -54,7 +50,7 @@ def common_type(a: t.Type, b: t.Type) -> t.Type | None:
 
 def rolled(type: t.Type) -> t.Type:
     """What a step, branch or list item holds: an amount is rolled on the way in."""
-    if present(type) is not t.AMOUNT:
+    if t.present(type) is not t.AMOUNT:
         return type
     return t.NUMBER if type is t.AMOUNT else t.OptionalType(t.NUMBER)
 
@@ -76,7 +72,7 @@ def innermost(type: t.Type) -> t.Type:
 
 
 def list_depth(type: t.Type) -> int:
-    type = present(type)
+    type = t.present(type)
     return 1 + list_depth(type.item) if isinstance(type, t.ListType) else 0
 
 
@@ -247,7 +243,7 @@ def described(type: t.Type) -> str:
 
 
 def mismatch_hint(found: t.Type, wanted: t.Type) -> str | None:
-    found, wanted = present(found), present(wanted)
+    found, wanted = t.present(found), t.present(wanted)
     if isinstance(found, t.Fractional) and is_numeric(wanted):
         return "Say which way it rounds, with `round_up(...)` or `round_down(...)`."
     if wanted is t.FLAG and is_numeric(found):

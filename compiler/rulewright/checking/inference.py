@@ -10,7 +10,7 @@ from rulewright.checking import expressions as e
 from rulewright.checking import types as t
 from rulewright.checking.bearers import check_bearer
 from rulewright.checking.calls import infer_call, infer_lookup, match_arguments
-from rulewright.checking.coercion import innermost, negated, present
+from rulewright.checking.coercion import innermost, negated
 from rulewright.checking.context import Context
 from rulewright.checking.operators import infer_binary
 from rulewright.checking.references import infer_field, infer_name, record_of
@@ -137,7 +137,7 @@ def _dice(scope: Scope, node: nodes.Dice) -> e.Expression:
 def _sift(scope: Scope, node: nodes.Sift) -> e.Expression:
     def face(bound: nodes.Expression) -> e.Expression:
         value = scope.infer(bound)
-        return scope.fit(value, t.TARGET if present(value.type) == t.TARGET else t.NUMBER, "A die's face")
+        return scope.fit(value, t.TARGET if t.present(value.type) == t.TARGET else t.NUMBER, "A die's face")
 
     pool = scope.check(node.pool, t.POOL, f"What stands before `{node.action}`")
     faces = node.faces
@@ -159,7 +159,7 @@ def _choice(
         hint = hint or values[0].type
     if otherwise is not None:
         values.append(scope.infer(otherwise, hint))
-    if hint is not None and isinstance(present(hint), t.ListType) and innermost(hint) is t.AMOUNT:
+    if hint is not None and isinstance(t.present(hint), t.ListType) and innermost(hint) is t.AMOUNT:
         values = [scope.fit(value, hint, "This") for value in values]
     values, type = scope.unify(values, "The alternatives")
     branches = tuple(e.Branch(*branch) for branch in zip(conditions, values, strict=False))

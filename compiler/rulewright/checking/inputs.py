@@ -9,7 +9,7 @@ from rulewright.checking import book as b
 from rulewright.checking import expressions as e
 from rulewright.checking import types as t
 from rulewright.checking.amendments import Layer, amend_once, patch_layers
-from rulewright.checking.coercion import innermost, present
+from rulewright.checking.coercion import innermost
 from rulewright.checking.context import Context, sort_of
 from rulewright.checking.inference import new_scope
 from rulewright.checking.references import report_missing_part
@@ -77,7 +77,7 @@ def resolve_type(context: Context, node: nodes.Type) -> t.Type:
         case nodes.ListOf(item):
             return t.ListType(resolve_type(context, item))
         case nodes.OrNone(inner):
-            return t.OptionalType(present(resolve_type(context, inner)))
+            return t.OptionalType(t.present(resolve_type(context, inner)))
         case _:
             assert_never(node)
 
@@ -166,7 +166,7 @@ def require_in_band(context: Context, value: e.Expression, type: t.Type, what: s
     """Catches a plain figure outside its band now; anything worked out is checked when it is run."""
     while isinstance(value, e.Amended) and value.usual is None:
         value = value.value
-    band = present(type)
+    band = t.present(type)
     match value:
         case e.Constant(value=int(number)) if isinstance(band, t.Whole) and band.low is not None:
             if number < band.low or (band.high is not None and number > band.high):

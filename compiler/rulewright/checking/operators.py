@@ -6,7 +6,7 @@ from typing import Literal
 
 from rulewright.checking import expressions as e
 from rulewright.checking import types as t
-from rulewright.checking.coercion import common_type, described, innermost, present, replacing, rolled
+from rulewright.checking.coercion import common_type, described, innermost, replacing, rolled
 from rulewright.checking.scope import Scope, invalid
 from rulewright.diagnostics import Label
 from rulewright.source import Span
@@ -18,7 +18,7 @@ def infer_binary(scope: Scope, node: nodes.Binary, hint: t.Type | None) -> e.Exp
     match operator:
         case "+" | "-" | "*" | "/":
             left = scope.infer(node.left, hint)
-            if isinstance(present(left.type), t.ListType) and (operator == "+" or operator == "-"):
+            if isinstance(t.present(left.type), t.ListType) and (operator == "+" or operator == "-"):
                 return _list_operation(scope, operator, scope.unwrapped(left), node)
             return _arithmetic(scope, operator, left, scope.infer(node.right, hint), span)
         case "<" | "<=" | ">" | ">=":

@@ -11,7 +11,6 @@ from typing import NamedTuple
 from rulewright.checking import book as b
 from rulewright.checking import expressions as e
 from rulewright.checking import types as t
-from rulewright.checking.coercion import present
 from rulewright.checking.keys import intersection
 from rulewright.checking.reach import UNKNOWN, Reach, exactly, largest, smallest, union
 from rulewright.checking.walk import children, descendants, inputs_of, logic_of, rolls_dice, statements
@@ -68,7 +67,7 @@ class _Place(NamedTuple):
 
 
 def _band(type: t.Type) -> Reach:
-    type = present(type)
+    type = t.present(type)
     if isinstance(type, t.Whole) and type.low is not None:
         return Reach(type.low, inf if type.high is None else type.high)
     return UNKNOWN

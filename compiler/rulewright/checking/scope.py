@@ -18,7 +18,6 @@ from rulewright.checking.coercion import (
     is_numeric,
     list_depth,
     mismatch_hint,
-    present,
     replacing,
     rolled,
 )
@@ -111,14 +110,14 @@ class Scope:
 
     def numeric(self, value: e.Expression, what: str) -> e.Expression:
         """As a whole number or a fraction, whichever it is."""
-        type = present(value.type)
+        type = t.present(value.type)
         return self.fit(value, type if isinstance(type, t.Whole | t.Fractional) else t.NUMBER, what)
 
     def finite(self, value: e.Expression) -> e.Expression:
         return self.fit(value, t.NUMBER, "This") if value.type == t.TARGET else value
 
     def unwrapped(self, value: e.Expression) -> e.Expression:
-        return self.fit(value, present(value.type), "This")
+        return self.fit(value, t.present(value.type), "This")
 
     def totals(self, value: e.Expression) -> e.Expression:
         return self.fit(value, replacing(value.type, t.POOL, t.NUMBER), "This")

@@ -94,6 +94,11 @@ BUILT_IN_TYPES: dict[str, Type] = {
 }
 
 
+def present(type: Type) -> Type:
+    """The type without its `or none`."""
+    return type.inner if isinstance(type, OptionalType) else type
+
+
 def without_bands(type: Type) -> Type:
     match type:
         case Whole(low=int()):

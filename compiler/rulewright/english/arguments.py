@@ -10,7 +10,7 @@ from rulewright.checking import types as t
 from rulewright.checking.walk import descendants
 from rulewright.english import naming
 from rulewright.english import vocabulary as v
-from rulewright.english.figures import bare, figure, flag_value, is_empty, is_none, present
+from rulewright.english.figures import bare, figure, flag_value, is_empty, is_none
 from rulewright.english.folding import patched
 from rulewright.english.phrases import (
     Level,
@@ -97,9 +97,9 @@ def _speaks_for_itself(input: b.Input, value: e.Expression, inputs: Sequence[b.I
         return True
     if [each for each in inputs if f"_{each.name}_" in f"_{name}_"] == [input]:
         return True
-    type = present(input.type)
+    type = t.present(input.type)
     distinctive = isinstance(type, t.RecordType | t.KindType | t.ListType)
-    return distinctive and sum(present(other.type) == type for other in inputs) == 1
+    return distinctive and sum(t.present(other.type) == type for other in inputs) == 1
 
 
 def _quantity(label: str, value: e.Expression, type: t.Type) -> Phrase | None:
@@ -179,7 +179,7 @@ def _argument(scene: Scene, input: b.Input, value: e.Expression, inputs: Sequenc
 
 
 def _is_thing(input: b.Input) -> bool:
-    return isinstance(present(input.type), t.RecordType)
+    return isinstance(t.present(input.type), t.RecordType)
 
 
 def _manner(scene: Scene, input: b.Input, value: e.Expression, inputs: Sequence[b.Input]) -> Reference | None:

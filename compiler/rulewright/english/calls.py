@@ -11,7 +11,7 @@ from rulewright.english import naming
 from rulewright.english import vocabulary as v
 from rulewright.english.arguments import applied, is_context, withheld
 from rulewright.english.dice import a_roll, is_fresh, table_word
-from rulewright.english.figures import bare, present
+from rulewright.english.figures import bare
 from rulewright.english.phrases import Level, Phrase, at_most, inline, prefixed, say, stated
 from rulewright.english.scene import Scene, Subject, subject_of
 from rulewright.english.text import Reference, plain
@@ -62,7 +62,9 @@ def _spoken(scene: Scene, name: str, arguments: Sequence[e.Argument]) -> list[e.
     if _name_and_link(scene, name)[1] not in ("for", "of"):
         return list(arguments)  # `spent_on(army, category)` may well mean the second
     owner = (
-        inputs[0].name if inputs and isinstance(present(inputs[0].type), t.RecordType | t.ListType) else None
+        inputs[0].name
+        if inputs and isinstance(t.present(inputs[0].type), t.RecordType | t.ListType)
+        else None
     )
     return [
         each for each in arguments if each.name == owner or len(inputs) == 1 or not is_context(scene, each)
@@ -119,7 +121,7 @@ def call(scene: Scene, node: e.Call) -> Phrase:
     has_only_an_owner = bool(inputs) and [each.name for each in arguments] == [inputs[0].name]
     if has_only_an_owner and word == "for" and not withheld(scene, node.rule, node.arguments):
         owner = arguments[0]
-        if isinstance(present(inputs[0].type), t.RecordType) and not isinstance(bare(owner.value), e.Make):
+        if isinstance(t.present(inputs[0].type), t.RecordType) and not isinstance(bare(owner.value), e.Make):
             short = called.text.removeprefix(f"{naming.headline(owner.name)} ")
             return belonging(scene, Reference(short, node.rule), owner.value)
     return _linked(scene, say("the ", called), node, word)
@@ -170,7 +172,7 @@ def _doer(scene: Scene, name: str) -> b.Input | None:
         return None
     if len(inputs) > 1 and predicate.yes.verb == "is" and predicate.yes.rest.startswith(("a ", "an ")):
         return None  # `is_legal_move(unit, legs)` does not call the unit a move
-    return inputs[0] if isinstance(present(inputs[0].type), t.RecordType | t.KindType) else None
+    return inputs[0] if isinstance(t.present(inputs[0].type), t.RecordType | t.KindType) else None
 
 
 def _verdict(scene: Scene, name: str, holds: bool, owner: Phrase | None) -> tuple[Phrase, str]:

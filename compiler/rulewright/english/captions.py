@@ -9,7 +9,7 @@ from rulewright.checking import expressions as e
 from rulewright.checking import types as t
 from rulewright.english import calls, naming
 from rulewright.english.arguments import applied, loop_names
-from rulewright.english.figures import bare, present
+from rulewright.english.figures import bare
 from rulewright.english.folding import replaced
 from rulewright.english.layout import opened
 from rulewright.english.nouns import Narrator
@@ -58,7 +58,7 @@ def _topic(node: e.Expression) -> e.Expression | None:
         case e.Field(subject) | e.Has(subject):
             inner = bare(subject)
             is_made = isinstance(inner, e.Call | e.Make | e.With) and isinstance(
-                present(inner.type), t.RecordType
+                t.present(inner.type), t.RecordType
             )
             return inner if is_made else _topic(inner)
         case _:
@@ -67,7 +67,7 @@ def _topic(node: e.Expression) -> e.Expression | None:
 
 def _topic_first(scene: Narrator, question: e.Expression, topic: e.Expression) -> Phrase:
     """'Cast for a wizard and 2 dice: the chance that the result is miscast'."""
-    record = present(topic.type)
+    record = t.present(topic.type)
     name = record.name if isinstance(record, t.RecordType) and not isinstance(topic, e.Call) else "result"
     stand_in = e.Local(e.Variable(name, name, "step", topic.span), type=topic.type, span=topic.span)
     rest = replaced(question, lambda node: stand_in if node is topic else None)

@@ -6,7 +6,7 @@ from rulewright.checking import book as b
 from rulewright.checking import expressions as e
 from rulewright.checking import types as t
 from rulewright.english import calls, effects, lists, naming
-from rulewright.english.figures import bare, flag_value, is_none, present
+from rulewright.english.figures import bare, flag_value, is_none
 from rulewright.english.folding import patched
 from rulewright.english.layout import closed, opened
 from rulewright.english.phrases import Level, Part, Phrase, at_most, inline, say, separated, series
@@ -51,7 +51,7 @@ def cell(scene: Scene, node: e.Expression, wanted: t.Type | None) -> Phrase:
 
 def _may_be_a_dash(type: t.Type | None) -> bool:
     """Whether the column has a dash with another meaning: `never`, or an empty list."""
-    return type is not None and (present(type) == t.TARGET or isinstance(present(type), t.ListType))
+    return type is not None and (t.present(type) == t.TARGET or isinstance(t.present(type), t.ListType))
 
 
 def _gives_effects(type: t.Type) -> bool:
@@ -71,7 +71,7 @@ def _effects(scene: Scene, node: e.Expression) -> Phrase:
 def fields(scene: Scene, node: e.Expression) -> list[tuple[b.Input, e.Expression, bool]]:
     """Each field of a record, its value, and whether that was given rather than left to the default."""
     node = patched(bare(patched(node)))
-    record = present(node.type)
+    record = t.present(node.type)
     if not isinstance(record, t.RecordType):
         return []
     declared = scene.inputs(record.name)

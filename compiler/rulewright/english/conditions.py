@@ -6,7 +6,7 @@ from rulewright.checking import expressions as e
 from rulewright.checking import types as t
 from rulewright.checking.walk import rolls_dice
 from rulewright.english import calls, dice, lists, naming
-from rulewright.english.figures import bare, figure, flag_value, is_empty, is_none, present, whole_number
+from rulewright.english.figures import bare, figure, flag_value, is_empty, is_none, whole_number
 from rulewright.english.folding import patched
 from rulewright.english.phrases import (
     Level,
@@ -52,7 +52,7 @@ def clause(scene: Scene, node: e.Expression, holds: bool) -> Phrase:
         case e.SpecialInput(special, name):
             return say(scene.letter(special, name), " is yes" if holds else " is no", level=Level.TERM)
         case e.Field(subject, name):
-            record = present(subject.type)
+            record = t.present(subject.type)
             owner = scene.term(subject)
             return flag_clause(name, holds, owner, record.name if isinstance(record, t.RecordType) else None)
         case e.ValueRef(name):
@@ -217,7 +217,7 @@ def _absence(scene: Scene, node: e.Expression, absent: bool, optional: bool) -> 
     if isinstance(inner, e.Field | e.Local) and (optional or not could_be_either):
         if isinstance(inner, e.Field):
             text = field_words(inner.name, inner.type)
-            record = present(inner.subject.type)
+            record = t.present(inner.subject.type)
             name = Reference(text, record.name, inner.name) if isinstance(record, t.RecordType) else text
             some = "some" if naming.is_plural(text) else naming.article_for(text)
             have = "have" if scene.is_plural(inner.subject) else "has"

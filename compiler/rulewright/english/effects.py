@@ -9,7 +9,7 @@ from rulewright.checking import expressions as e
 from rulewright.checking import types as t
 from rulewright.checking.walk import children
 from rulewright.english import naming
-from rulewright.english.figures import bare, figure, present, whole_number
+from rulewright.english.figures import bare, figure, whole_number
 from rulewright.english.folding import filled_in, patched
 from rulewright.english.phrases import Level, Phrase, at_most, say, series
 from rulewright.english.scene import Scene
@@ -57,9 +57,9 @@ def effect(scene: Scene, declaration: b.Effect, node: e.Make) -> tuple[Phrase, l
 def _as_type(value: e.Expression, type: t.Type) -> e.Expression:
     """A literal prints in a sentence with the unit of the input that it was given for."""
     number = whole_number(value)
-    if number is None or not isinstance(present(type), t.Whole):
+    if number is None or not isinstance(t.present(type), t.Whole):
         return value
-    return e.Constant(number, type=present(type), span=value.span)
+    return e.Constant(number, type=t.present(type), span=value.span)
 
 
 def _fits_in_sentence(value: e.Expression) -> bool:

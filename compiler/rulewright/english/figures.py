@@ -40,15 +40,11 @@ def is_empty(node: e.Expression) -> bool:
     return isinstance(node, e.List) and not node.items
 
 
-def present(type: t.Type) -> t.Type:
-    return type.inner if isinstance(type, t.OptionalType) else type
-
-
 def figure(node: e.Expression, wanted: t.Type | None = None) -> str | None:
     """A plain number takes the unit of the place that wants it: 9 as a range is 9"."""
     node = bare(node)
     if (number := whole_number(node)) is not None and not isinstance(node.type, t.Fractional):
-        unit = present(wanted) if wanted else None
+        unit = t.present(wanted) if wanted else None
         return _with_unit(number, unit if isinstance(unit, t.Whole) and unit.unit != "number" else node.type)
     match node:
         case e.Constant(value) if isinstance(value, int | Fraction) and not isinstance(value, bool):
@@ -67,7 +63,7 @@ def figure(node: e.Expression, wanted: t.Type | None = None) -> str | None:
 
 
 def _with_unit(number: int, type: t.Type) -> str:
-    match present(type):
+    match t.present(type):
         case t.Whole("inches"):
             return f'{number}"'
         case t.Whole("points"):

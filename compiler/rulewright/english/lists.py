@@ -10,7 +10,7 @@ from rulewright.checking import expressions as e
 from rulewright.checking import types as t
 from rulewright.checking.walk import descendants
 from rulewright.english import naming
-from rulewright.english.figures import bare, present, whole_number
+from rulewright.english.figures import bare, whole_number
 from rulewright.english.phrases import (
     Level,
     Outline,
@@ -30,7 +30,7 @@ from rulewright.english.vocabulary import PLURAL_VERBS
 
 
 def item_type(type: t.Type | None) -> t.Type | None:
-    return listed.item if type and isinstance(listed := present(type), t.ListType) else None
+    return listed.item if type and isinstance(listed := t.present(type), t.ListType) else None
 
 
 def written_out(scene: Scene, node: e.List, wanted: t.Type | None) -> Phrase:
@@ -184,7 +184,7 @@ def _each_field(scene: Scene, node: e.Comprehension, word: str, link: str) -> Ph
         return None
     if item.type is t.FLAG:
         return None
-    loop, record = node.loops[0], present(item.subject.type)
+    loop, record = node.loops[0], t.present(item.subject.type)
     field = Reference(
         field_words(item.name, item.type), record.name if isinstance(record, t.RecordType) else "", item.name
     )

@@ -12,7 +12,7 @@ from rulewright.checking import expressions as e
 from rulewright.checking import types as t
 from rulewright.checking.walk import layers
 from rulewright.english import arguments, calls, conditions, dice, effects, lists, naming, sums
-from rulewright.english.figures import bare, figure, flag_value, present
+from rulewright.english.figures import bare, figure, flag_value
 from rulewright.english.folding import patched, uses_of_usual
 from rulewright.english.phrases import (
     Level,
@@ -229,7 +229,7 @@ def _closed(condition: Phrase) -> Phrase:
 
 
 def _record_name(subject: e.Expression) -> str:
-    record = present(subject.type)
+    record = t.present(subject.type)
     return record.name if isinstance(record, t.RecordType) else ""
 
 

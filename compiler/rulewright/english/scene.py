@@ -14,7 +14,7 @@ from rulewright.checking import types as t
 from rulewright.checking.walk import inputs_of, statements
 from rulewright.english import naming
 from rulewright.english import vocabulary as v
-from rulewright.english.figures import bare, present
+from rulewright.english.figures import bare
 from rulewright.english.phrases import Level, Part, Phrase, at_most, inline, say, stated
 from rulewright.english.text import Reference, Run, Term, plain
 from rulewright.names import default_title, name_from
@@ -97,8 +97,8 @@ class Scene(ABC):
 
     def visiting(self, loop: e.Loop) -> Self:
         """Inside a loop. An item with a letter for a name is called after its type: "each weapon"."""
-        items = present(loop.items.type)
-        type = present(items.item) if isinstance(items, t.ListType) else items
+        items = t.present(loop.items.type)
+        type = t.present(items.item) if isinstance(items, t.ListType) else items
         called = naming.noun_for(loop.variable.name, type).text.removeprefix("special ")
         if len(loop.variable.name) == 1:
             by_type = (
@@ -136,7 +136,7 @@ class Scene(ABC):
         is_state = predicate.yes.verb in ("is", "was") and not predicate.yes.rest.endswith("ing")
         if predicate.subject or is_state or naming.is_order(name) or naming.is_plural(first.name):
             return None
-        has_rival = any(isinstance(present(each.type), t.RecordType) for each in self.rule.inputs[1:])
+        has_rival = any(isinstance(t.present(each.type), t.RecordType) for each in self.rule.inputs[1:])
         if has_rival and predicate.yes.verb not in ("may", "must", "can"):
             return None
         # It must not read the same as a field, a rule or another step.
@@ -176,7 +176,7 @@ class Scene(ABC):
 def field_words(name: str, type: t.Type) -> str:
     """Numbers and kinds on a profile take capitals, as characteristics do: Movement, but mount."""
     noun = naming.noun_for(name, type).text
-    is_characteristic = isinstance(present(type), t.Whole) or present(type) is t.AMOUNT
+    is_characteristic = isinstance(t.present(type), t.Whole) or t.present(type) is t.AMOUNT
     as_named = noun == " ".join(naming.words_of(name)) or name in v.QUALIFIERS
     return naming.headline(name) if is_characteristic and as_named else noun
 

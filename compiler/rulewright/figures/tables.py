@@ -16,10 +16,10 @@ from rulewright.checking.types import (
     TEXT,
     KindType,
     ListType,
-    OptionalType,
     RecordType,
     Type,
     Whole,
+    present,
 )
 from rulewright.english import English, Words
 from rulewright.english.folding import patched
@@ -98,7 +98,7 @@ class Tables:
         return Grid(tuple(axes), cells)
 
     def fields(self, owner: b.Table | b.Catalogue, node: e.Expression) -> dict[str, Entry]:
-        type = node.type.inner if isinstance(node.type, OptionalType) else node.type
+        type = present(node.type)
         record = self._book.declarations[type.name] if isinstance(type, RecordType) else None
         if not isinstance(record, b.Record):
             return {}
@@ -181,7 +181,7 @@ class Tables:
         """A value in the style of a table, where `never` is a dash and a flag is Yes or No."""
         answer = answer_of(value, type, self._book)
         source = None if source is None else patched(source)
-        inner = type.inner if isinstance(type, OptionalType) else type
+        inner = present(type)
         if value is None or inner is FLAG:
             source = e.Constant(value, type=type, span=NOWHERE)
         elif answer.data is None:

@@ -140,5 +140,5 @@ class Vocabulary:
 
 
 def record_in(type: t.Type | None) -> str | None:
-    inner = type.inner if isinstance(type, t.OptionalType) else type
+    inner = t.present(type) if type else None
     return inner.name if isinstance(inner, t.RecordType) else None

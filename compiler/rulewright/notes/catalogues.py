@@ -10,7 +10,7 @@ from attrs import evolve
 from rulewright.checking import book as b
 from rulewright.checking import expressions as e
 from rulewright.checking import walk
-from rulewright.checking.types import POINTS, SPECIALS, OptionalType, RecordType
+from rulewright.checking.types import POINTS, SPECIALS, OptionalType, RecordType, present
 from rulewright.english.figures import is_none
 from rulewright.english.folding import patched
 from rulewright.english.text import Reference
@@ -38,7 +38,7 @@ _MOST_NEW_ROWS_TOLD = 3  # more, if they have several columns, are easier to rea
 
 def record_of(side: Side, owner: b.Table | b.Catalogue) -> b.Record:
     result = RecordType(owner.record) if isinstance(owner, b.Catalogue) else owner.result_type
-    result = result.inner if isinstance(result, OptionalType) else result
+    result = present(result)
     assert isinstance(result, RecordType)
     record = side.book.declarations[result.name]
     assert isinstance(record, b.Record)

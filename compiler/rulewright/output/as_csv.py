@@ -11,7 +11,7 @@ from rulewright.addresses import book_folder
 from rulewright.checking import book as b
 from rulewright.checking import expressions as e
 from rulewright.checking import walk
-from rulewright.checking.types import TEXT, KindType, ListType, OptionalType, Type, Whole
+from rulewright.checking.types import TEXT, KindType, ListType, Type, Whole, present
 from rulewright.figures import Answer, Entry
 from rulewright.figures.tables import is_written_out
 from rulewright.pipeline import Compiled
@@ -143,7 +143,7 @@ class _Writer:
             yield "" if source is None else self._cell(source, entries[field.name], field.type)
 
     def _cell(self, node: e.Expression, entry: Entry, type: Type) -> str:
-        inner = type.inner if isinstance(type, OptionalType) else type
+        inner = present(type)
         if entry.answer is None:
             if inner is TEXT:
                 raise NoRows("a text cell depends on dice or on its keys")

@@ -105,7 +105,7 @@ def _methods(context: Context, declaration: b.Record | b.Effect | b.Special) -> 
 
 
 def _holds_specials(type: t.Type) -> bool:
-    return (type.inner if isinstance(type, t.OptionalType) else type) in (t.SPECIALS, t.SPECIAL)
+    return t.present(type) in (t.SPECIALS, t.SPECIAL)
 
 
 def catalogue_class(context: Context, catalogue: b.Catalogue, doc: list[Statement]) -> list[Statement]:

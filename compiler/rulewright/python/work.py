@@ -33,7 +33,7 @@ class Load(NamedTuple):
 
 def is_sizeable(type: t.Type) -> bool:
     """Whether a value of this type can be of any size."""
-    type = type.inner if isinstance(type, t.OptionalType) else type
+    type = t.present(type)
     return type in (t.TEXT, t.EFFECT, t.SPECIAL) or isinstance(type, t.ListType | t.RecordType)
 
 
