@@ -22,10 +22,11 @@ from rulewright.limits import STEPS
 from rulewright.linking.model import Entry
 from rulewright.source import Span
 from rulewright.syntax import nodes
+from rulewright.syntax import walk as untyped
 
 
 def check_rule(context: Context, entry: Entry, rule: nodes.Rule) -> b.Rule | None:
-    if beyond := next(islice(_statements(rule.body), STEPS, None), None):
+    if beyond := next(islice(untyped.statements(rule.body), STEPS, None), None):
         message = f"`{entry.name}` has more than {STEPS} steps, which is the limit."
         context.report("limit", beyond.span, message, "Split it into several rules.")
         return None
@@ -65,19 +66,12 @@ def check_rule(context: Context, entry: Entry, rule: nodes.Rule) -> b.Rule | Non
 
 
 def amendable(rule: nodes.Rule) -> list[str]:
-    steps = [step.name.text for step in _statements(rule.body) if isinstance(step, nodes.Step)]
+    steps = untyped.step_names(rule.body)
     return list(dict.fromkeys([*steps, *(["result"] if rule.result else [])]))
 
 
-def _statements(body: tuple[nodes.Statement, ...]) -> Iterator[nodes.Statement]:
-    for statement in body:
-        yield statement
-        if isinstance(statement, nodes.Repeat):
-            yield from _statements(statement.body)
-
-
 def _names(body: tuple[nodes.Statement, ...]) -> Iterator[str]:
-    for statement in _statements(body):
+    for statement in untyped.statements(body):
         if isinstance(statement, nodes.Step):
             yield statement.name.text
         elif isinstance(statement, nodes.Repeat) and isinstance(statement.over, nodes.For):

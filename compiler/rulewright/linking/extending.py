@@ -10,6 +10,7 @@ from attrs import evolve
 from rulewright.diagnostics import DiagnosticError, Label, did_you_mean, error
 from rulewright.source import NOWHERE, Span
 from rulewright.syntax import nodes
+from rulewright.syntax.walk import statements, step_names
 
 _TAKES: dict[type[nodes.Named], tuple[set[str], str]] = {
     nodes.Value: (set(), "To change it, write `amend {name}: ...`."),
@@ -68,18 +69,6 @@ def added_nodes(change: nodes.Extend) -> Iterator[nodes.Node]:
     yield from (*change.members, *change.inputs, *change.carries, *statements(change.body))
     yield from (*traits.amends, *traits.grants, *traits.stacks_into, *traits.after)
     yield from (*about.prose.parts, *about.examples, *about.shows, *about.rulings)
-
-
-def statements(body: Sequence[nodes.Statement]) -> Iterator[nodes.Statement]:
-    """Every statement, those inside `repeat` too, top to bottom."""
-    for statement in body:
-        yield statement
-        if isinstance(statement, nodes.Repeat):
-            yield from statements(statement.body)
-
-
-def step_names(body: Sequence[nodes.Statement]) -> list[str]:
-    return [statement.name.text for statement in statements(body) if isinstance(statement, nodes.Step)]
 
 
 def joined_about(abouts: Sequence[nodes.About]) -> nodes.About:

@@ -8,9 +8,9 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Sequence
 
-from rulewright.linking.extending import step_names
 from rulewright.names import name_from
 from rulewright.syntax import nodes
+from rulewright.syntax.walk import children, step_names
 
 Hidden = frozenset[str]
 
@@ -27,7 +27,7 @@ def keeps_usual(expression: nodes.Expression) -> bool:
         node = pending.pop()
         if isinstance(node, nodes.Word) and node.word in ("usual", "again"):
             return True
-        pending.extend(nodes.children(node))
+        pending.extend(children(node))
     return False
 
 
@@ -113,7 +113,7 @@ class _Scan:
             case nodes.Named():
                 self.read_declaration(node)
             case _:
-                self.visit(hidden, *nodes.children(node))
+                self.visit(hidden, *children(node))
 
     def read_loops(self, loops: Iterable[nodes.For], hidden: Hidden) -> Hidden:
         for loop in loops:

@@ -12,7 +12,7 @@ from rulewright.names import name_from
 from rulewright.source import Span
 from rulewright.syntax import nodes
 from rulewright.syntax.cells import read_cell
-from rulewright.syntax.nodes import children
+from rulewright.syntax.walk import children
 
 
 class Occurrence(NamedTuple):

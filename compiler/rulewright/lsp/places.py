@@ -14,7 +14,7 @@ from rulewright.drawing import place
 from rulewright.reading import BookFiles, folders
 from rulewright.source import Source, Span
 from rulewright.syntax import nodes
-from rulewright.syntax.nodes import children
+from rulewright.syntax.walk import children
 
 _SEVERITIES = {"error": types.DiagnosticSeverity.Error, "warning": types.DiagnosticSeverity.Warning}
 

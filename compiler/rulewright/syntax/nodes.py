@@ -5,7 +5,6 @@ Spans take no part in equality, so two files that differ only in layout and comm
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from fractions import Fraction
 from typing import Literal
 
@@ -559,14 +558,3 @@ Item = Declaration | Patch | BookHeader | ChapterHeader | Release | Example | Sh
 @frozen
 class File(Node):
     items: tuple[Item, ...]
-
-
-def children(node: Node) -> Iterator[Node]:
-    """The nodes that stand directly in this one."""
-    names: tuple[str, ...] = node.__match_args__
-    for name in names:
-        value = getattr(node, name)
-        if isinstance(value, Node):
-            yield value
-        elif isinstance(value, tuple):
-            yield from (item for item in value if isinstance(item, Node))

@@ -8,6 +8,7 @@ from rulewright.diagnostics import DiagnosticError
 from rulewright.source import Source, Span
 from rulewright.syntax import nodes
 from rulewright.syntax.tokens import CLOSERS, OPENERS, Token, fault
+from rulewright.syntax.walk import children
 
 _NESTING = nodes.Expression | nodes.ListOf | nodes.OrNone
 # A tree is never deeper than its line has tokens, plus the `cases` blocks that the line stands in.
@@ -69,7 +70,7 @@ def check_depth(tree: nodes.Node) -> None:
         depth += isinstance(node, _NESTING)
         if depth > limits.EXPRESSION_DEPTH:
             raise too_deep(node.span)
-        waiting += ((child, depth) for child in nodes.children(node))
+        waiting += ((child, depth) for child in children(node))
 
 
 def check_loops(loops: Sequence[nodes.For]) -> tuple[nodes.For, ...]:
