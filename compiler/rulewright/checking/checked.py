@@ -19,7 +19,8 @@ from rulewright.checking.index import Index, amended_rules
 from rulewright.checking.inference import new_scope
 from rulewright.checking.prose import Writer
 from rulewright.checking.ranges import Ranges
-from rulewright.checking.reuse import interface, reached
+from rulewright.checking.reuse import interface
+from rulewright.checking.walk import reached
 from rulewright.diagnostics import Diagnostic, Label, has_errors
 from rulewright.linking import link_file
 from rulewright.linking.model import LinkedBook, LinkedPatch, Origin
@@ -54,6 +55,10 @@ class Checked:
     def callers(self) -> dict[str, list[str]]:
         """A declaration -> those whose logic needs it."""
         return _inverted((name, findings.needs) for name, findings in self.findings.items())
+
+    def with_callers(self, names: Iterable[str]) -> set[str]:
+        """These declarations, and all that call them at any remove."""
+        return reached(names, lambda name: self.callers.get(name, ()))
 
     def _context(self) -> Context:
         # Nothing is left to type on demand: what is missing has had its error reported.
@@ -99,7 +104,7 @@ def check(
     if base is not None:
         # A changed figure moves what is in range, and what prose may quote, in declarations it never touched.
         nearby = {caller for name in linked.changed for caller in base.callers.get(name, ())}
-        more = nearby if owner.patch else reached(nearby, base.callers)
+        more = nearby if owner.patch else base.with_callers(nearby)
         names = [*names, *sorted(more.difference(names))]
 
     def book_before(count: int) -> tuple[LinkedBook, b.Book] | None:
@@ -183,7 +188,7 @@ def _type_changes(linked: LinkedBook, base: Checked) -> tuple[Context, list[str]
         if not users:
             return context, names, broken
         # Taking their callers at once keeps a long chain from being typed over and over.
-        stale |= reached(users, base.callers)
+        stale |= base.with_callers(users)
 
 
 def _blamed(context: Context, name: str) -> Iterator[Diagnostic]:

@@ -8,6 +8,7 @@ from itertools import combinations
 from rulewright.checking import book as b
 from rulewright.checking.amendments import Layer, patch_layers, report_too_many
 from rulewright.checking.context import Context
+from rulewright.checking.walk import reached
 from rulewright.diagnostics import Label, warning
 from rulewright.limits import AMENDMENTS
 from rulewright.linking.mentions import keeps_usual
@@ -90,12 +91,8 @@ def _name(layer: Layer) -> str:
 
 
 def _comes_after(context: Context, name: str) -> set[str]:
-    found: set[str] = set()
-    pending = [name]
-    while pending:
-        current = pending.pop()
+    def after(current: str) -> list[str]:
         special = context.declaration(current, context.linked.entries[current].declaration.name.span)
-        new = set(special.after) - found if isinstance(special, b.Special) else set()
-        found |= new
-        pending += sorted(new)
-    return found
+        return sorted(set(special.after)) if isinstance(special, b.Special) else []
+
+    return reached(after(name), after)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable
 
 from rulewright.checking import book as b
 from rulewright.checking.walk import inputs_of, statements
@@ -37,15 +37,3 @@ def interface(declaration: b.Declaration | None) -> set[Hashable]:
         case b.Special():
             facts.add(("after", declaration.after))
     return facts
-
-
-def reached(names: Iterable[str], neighbours: Mapping[str, Iterable[str]]) -> set[str]:
-    """The names and all that they lead to."""
-    found = set(names)
-    pending = list(found)
-    while pending:
-        for name in neighbours.get(pending.pop(), ()):
-            if name not in found:
-                found.add(name)
-                pending.append(name)
-    return found

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import assert_never
 
 from rulewright.checking import book as b
@@ -218,3 +218,15 @@ def is_executable(declaration: b.Declaration) -> bool:
             return bool(declaration.amends or declaration.grants or declaration.stacks_into)
         case _:
             return True
+
+
+def reached(names: Iterable[str], leads_to: Callable[[str], Iterable[str]]) -> set[str]:
+    """The names and all that they lead to."""
+    pending = list(names)
+    found = set(pending)
+    while pending:
+        for name in leads_to(pending.pop()):
+            if name not in found:
+                found.add(name)
+                pending.append(name)
+    return found

@@ -23,13 +23,7 @@ def names_in(*roots: e.Expression) -> set[str]:
 
 def reached_from(book: b.Book, *roots: e.Expression) -> set[str]:
     """The declarations that working the expressions out can touch."""
-    found = names_in(*roots)
-    pending = list(found)
-    while pending:
-        more = names_in(*walk.logic_of(book.declarations[pending.pop()])) - found
-        found |= more
-        pending += more
-    return found
+    return walk.reached(names_in(*roots), lambda name: names_in(*walk.logic_of(book.declarations[name])))
 
 
 def _alike(now: b.Declaration, before: b.Declaration | None) -> bool:
