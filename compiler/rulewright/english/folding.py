@@ -5,35 +5,18 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable, Mapping
 from itertools import islice
-from typing import Any, cast
 
 import attrs
 
 from rulewright.checking import expressions as e
 from rulewright.checking import types as t
+from rulewright.checking.rewriting import with_children
 from rulewright.checking.walk import children, descendants, layers
 from rulewright.english.figures import bare, flag_value, whole_number
 
 _OPERATORS: dict[str, Callable[[int, int], int]] = {"+": operator.add, "-": operator.sub, "*": operator.mul}
 _LARGEST_FOLDED = 10**15
 _MOST_PARTS_REPEATED = 12
-
-
-def with_children(node: e.Expression, change: Callable[[e.Expression], e.Expression]) -> e.Expression:
-    """A copy in which each expression directly inside has been changed."""
-
-    def changed(value: Any) -> Any:
-        if isinstance(value, e.Typed):
-            return change(cast("e.Expression", value))
-        if isinstance(value, e.Branch | e.Loop | e.Argument):
-            return copied(value)
-        return tuple(map(changed, value)) if type(value) is tuple else value
-
-    def copied(part: Any) -> Any:
-        names = [field.name for field in attrs.fields(type(part))]
-        return attrs.evolve(part, **{name: changed(getattr(part, name)) for name in names})
-
-    return cast("e.Expression", copied(node)) if children(node) else node
 
 
 def filled_in(node: e.Expression, known: Mapping[str, e.Expression]) -> e.Expression:
