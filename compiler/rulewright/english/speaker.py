@@ -46,7 +46,7 @@ class English:
         """A line for each amendment that a special makes to it, in the order in which they apply."""
         return tuple(declarations.changed_by(self._scene, rule))
 
-    def phrase(self, node: e.Expression, within: b.Declaration | None = None) -> Words:
+    def phrase(self, node: e.Expression) -> Words:
         """On one line. A flag is a statement: "the unit has charged"."""
         is_statement = node.type is FLAG and not isinstance(node, e.Constant)
         return inline(self._scene.clause(node) if is_statement else self._scene.noun(node))
@@ -95,7 +95,7 @@ class English:
         wanted = within.result_type if isinstance(within, b.Table | b.Rule) else node.type
         return inline(cells.cell(self._scene, filled_in(node, known) if known else node, wanted))
 
-    def fields(self, node: e.Expression, within: b.Declaration | None = None) -> dict[str, Words]:
+    def fields(self, node: e.Expression) -> dict[str, Words]:
         """Every field of a record, as a table prints it."""
         return {
             field.name: inline(cells.cell(self._scene, value, field.type))

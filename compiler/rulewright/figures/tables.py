@@ -118,7 +118,7 @@ class Tables:
                 }
         except RuleError:
             pass  # field by field, below, the one at fault says so
-        spoken = self._english.fields(node, within=owner)
+        spoken = self._english.fields(node)
         return {
             field.name: Entry(spoken.get(field.name, ()), None)
             if (source := sources[field.name]) is None

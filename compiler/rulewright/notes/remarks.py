@@ -131,10 +131,7 @@ def difference(sides: Sides, before: Datum, after: Datum, *, follow: bool) -> Di
     if same_value and (not (before.is_given and after.is_given) or (is_plain and now.answer)):
         return None
     # It prints as it did, so the note must say how it is worked out.
-    spelled = [
-        side.english.phrase(each.node, each.within)
-        for side, each in ((sides.old, before), (sides.new, after))
-    ]
+    spelled = sides.old.english.phrase(before.node), sides.new.english.phrase(after.node)
     return Difference(Entry(spelled[0], None), Entry(spelled[1], None), Cause.OWN)
 
 

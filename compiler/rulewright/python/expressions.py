@@ -216,8 +216,7 @@ class ExpressionWriter(Scope):
 
         if require.message is not None:
             return p.call("rt.RuleError", self.code(require.message), self.place)
-        rule = self.context.declarations.get(self.where.partition(".")[0])
-        wanted = plain(self.context.english.phrase(require.condition, rule))
+        wanted = plain(self.context.english.phrase(require.condition))
         return p.call("rt.RuleError", p.string(f"This rule requires that {wanted}."), self.place)
 
     def checked(self, node: e.Expression, declared: t.Type, what: str) -> Code:
