@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
-from typing import Literal
+from typing import Literal, NoReturn
 
 from attrs import frozen
 
@@ -45,6 +45,10 @@ def warning(code: str, span: Span, message: str, hint: str | None = None, *label
     return Diagnostic(code, "warning", span, message, hint, labels)
 
 
+def refuse(code: str, span: Span, message: str, hint: str | None, *labels: Label) -> NoReturn:
+    raise DiagnosticError(error(code, span, message, hint, *labels))
+
+
 def has_errors(diagnostics: Iterable[Diagnostic]) -> bool:
     return any(diagnostic.severity == "error" for diagnostic in diagnostics)
 
@@ -59,3 +63,8 @@ def listed(words: Iterable[str], conjunction: str = "and") -> str:
     """'a', 'a and b', 'a, b and c'."""
     *first, last = list(words) or [""]
     return f"{', '.join(first)} {conjunction} {last}" if first else last
+
+
+def counted(count: int, noun: str) -> str:
+    """'1 book', '1,200 books'."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

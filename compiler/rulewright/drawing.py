@@ -58,10 +58,6 @@ def place(span: Span) -> str:
     return f"{path}:{span.line}:{span.column}" if span.source.text else path
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def draw(diagnostic: Diagnostic) -> Iterator[Drawn]:
     """The lines of one diagnostic."""
     style: Style = "bad" if diagnostic.severity == "error" else "warn"

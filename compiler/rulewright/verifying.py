@@ -15,9 +15,8 @@ from rulewright.figures.working import Figures
 from rulewright.linking.model import LinkedPatch, Origin, PatchRef
 from rulewright.pipeline import NOBODY, Compiled
 
-OnProgress = Callable[
-    [str, int, int], None
-]  # what is being done, how much of it is done, and out of how much
+# Told what is being done, how much of it is done, and out of how much.
+OnProgress = Callable[[str, int, int], None]
 
 # Each patch taken alone has a book of its own, so keeping them all would take quadratic memory.
 _MOST_DECLARATIONS_KEPT = 150_000

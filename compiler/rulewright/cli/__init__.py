@@ -13,8 +13,8 @@ import click
 from rulewright import __version__
 from rulewright.cli.options import examples
 from rulewright.cli.terminal import diagnostics_json, print_json, report, say
-from rulewright.diagnostics import Diagnostic, DiagnosticError, error
-from rulewright.drawing import counted, short_path
+from rulewright.diagnostics import Diagnostic, DiagnosticError, counted, error
+from rulewright.drawing import short_path
 from rulewright.errors import RulesError
 from rulewright.source import NOWHERE
 

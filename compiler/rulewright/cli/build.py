@@ -19,8 +19,7 @@ from rulewright.cli.options import (
     with_option,
 )
 from rulewright.cli.terminal import diagnostics_json, paint, print_json, progress, report, say
-from rulewright.diagnostics import has_errors, listed
-from rulewright.drawing import counted
+from rulewright.diagnostics import counted, has_errors, listed
 from rulewright.errors import Refusal, RulesError
 
 if TYPE_CHECKING:

@@ -7,7 +7,8 @@ import click
 
 from rulewright.cli.options import book_option, examples, json_option, rules_option, with_option
 from rulewright.cli.terminal import paint, print_json, say
-from rulewright.drawing import counted, short_path
+from rulewright.diagnostics import counted
+from rulewright.drawing import short_path
 from rulewright.errors import Refusal
 
 if TYPE_CHECKING:

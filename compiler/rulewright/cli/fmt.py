@@ -8,8 +8,8 @@ import click
 
 from rulewright.cli.options import examples, json_option, rules_option
 from rulewright.cli.terminal import diagnostics_json, print_json, report, say
-from rulewright.diagnostics import Diagnostic, DiagnosticError
-from rulewright.drawing import counted, short_path
+from rulewright.diagnostics import Diagnostic, DiagnosticError, counted
+from rulewright.drawing import short_path
 from rulewright.errors import RulesError
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from rulewright import limits
 from rulewright.checking import book as b
 from rulewright.checking import expressions as e
 from rulewright.checking.types import Fractional, Type
-from rulewright.drawing import counted
+from rulewright.diagnostics import counted
 from rulewright.figures.answers import answer_of
 from rulewright.figures.model import Answer, Axis, Shown, Spread, Worked
 from rulewright.figures.running import Runner

@@ -7,7 +7,7 @@ from typing import NoReturn, assert_never
 
 from attrs import evolve
 
-from rulewright.diagnostics import Diagnostic, DiagnosticError, Label, did_you_mean, error
+from rulewright.diagnostics import Diagnostic, DiagnosticError, Label, did_you_mean, error, refuse
 from rulewright.linking import cells
 from rulewright.linking.claims import Action, Address, Aspect, Claim
 from rulewright.linking.contents import WrittenPatch
@@ -277,7 +277,7 @@ class Application:
             _check_not_an_old_name(draft, change.name)
         if new != old and any(member.text == new for member in kind.members):
             message = f"`{draft.name}` has a member named `{new}` already."
-            _refuse("duplicate-name", change.name.span, message, "Choose another name.")
+            refuse("duplicate-name", change.name.span, message, "Choose another name.")
         part = (_first_member_name(draft, old), Aspect.NAME)
         self._claim(draft, part, "renames", f".{old}", change.target.span)
         members = (evolve(member, text=new) if member.text == old else member for member in kind.members)
@@ -325,21 +325,17 @@ def _present_part(draft: Draft, part: nodes.Name) -> str:
     if name not in names:
         removal = draft.removed_parts.get(name)
         hint = f"The patch `{removal.patch}` removed it." if removal else did_you_mean(name, names)
-        _refuse("unknown-name", part.span, f"`{draft.name}` has no {what} named `{name}`.", hint)
+        refuse("unknown-name", part.span, f"`{draft.name}` has no {what} named `{name}`.", hint)
     return name
 
 
 def _check_not_an_old_name(kind: Draft, member: nodes.Name) -> None:
     if present := kind.renamed_members.get(member.text):
         message = f"`{member.text}` is the old name of `{kind.name}.{present}`, and still stands for it."
-        _refuse("duplicate-name", member.span, message, "Choose another name.")
+        refuse("duplicate-name", member.span, message, "Choose another name.")
 
 
 def _cannot(verb: str, draft: Draft, path: nodes.Path, parts: str) -> NoReturn:
     message = f"`{draft.name}` is {sort_of(draft.declaration)}, and a patch cannot {verb} this part of it."
     hint = f"`{verb}` takes a whole declaration, {parts}. Otherwise write it out anew with `replace`."
-    _refuse("type-mismatch", path.span, message, hint)
-
-
-def _refuse(code: str, span: Span, message: str, hint: str | None) -> NoReturn:
-    raise DiagnosticError(error(code, span, message, hint))
+    refuse("type-mismatch", path.span, message, hint)

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import NoReturn
 
 from attrs import evolve
 
-from rulewright.diagnostics import DiagnosticError, Label, did_you_mean, error
+from rulewright.diagnostics import Label, did_you_mean, refuse
 from rulewright.source import NOWHERE, Span
 from rulewright.syntax import nodes
 from rulewright.syntax.walk import statements, step_names
@@ -113,15 +112,15 @@ def _check_fit(declaration: nodes.Declaration, change: nodes.Extend) -> None:
     for part, (present, words) in given.items():
         if present and part not in takes:
             message = f"`{name}` is {sort_of(declaration)}, so it cannot be extended with {words}."
-            _refuse("type-mismatch", change.name.span, message, hint.format(name=name))
+            refuse("type-mismatch", change.name.span, message, hint.format(name=name))
     if len(change.rows) == 1 and not change.sheet:
         message = f"The first row is the header, so this changes nothing in `{name}`."
-        _refuse(
+        refuse(
             "syntax", change.rows[0].span, message, "Write a row that names the columns, then the new rows."
         )
     if isinstance(declaration, nodes.Rule) and declaration.result is None and change.body:
         message = f"`{name}` is prose alone, so it has no steps to add to."
-        _refuse("type-mismatch", change.name.span, message, f"Write it out whole with `replace rule {name}`.")
+        refuse("type-mismatch", change.name.span, message, f"Write it out whole with `replace rule {name}`.")
 
 
 def _check_new(new: Sequence[nodes.Name], old: Sequence[nodes.Name], change: nodes.Extend, what: str) -> None:
@@ -132,7 +131,7 @@ def _check_new(new: Sequence[nodes.Name], old: Sequence[nodes.Name], change: nod
             hint = "Give this one another name."
             if what == "a field":
                 hint = f"To change its default, write `amend {change.name.text}.{name.text}: ...`."
-            _refuse(
+            refuse(
                 "duplicate-name", name.span, message, hint, Label(known[name.text].span, "the first is here")
             )
 
@@ -146,7 +145,7 @@ def _with_inputs(old: tuple[nodes.Input, ...], change: nodes.Extend, what: str) 
             message = (
                 f"`{new.name.text}` needs a default: what already uses `{change.name.text}` does not give it."
             )
-            _refuse(
+            refuse(
                 "type-mismatch", new.span, message, f"Write `{new.name.text}: {new.type.span.text} = ...`."
             )
     return old + change.inputs
@@ -159,7 +158,7 @@ def _with_steps(rule: nodes.Rule, change: nodes.Extend) -> tuple[nodes.Statement
     body = _inserted(rule.body, step, change.body)
     if body is None:
         hint = did_you_mean(step, step_names(rule.body)) or "Leave `before` out to add just above the result."
-        _refuse("unknown-name", change.before.span, f"`{change.name.text}` has no step named `{step}`.", hint)
+        refuse("unknown-name", change.before.span, f"`{change.name.text}` has no step named `{step}`.", hint)
     return body
 
 
@@ -185,7 +184,3 @@ def _with_traits(special: nodes.Special, change: nodes.Extend) -> nodes.Traits:
         old.after + new.after,
         span=old.span,
     )
-
-
-def _refuse(code: str, span: Span, message: str, hint: str, *labels: Label) -> NoReturn:
-    raise DiagnosticError(error(code, span, message, hint, *labels))
