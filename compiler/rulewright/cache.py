@@ -4,18 +4,24 @@ import hashlib
 import marshal
 import os
 import sys
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from rulewright.writing import write_file
 
-if TYPE_CHECKING:
-    from rulewright.reading import Library
-
 _SEAL_BYTES = hashlib.sha256().digest_size
 _MOST_ENTRIES = 64  # on each shelf
+
+
+class Books(Protocol):
+    """What an entry was made from: a `reading.Library`, which itself reads through this cache."""
+
+    def digests(self) -> dict[str, str | None]: ...
+
+    def matches(self, digests: Mapping[str, str | None]) -> bool: ...
 
 
 def cache_folder() -> Path:
@@ -26,7 +32,7 @@ def cache_folder() -> Path:
     return user_cache_path("rulewright", appauthor=False)
 
 
-def recall(shelf: str, key: object, library: "Library") -> Any:
+def recall(shelf: str, key: object, library: Books) -> Any:
     """What this very compiler stored under the key, if it is whole and its books are unchanged."""
     with suppress(OSError):
         stored = _path(shelf, key).read_bytes()
@@ -36,7 +42,7 @@ def recall(shelf: str, key: object, library: "Library") -> Any:
     return None
 
 
-def remember(shelf: str, key: object, library: "Library", value: Any) -> None:
+def remember(shelf: str, key: object, library: Books, value: Any) -> None:
     """Keeps plain data or code that was made from the books which the library has been asked for."""
     path, content = _path(shelf, key), marshal.dumps((library.digests(), value))
     with suppress(OSError):
