@@ -15,6 +15,7 @@ from textwrap import dedent
 from typing import NamedTuple
 
 from rulewright import cli
+from rulewright.checking import check_text
 from rulewright.drawing import plain_report
 from rulewright.pipeline import Compiled, Compiler
 from rulewright.reading import Library
@@ -50,6 +51,13 @@ def compiled(rules, book=None, patches=()):
         book = names[0] if len(names) == 1 else Path(list(rules)[-1]).parts[0]
     found = compiler.book(book, patches)
     assert found.ok, plain_report(found.diagnostics)
+    return found
+
+
+def checked(text):
+    """One loose file that must have no errors, taken only as far as the checker."""
+    found = check_text(dedent(text))
+    assert [problem.message for problem in found.diagnostics if problem.severity == "error"] == []
     return found
 
 

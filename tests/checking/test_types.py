@@ -1,5 +1,3 @@
-from textwrap import dedent
-
 import pytest
 
 from rulewright.checking import check_text
@@ -8,6 +6,7 @@ from rulewright.checking.types import written
 from rulewright.checking.walk import definition_of, layers
 from rulewright.source import Source
 from rulewright.syntax import parse_expression
+from tests.support import checked
 
 BOOK = """
 kind Troop: foot, horse
@@ -18,12 +17,6 @@ record Unit
   mount: inches or none = none
 value reach = D3 + 1
 """
-
-
-def checked(text):
-    found = check_text(dedent(text))
-    assert [problem.message for problem in found.diagnostics if problem.severity == "error"] == []
-    return found
 
 
 @pytest.mark.parametrize(

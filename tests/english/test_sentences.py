@@ -7,10 +7,11 @@ import pytest
 
 from rulewright import limits
 from rulewright.checking import book as b
-from rulewright.checking import check, check_text
+from rulewright.checking import check
 from rulewright.english import English, Figure, Reference, Term, plain, plain_lines
 from rulewright.linking import Linker
 from rulewright.reading import Library
+from tests.support import checked
 
 FIXTURE = (Path(__file__).parent / "fixtures" / "every-node.rule").read_text(encoding="utf-8")
 TYPES = FIXTURE[: FIXTURE.index("rule charge_range")] + dedent(
@@ -35,9 +36,7 @@ INPUTS = (
 
 
 def book_of(text):
-    checked = check_text(dedent(text))
-    assert [each.message for each in checked.diagnostics if each.severity == "error"] == []
-    return checked.book
+    return checked(text).book
 
 
 def logic(book, name):
@@ -282,17 +281,6 @@ def test_a_step_on_one_line_keeps_its_cases(game):
             "chance(leadership_test(ld)) for ld in 2..10",
             "The chance that a Leadership Test is passed for a given leadership",
         ),
-    ],
-)
-def test_a_caption(question, caption):
-    book = book_of(f"{FIXTURE}\nrule shown\n  > Figures.\n  show {question}\n")
-    show = book.declarations["shown"].about.shows[0]
-    assert plain(English(book).caption(show.question, show.loops)) == caption
-
-
-@pytest.mark.parametrize(
-    ("question", "caption"),
-    [
         ("charge_range(Unit(is_fleeing: true))", "Charge Range for a unit that is fleeing"),
         ("mean(charge_range(Unit()))", "The average Charge Range for an ordinary unit"),
         ("charge_range(Unit(rules: [fear]))", "Charge Range for a unit with Fear"),
@@ -304,8 +292,10 @@ def test_a_caption(question, caption):
         ),
     ],
 )
-def test_a_caption_with_a_record_in_it(question, caption):
-    test_a_caption(question, caption)
+def test_a_caption(question, caption):
+    book = book_of(f"{FIXTURE}\nrule shown\n  > Figures.\n  show {question}\n")
+    show = book.declarations["shown"].about.shows[0]
+    assert plain(English(book).caption(show.question, show.loops)) == caption
 
 
 CONTEXT = """
