@@ -15,10 +15,10 @@ from attrs import evolve
 
 from rulewright.checking import expressions as e
 from rulewright.checking import types as t
+from rulewright.checking.rewriting import with_children
 from rulewright.python import printer as p
 from rulewright.python.facts import mentions_of_usual
 from rulewright.python.odds.distributions import DistributionWriter, exact, function_of, method
-from rulewright.python.odds.trees import with_children
 from rulewright.python.printer import Block, Code, Level, Statement
 from rulewright.python.scope import Usual
 

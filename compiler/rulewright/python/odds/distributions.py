@@ -14,12 +14,13 @@ from attrs import evolve
 from rulewright.checking import expressions as e
 from rulewright.checking import types as t
 from rulewright.checking import walk
+from rulewright.checking.rewriting import with_children
 from rulewright.python import printer as p
 from rulewright.python.expressions import ExpressionWriter
 from rulewright.python.facts import whole_constant
 from rulewright.python.odds.lines import Flow, Read, Reading
 from rulewright.python.odds.shortcuts import extreme_or_failure
-from rulewright.python.odds.trees import is_finite, surely_has_dice, with_children
+from rulewright.python.odds.trees import is_finite, surely_has_dice
 from rulewright.python.printer import Block, Code, Level, Statement
 
 _FOLDS = ("sum", "count", "any", "all", "min", "max")

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from rulewright.checking import expressions as e
 from rulewright.checking import walk
+from rulewright.checking.rewriting import with_children
 from rulewright.checking.types import FLAG
 from rulewright.python.facts import is_harmless
 from rulewright.python.odds.lines import Flow
-from rulewright.python.odds.trees import is_lazy, with_children
+from rulewright.python.odds.trees import is_lazy
 
 _OF_AN_AMENDMENT = e.Usual | e.SpecialInput | e.Amended | e.Has | e.Sources
 

@@ -10,10 +10,11 @@ from attrs import evolve, frozen
 from rulewright.checking import book as b
 from rulewright.checking import expressions as e
 from rulewright.checking import walk
+from rulewright.checking.rewriting import Rewrite
 from rulewright.checking.types import FLAG, NUMBER, ListType, Type, without_bands
 from rulewright.python.context import Context
 from rulewright.python.facts import Bounds, bounds
-from rulewright.python.odds.trees import MANY, Facts, Rewrite
+from rulewright.python.odds.trees import MANY, Facts
 from rulewright.source import NOWHERE
 
 

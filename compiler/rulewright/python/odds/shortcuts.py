@@ -10,6 +10,7 @@ from attrs import evolve
 from rulewright.checking import book as b
 from rulewright.checking import expressions as e
 from rulewright.checking import walk
+from rulewright.checking.rewriting import with_children
 from rulewright.checking.types import FLAG, NUMBER, POOL, ListType, RecordType
 from rulewright.python.odds.lines import (
     Check,
@@ -25,7 +26,7 @@ from rulewright.python.odds.lines import (
     binds,
     rewritten,
 )
-from rulewright.python.odds.trees import is_finite, is_lazy, surely_has_dice, with_children
+from rulewright.python.odds.trees import is_finite, is_lazy, surely_has_dice
 from rulewright.source import NOWHERE
 
 
