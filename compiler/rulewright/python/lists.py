@@ -18,6 +18,9 @@ if TYPE_CHECKING:
 
 Looping = e.Times | e.Comprehension | e.ConvertInside
 _SHORT_RANGE = 100
+# From 3.12 on, Python counts each list comprehension among the 20 blocks that a function may nest.
+# A generator is a function of its own, so the outer loops of a deeper nest are written as generators.
+_MOST_NESTED_LISTS = 4
 
 
 def _holds_lists(node: e.Expression) -> bool:
@@ -26,6 +29,10 @@ def _holds_lists(node: e.Expression) -> bool:
 
 def _is_written_out(node: e.Expression) -> bool:
     return isinstance(node, e.List) and (not _holds_lists(node) or all(map(_is_written_out, node.items)))
+
+
+def _loop_depth(node: e.Expression) -> int:
+    return isinstance(node, Looping) + max(map(_loop_depth, children(node)), default=0)
 
 
 class ListWriter:
@@ -71,7 +78,9 @@ class ListWriter:
                 return p.call("rt.span", w.code(low), w.code(high), w.place)
             case e.Convert("dice", pool):
                 return p.call("sorted", w.pools.faces(pool), p.atom("reverse=True"))
-            case e.Times() | e.Comprehension((_,)) if not _holds_lists(node):
+            case e.Times() | e.Comprehension((_,)) if (
+                not _holds_lists(node) and _loop_depth(node) <= _MOST_NESTED_LISTS
+            ):
                 return p.group("[", self._loop(node), "]")
             case _:
                 return w.code(node)
