@@ -135,10 +135,13 @@ def test_slow_work_meets_the_clock():
             spend(100)
 
 
-@pytest.mark.parametrize("shape", ["sum(x times {})", "x * ({})", "({}) D1", "if x > 1 then 0 else {}"])
+@pytest.mark.parametrize(
+    "shape",
+    ["sum(x times {})", "sum(distinct(x times {}))", "x * ({})", "({}) D1", "if x > 1 then 0 else {}"],
+)
 def test_deep_nesting_that_the_parser_allows_also_compiles(shape):
     expression = "x"
-    for _ in range(25):
+    for _ in range(19 if "distinct" in shape else 25):
         expression = shape.format(expression)
     game = support.module(f"rule deep (x: number) -> number\n  result {expression}\n")
     assert game.deep(1) == game.explain.deep(1).result == 1

@@ -18,9 +18,9 @@ if TYPE_CHECKING:
 
 Looping = e.Times | e.Comprehension | e.ConvertInside
 _SHORT_RANGE = 100
-# From 3.12 on, Python counts each list comprehension among the 20 blocks that a function may nest.
-# A generator is a function of its own, so the outer loops of a deeper nest are written as generators.
-_MOST_NESTED_LISTS = 4
+# Newer Pythons inline comprehensions: each counts among the 20 blocks that a function may nest, and
+# `tuple(...)` or `any(...)` of one is compiled twice over. So a deeper nest hands generators to the runtime.
+_MOST_INLINED_LOOPS = 4
 
 
 def _holds_lists(node: e.Expression) -> bool:
@@ -33,6 +33,10 @@ def _is_written_out(node: e.Expression) -> bool:
 
 def _loop_depth(node: e.Expression) -> int:
     return isinstance(node, Looping) + max(map(_loop_depth, children(node)), default=0)
+
+
+def _is_shallow(node: e.Expression) -> bool:
+    return _loop_depth(node) <= _MOST_INLINED_LOOPS
 
 
 class ListWriter:
@@ -61,7 +65,7 @@ class ListWriter:
             case e.ConvertInside(value, variable, item) if isinstance(value.type, t.OptionalType):
                 convert = p.affix(f"lambda {w.local(variable)}: ", w.code(item), level=Level.LAMBDA)
                 return p.call("rt.unless_none", w.code(value), convert)
-            case e.Comprehension(loops) if len(loops) > 1:
+            case _ if (isinstance(node, e.Comprehension) and len(node.loops) > 1) or not _is_shallow(node):
                 return p.call("rt.listed", p.group("(", self._loop(node), ")"), w.place)
             case _:
                 return p.group("tuple(", self._loop(node), ")")
@@ -78,9 +82,7 @@ class ListWriter:
                 return p.call("rt.span", w.code(low), w.code(high), w.place)
             case e.Convert("dice", pool):
                 return p.call("sorted", w.pools.faces(pool), p.atom("reverse=True"))
-            case e.Times() | e.Comprehension((_,)) if (
-                not _holds_lists(node) and _loop_depth(node) <= _MOST_NESTED_LISTS
-            ):
+            case e.Times() | e.Comprehension((_,)) if not _holds_lists(node) and _is_shallow(node):
                 return p.group("[", self._loop(node), "]")
             case _:
                 return w.code(node)
@@ -89,7 +91,7 @@ class ListWriter:
         """Python stops at the first flag that settles it, which is safe only if the rest do nothing."""
         w = self.w
         idle = id(flags) not in w.known and all(is_harmless(part, w.context) for part in children(flags)[1:])
-        if isinstance(flags, e.Comprehension) and idle:
+        if isinstance(flags, e.Comprehension) and idle and _is_shallow(flags):
             return p.group(f"{function}(", self._loop(flags), ")")
         return p.call(function, w.code(flags))
 
