@@ -5,7 +5,7 @@ from itertools import product
 
 import pytest
 
-from tests.books.counting import chances
+from tests.counting import chances
 from tests.support import ROOT, compiler_for, odds, roll
 
 # Strength down, Toughness across, as version 3.11 prints it.

@@ -4,10 +4,10 @@ from collections import Counter
 from fractions import Fraction
 from functools import cache
 from itertools import combinations, product
-from math import comb
 
 import pytest
 
+from tests.counting import binomial
 from tests.support import ROOT, compiled, odds, roll
 
 DIE = range(1, 7)
@@ -38,11 +38,6 @@ def at_least(needed):
 
 def two_dice_at_most(limit):
     return Fraction(sum(a + b <= limit for a, b in product(DIE, DIE)), 36)
-
-
-@cache
-def binomial(tries, chance):
-    return {n: comb(tries, n) * chance**n * (1 - chance) ** (tries - n) for n in range(tries + 1)}
 
 
 def tally(weighted):

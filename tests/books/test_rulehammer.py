@@ -5,7 +5,7 @@ from itertools import product
 
 import pytest
 
-from tests.books.counting import FACES, chances
+from tests.counting import FACES, chances
 from tests.support import ROOT, compiled, compiler_for, odds, roll
 
 

@@ -13,6 +13,7 @@ import pytest
 
 from rulewright.runtime.allowance import state_budget
 from tests import support
+from tests.counting import binomial
 
 BOOK = """
 record Blow
@@ -107,12 +108,6 @@ def ask():
 def _small_budget():
     with state_budget(300_000):
         yield
-
-
-def binomial(count, chance):
-    return {
-        hits: comb(count, hits) * chance**hits * (1 - chance) ** (count - hits) for hits in range(count + 1)
-    }
 
 
 def totals(count, sides):
