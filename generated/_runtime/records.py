@@ -5,18 +5,21 @@ from __future__ import annotations
 
 import dataclasses
 from collections.abc import Callable, Iterator, Mapping
+from functools import lru_cache
+from operator import length_hint
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, ParamSpec, Self, TypeVar, cast, dataclass_transform
 
 from .errors import RuleError
 from .limits import spend
-from .memo import SIZED, cached, memos
+from .memo import cached, memos
 from .values import Immutable
 
 T = TypeVar("T")
 F = TypeVar("F", bound="Fields")
 P = ParamSpec("P")
 
-_REMEMBERED = 4096  # of each record, effect and special
+_MOST_KEPT = 1 << 19  # fields, in the records of one class that are kept to be used again
+_FIELDS_OF_ITS_OWN = 4  # that a record's own bulk counts as
 
 
 class remembered(Generic[T]):
@@ -37,6 +40,7 @@ class Fields:
     """Named values that never change. Its own names start with an underscore, as no field's can.
 
     `units` says how fields print, and `spelt` what the rules call those that Python had to respell.
+    `bearing` names the fields that a record's special rules come from.
     """
 
     if not TYPE_CHECKING:
@@ -52,6 +56,8 @@ class Fields:
     _places: ClassVar[Mapping[str, int]]
     _units: ClassVar[Mapping[str, str]]
     _spelt: ClassVar[Mapping[str, str]]
+    _bearing: ClassVar[frozenset[str]]
+    _kept: ClassVar[_Kept]
 
     def __init_subclass__(
         cls,
@@ -59,20 +65,23 @@ class Fields:
         title: str = "",
         units: Mapping[str, str] | None = None,
         spelt: Mapping[str, str] | None = None,
+        bearing: tuple[str, ...] = (),
     ) -> None:
         cls._name = name or cls.__name__
         cls._title = title or cls._name
         cls._units = units or {}
         cls._spelt = spelt or {}
+        cls._bearing = frozenset(bearing)
         cls.__doc__ = cls.__doc__ or cls._title  # or `dataclass` would make one, slowly
         dataclasses.dataclass(cls, frozen=True, init=False, repr=False, eq=False)
         cls._fields = tuple(vars(cls)["__dataclass_fields__"])
         cls._places = {field: place for place, field in enumerate(cls._fields)}
+        cls._kept = _Kept(_MOST_KEPT // (len(cls._fields) + _FIELDS_OF_ITS_OWN))
 
     def _fill(self, /, **fields: object) -> None:
         values = fields["_values"] = tuple(fields.values())
         _set_fields(self, fields)
-        _set_hash(self, hash((self._name, values)).__trunc__)
+        _set_hash(self, _hash_of(type(self), values).__trunc__)
 
     if TYPE_CHECKING:
 
@@ -81,10 +90,19 @@ class Fields:
 
         def __hash__(self) -> int: ...
 
-    @cached(4 * _REMEMBERED)
+    @cached(16384)
     def _with(self, /, **changes: object) -> Self:
         """A copy with some fields changed, to values that are known to be allowed."""
-        return _changed(type(self), list(self._values), changes)
+        if changes.items() <= self.__dict__.items():
+            return self
+        kind, values, fields = type(self), list(self._values), self.__dict__ | changes
+        for field, value in changes.items():
+            values[kind._places[field]] = value
+        if not kind._bearing.isdisjoint(changes):
+            fields.pop("_mentions", None)
+            fields.pop("_specials", None)
+        memos.hold(sum(map(length_hint, changes.values())))
+        return _restore(kind, tuple(values), fields)
 
     def _items(self) -> Iterator[tuple[str, Any, str]]:
         """Each field's name in the rules, its value and its unit."""
@@ -110,43 +128,71 @@ class Fields:
 # Fields are read three times as fast from a dictionary of their own as from the one that Python would make.
 _set_fields = vars(Fields)["__dict__"].__set__
 _set_hash = vars(Fields)["__hash__"].__set__
+_blank = object.__new__
 
 
-@cached(16 * _REMEMBERED)
-def _restore(kind: type[F], values: tuple[Any, ...]) -> F:
-    made = object.__new__(kind)
-    _set_fields(made, dict(zip(kind._fields, values, strict=False), _values=values))
-    _set_hash(made, hash((kind._name, values)).__trunc__)
+class _Kept:
+    """The records that the rules have made of one class, by their hashes. Equal ones are then the same
+    object, which is quick to compare, and has its special rules worked out once.
+    """
+
+    __slots__ = ("__weakref__", "by_hash", "makers", "most")
+
+    def __init__(self, most: int) -> None:
+        self.most = most
+        self.by_hash: dict[int, Any] = {}
+        self.makers: list[Any] = []  # each of which remembers its calls
+        memos.add(self)
+
+    def cache_clear(self) -> None:
+        self.by_hash.clear()
+        for each in self.makers:
+            each.cache_clear()
+
+
+def _hash_of(kind: type[Fields], values: tuple[Any, ...]) -> int:
+    """With no fields it is that of the class, which a special rule then equals."""
+    return hash((kind, values) if values else kind)
+
+
+def _restore(kind: type[F], values: tuple[Any, ...], fields: dict[str, Any] | None = None) -> F:
+    """`fields` are the same values by name, if they are at hand."""
+    kept, code = kind._kept, _hash_of(kind, values)
+    made: F | None = kept.by_hash.get(code)
+    if made is None or made._values != values:
+        if len(kept.by_hash) > kept.most:
+            kept.cache_clear()
+        made = _blank(kind)
+        fields = fields or dict(zip(kind._fields, values, strict=False))
+        fields["_values"] = values
+        _set_fields(made, fields)
+        _set_hash(made, code.__trunc__)
+        kept.by_hash[code] = made
     return made
 
 
-def _changed(kind: type[F], values: list[object], changes: Mapping[str, object]) -> F:
-    for field, value in changes.items():
-        values[kind._places[field]] = value
-        if isinstance(value, SIZED):
-            memos.hold(len(value))
-    return _restore(kind, tuple(values))
-
-
 def maker(kind: Callable[P, T], checks: bool = False) -> Callable[P, T]:
-    """Makes each record once, so that its hash and its special rules are worked out once.
-
-    Its values are known to be allowed, unless it `checks` them as a caller's would be.
-    """
+    """Makes each record once. Its values are known to be allowed, unless it `checks` them like a caller's."""
+    if checks:
+        return cached(4096)(kind)
     shape: Any = kind
     defaults = getattr(shape.__init__, "__defaults__", None) or ()
-    values = [None] * (len(shape._fields) - len(defaults)) + list(defaults)
+    usual = (None,) * (len(shape._fields) - len(defaults)) + defaults
 
+    @lru_cache(maxsize=None)
     def make(*leading: object, **named: object) -> object:
-        if not named:
-            for value in leading:
-                if value and isinstance(value, SIZED):
-                    memos.hold(len(value))
-            return _restore(shape, (*leading, *values[len(leading) :]))
-        named.update(zip(shape._fields, leading, strict=False))
-        return _changed(shape, values.copy(), named)
+        values = leading + usual[len(leading) :]
+        if named:
+            changed = list(values)
+            for field, value in named.items():
+                changed[shape._places[field]] = value
+            leading, values = (*leading, *named.values()), tuple(changed)
+        if size := sum(map(length_hint, leading)):
+            memos.hold(size)
+        return _restore(shape, values)
 
-    return cached(_REMEMBERED)(kind if checks else cast("Callable[P, T]", make))
+    shape._kept.makers.append(make)
+    return cast("Callable[P, T]", make)
 
 
 class Effect(Fields):

@@ -27,6 +27,7 @@ class Special(Fields):
     else:
         _stacks = "highest"
         _wording = ()
+        __hash__ = Fields.__hash__
 
     def _grants(self) -> tuple[Special, ...]:
         return ()
@@ -36,9 +37,6 @@ class Special(Fields):
 
     def __eq__(self, other: object) -> bool:
         return super().__eq__(other) or (other is type(self) and not self._fields)
-
-    def __hash__(self) -> int:
-        return super().__hash__() if self._fields else hash(type(self))
 
     def __str__(self) -> str:
         shown = [show(value, unit) for _, value, unit in self._items()]
@@ -92,12 +90,13 @@ class Held(dict[type[Special], Special]):
 
 
 def specials_of(bearer: Bearer) -> Held:
-    return bearer._specials if isinstance(bearer, Record) else _specials_of_list(bearer)
+    return bearer._specials if isinstance(bearer, Record) else specials_in(bearer)
 
 
 @cached(4096)
-def _specials_of_list(bearer: Bearer) -> Held:
-    return _settle(_mentions_in((bearer,)))
+def specials_in(bearers: Bearer) -> Held:
+    """Of a list, or of anything else that has no `_specials` of its own."""
+    return _settle(_mentions_in((bearers,)))
 
 
 def _mentions_of(record: Record) -> tuple[Special, ...]:

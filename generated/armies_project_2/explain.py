@@ -161,9 +161,9 @@ def _models_in_rank(trace: traces.Tracer, unit: Unit, rank: int) -> int:
 def _shared_rules(trace: traces.Tracer, unit: Unit) -> tuple[rt.Special, ...]:
     trace.enter("shared_rules")
     result: tuple[rt.Special, ...] = rt.joined(unit.rules, rt.listed((granted for item in rt.each(rt.joined(unit.items, _banners_of(trace, unit.characters), "shared_rules.result"), "shared_rules.result", 3) for granted in rt.each(item.rules, "shared_rules.result", 3)), "shared_rules.result"), "shared_rules.result")
-    if wards_off_war_machines in rt.specials_of(unit.characters):
-        trace.special("@wards_off_war_machines", rt.specials_of(unit.characters)[wards_off_war_machines])
-        result = rt.joined(result, (_ward_against(Threat.war_machine_fire, rt.specials_of(unit.characters)[wards_off_war_machines].save),), "shared_rules.result")
+    if wards_off_war_machines in rt.specials_in(unit.characters):
+        trace.special("@wards_off_war_machines", rt.specials_in(unit.characters)[wards_off_war_machines])
+        result = rt.joined(result, (_ward_against(Threat.war_machine_fire, rt.specials_in(unit.characters)[wards_off_war_machines].save),), "shared_rules.result")
     return trace.leave_rule(result, "result", unamended=lambda: rt.joined(unit.rules, rt.listed((granted for item in rt.each(rt.joined(unit.items, _banners_of(trace, unit.characters), "shared_rules.result"), "shared_rules.result", 3) for granted in rt.each(item.rules, "shared_rules.result", 3)), "shared_rules.result"), "shared_rules.result"))
 
 def _with_unit_rules(trace: traces.Tracer, unit: Unit) -> Model:
@@ -580,7 +580,7 @@ def _signed_penalty(trace: traces.Tracer, penalty: int) -> str:
 
 def _with_barding(trace: traces.Tracer, model: Model) -> tuple[Armour, ...]:
     trace.enter("with_barding")
-    return trace.leave_rule(rt.joined(model.armour, tuple([piece for piece in rt.each(rt.present(model.mount, "with_barding.result").armour, "with_barding.result", 48) if barded in piece._specials and barded not in rt.specials_of(model.armour)]), "with_barding.result"), "result")
+    return trace.leave_rule(rt.joined(model.armour, tuple([piece for piece in rt.each(rt.present(model.mount, "with_barding.result").armour, "with_barding.result", 48) if barded in piece._specials and barded not in rt.specials_in(model.armour)]), "with_barding.result"), "result")
 
 def _leadership_test(trace: traces.Tracer, unit: Unit, test: Test = Test.of_another_sort, modifier: int = 0) -> bool:
     trace.enter("leadership_test")
@@ -590,8 +590,8 @@ def _leadership_test(trace: traces.Tracer, unit: Unit, test: Test = Test.of_anot
     elif immune_to_psychology in unit._specials and test in (Test.against_panic, Test.against_fear, Test.against_terror):
         trace.special("@immune_to_psychology", unit._specials[immune_to_psychology], overrules=True)
         passes_automatically = True
-    elif furnace_engine in rt.specials_of(unit.characters) and test in (Test.against_breaking, Test.against_panic, Test.against_fear, Test.against_terror):
-        trace.special("@furnace_engine", rt.specials_of(unit.characters)[furnace_engine], overrules=True)
+    elif furnace_engine in rt.specials_in(unit.characters) and test in (Test.against_breaking, Test.against_panic, Test.against_fear, Test.against_terror):
+        trace.special("@furnace_engine", rt.specials_in(unit.characters)[furnace_engine], overrules=True)
         passes_automatically = True
     else:
         passes_automatically = False
@@ -725,8 +725,8 @@ def _causes_fear(trace: traces.Tracer, unit: Unit, enemy: Unit) -> bool:
     elif feared_by_flyers in unit._specials and fly in enemy._specials:
         trace.special("@feared_by_flyers", unit._specials[feared_by_flyers], overrules=True)
         result = True
-    elif fear in rt.specials_of(unit.characters):
-        trace.special("@fear 2", rt.specials_of(unit.characters)[fear], overrules=True)
+    elif fear in rt.specials_in(unit.characters):
+        trace.special("@fear 2", rt.specials_in(unit.characters)[fear], overrules=True)
         result = True
     elif fear in unit._specials:
         trace.special("@fear", unit._specials[fear], overrules=True)
@@ -737,8 +737,8 @@ def _causes_fear(trace: traces.Tracer, unit: Unit, enemy: Unit) -> bool:
 
 def _causes_terror(trace: traces.Tracer, unit: Unit) -> bool:
     trace.enter("causes_terror")
-    if terror in rt.specials_of(unit.characters):
-        trace.special("@terror 2", rt.specials_of(unit.characters)[terror], overrules=True)
+    if terror in rt.specials_in(unit.characters):
+        trace.special("@terror 2", rt.specials_in(unit.characters)[terror], overrules=True)
         result = True
     elif terror in unit._specials:
         trace.special("@terror", unit._specials[terror], overrules=True)
@@ -770,8 +770,8 @@ def _movement_rate(trace: traces.Tracer, unit: Unit) -> int:
         if barded in unit._specials:
             trace.special("@barded", unit._specials[barded])
             penalty = penalty + 1
-        if furnace_engine in rt.specials_of(unit.characters):
-            trace.special("@furnace_engine", rt.specials_of(unit.characters)[furnace_engine])
+        if furnace_engine in rt.specials_in(unit.characters):
+            trace.special("@furnace_engine", rt.specials_in(unit.characters)[furnace_engine])
             penalty = penalty + _furnace_slowing(trace, unit.models, basic)
         if more_movement in unit._specials:
             trace.special("@more_movement", unit._specials[more_movement])
@@ -951,8 +951,8 @@ def _may_react(trace: traces.Tracer, unit: Unit, charger: Unit, distance: int, r
     if immune_to_psychology in unit._specials:
         trace.special("@immune_to_psychology", unit._specials[immune_to_psychology], overrules=True)
         may_flee = False
-    elif furnace_engine in rt.specials_of(unit.characters):
-        trace.special("@furnace_engine", rt.specials_of(unit.characters)[furnace_engine], overrules=True)
+    elif furnace_engine in rt.specials_in(unit.characters):
+        trace.special("@furnace_engine", rt.specials_in(unit.characters)[furnace_engine], overrules=True)
         may_flee = False
     else:
         may_flee = unit.model.troop != Troop.war_machine
@@ -1014,8 +1014,8 @@ def _charge_roll(trace: traces.Tracer, unit: Unit) -> ChargeRoll:
     trace.step("dice", dice)
     extra_die = trace.step("extra_die", 0)
     distance = trace.step("distance", int(dice) + extra_die)
-    if furnace_engine in rt.specials_of(unit.characters) and _movement_rate(trace, unit) == 0:
-        trace.special("@furnace_engine", rt.specials_of(unit.characters)[furnace_engine], overrules=True)
+    if furnace_engine in rt.specials_in(unit.characters) and _movement_rate(trace, unit) == 0:
+        trace.special("@furnace_engine", rt.specials_in(unit.characters)[furnace_engine], overrules=True)
         result = _ChargeRoll(0, 0)
     elif unit.is_stumbling:
         result = _ChargeRoll(0, 0)
@@ -1062,8 +1062,8 @@ def _meet_in_combat(trace: traces.Tracer, unit: Unit, target: Unit, attempt: Cha
 def _is_forced_to_charge(trace: traces.Tracer, unit: Unit) -> bool:
     trace.enter("is_forced_to_charge")
     trace.at("is_forced_to_charge.result")
-    if frenzy in rt.specials_of(unit.characters) and frenzy not in unit._specials:
-        trace.special("@frenzy 2", rt.specials_of(unit.characters)[frenzy], overrules=True)
+    if frenzy in rt.specials_in(unit.characters) and frenzy not in unit._specials:
+        trace.special("@frenzy 2", rt.specials_in(unit.characters)[frenzy], overrules=True)
         result = not _leadership_test(trace, unit, Test.against_frenzy)
     elif frenzy in unit._specials:
         trace.special("@frenzy", unit._specials[frenzy], overrules=True)
@@ -1116,8 +1116,8 @@ def _reform_from_victory(trace: traces.Tracer, sides_engaged: int = 1, models_le
 
 def _reform_in_defeat(trace: traces.Tracer, unit: Unit, enemies: tuple[Unit, ...], lost_by: int, sides_engaged: int = 1, models_leaving_contact: int = 0) -> bool:
     trace.enter("reform_in_defeat")
-    if furnace_engine in rt.specials_of(unit.characters):
-        trace.special("@furnace_engine", rt.specials_of(unit.characters)[furnace_engine], overrules=True)
+    if furnace_engine in rt.specials_in(unit.characters):
+        trace.special("@furnace_engine", rt.specials_in(unit.characters)[furnace_engine], overrules=True)
         modifier = 0
     elif unbreakable in unit._specials:
         modifier = 0
@@ -1418,9 +1418,9 @@ def _spell_resistance(trace: traces.Tracer, unit: Unit) -> int:
     if magic_resistance in unit._specials:
         trace.special("@magic_resistance", unit._specials[magic_resistance])
         result = max(result, unit._specials[magic_resistance].level)
-    if magic_resistance in rt.specials_of(unit.characters):
-        trace.special("@magic_resistance 2", rt.specials_of(unit.characters)[magic_resistance])
-        result = max(result, rt.specials_of(unit.characters)[magic_resistance].level)
+    if magic_resistance in rt.specials_in(unit.characters):
+        trace.special("@magic_resistance 2", rt.specials_in(unit.characters)[magic_resistance])
+        result = max(result, rt.specials_in(unit.characters)[magic_resistance].level)
     return trace.leave_rule(result, "result", unamended=lambda: 0)
 
 def _ebbing_tides(trace: traces.Tracer, distance: int) -> int:
@@ -1693,7 +1693,7 @@ def _impact_wounds(trace: traces.Tracer, unit: Unit, enemy: Unit) -> int:
     character_wounds = trace.step("character_wounds", sum([_impact_wounds_of(trace, leader, defender) for leader in rt.each(_characters_striking(trace, unit, enemy), "impact_wounds.character_wounds", 124)]))
     extra_hits = trace.step("extra_hits", 0)
     trace.at("impact_wounds.result")
-    return trace.leave_rule(troop_wounds + character_wounds + _resolve_attacks(trace, extra_hits, _automatic_hit(trace, rt.check.whole(_body_strength(trace, unit.model), "impact_wounds.result", "`strength` of `automatic_hit`", 1, 10), Source.impact), defender), "result", tells=[lambda result: rt.short(f"{unit.name}, Impact Hits", "impact_wounds.result") if extra_hits > 0 or impact_hits in rt.specials_of(rt.joined((unit.model,), unit.characters, "impact_wounds.result")) or result > 0 else "", lambda result_2: f"{result_2} {rt.plural(result_2, 'wound', 'wounds')}" if extra_hits > 0 or impact_hits in rt.specials_of(rt.joined((unit.model,), unit.characters, "impact_wounds.result")) or result_2 > 0 else ""])
+    return trace.leave_rule(troop_wounds + character_wounds + _resolve_attacks(trace, extra_hits, _automatic_hit(trace, rt.check.whole(_body_strength(trace, unit.model), "impact_wounds.result", "`strength` of `automatic_hit`", 1, 10), Source.impact), defender), "result", tells=[lambda result: rt.short(f"{unit.name}, Impact Hits", "impact_wounds.result") if extra_hits > 0 or impact_hits in rt.specials_in(rt.joined((unit.model,), unit.characters, "impact_wounds.result")) or result > 0 else "", lambda result_2: f"{result_2} {rt.plural(result_2, 'wound', 'wounds')}" if extra_hits > 0 or impact_hits in rt.specials_in(rt.joined((unit.model,), unit.characters, "impact_wounds.result")) or result_2 > 0 else ""])
 
 def _troop_attacks(trace: traces.Tracer, unit: Unit, enemy: Unit) -> int:
     rt.spend(200, "troop_attacks")
@@ -2091,14 +2091,14 @@ def _stomp_wounds_of(trace: traces.Tracer, model: Model, defender: Model) -> int
 
 def _steps_of(trace: traces.Tracer, unit: Unit, enemy: Unit) -> tuple[int, ...]:
     trace.enter("steps_of")
-    if stomp in rt.specials_of(unit.characters):
-        trace.special("@stomp 2", rt.specials_of(unit.characters)[stomp], overrules=True)
+    if stomp in rt.specials_in(unit.characters):
+        trace.special("@stomp 2", rt.specials_in(unit.characters)[stomp], overrules=True)
         unit_acts_at_the_close = True
     elif stomp in unit._specials:
         trace.special("@stomp", unit._specials[stomp], overrules=True)
         unit_acts_at_the_close = True
-    elif furnace_engine in rt.specials_of(unit.characters):
-        trace.special("@furnace_engine", rt.specials_of(unit.characters)[furnace_engine], overrules=True)
+    elif furnace_engine in rt.specials_in(unit.characters):
+        trace.special("@furnace_engine", rt.specials_in(unit.characters)[furnace_engine], overrules=True)
         unit_acts_at_the_close = True
     else:
         unit_acts_at_the_close = False
@@ -2122,11 +2122,11 @@ def _wounds_at_step(trace: traces.Tracer, unit: Unit, enemy: Unit, step: int, sp
     wounds_from_stomps = trace.step("wounds_from_stomps", _stomp_wounds(trace, unit, enemy) if step == closing_step else 0)
     trace.at("wounds_at_step.wounds_from_special_attacks")
     wounds_from_special_attacks = 0
-    if furnace_engine in rt.specials_of(unit.characters) and step == opening_step:
-        trace.special("@furnace_engine", rt.specials_of(unit.characters)[furnace_engine])
+    if furnace_engine in rt.specials_in(unit.characters) and step == opening_step:
+        trace.special("@furnace_engine", rt.specials_in(unit.characters)[furnace_engine])
         wounds_from_special_attacks = wounds_from_special_attacks + _enshrouded_by_fog(trace, enemy)
-    if furnace_engine in rt.specials_of(unit.characters) and step == closing_step and furnace_engine in rt.specials_of(_characters_striking(trace, unit, enemy)):
-        trace.special("@furnace_engine 2", rt.specials_of(unit.characters)[furnace_engine])
+    if furnace_engine in rt.specials_in(unit.characters) and step == closing_step and furnace_engine in rt.specials_in(_characters_striking(trace, unit, enemy)):
+        trace.special("@furnace_engine 2", rt.specials_in(unit.characters)[furnace_engine])
         wounds_from_special_attacks = wounds_from_special_attacks + _wrecker_attack(trace, unit, _without_rider(trace, enemy, spare_wounds)).wounds
     trace.step("wounds_from_special_attacks", wounds_from_special_attacks, unamended=lambda: 0)
     trace.at("wounds_at_step.wounds_from_breath")
@@ -2166,7 +2166,7 @@ def _breathers(trace: traces.Tracer, unit: Unit, enemy: Unit, step: int) -> tupl
         troopers = ()
     trace.step("troopers", troopers)
     leaders: tuple[Model, ...]
-    if breath_weapon in rt.specials_of(unit.characters):
+    if breath_weapon in rt.specials_in(unit.characters):
         leaders = _characters_striking(trace, unit, enemy)
     else:
         leaders = ()
@@ -2588,9 +2588,9 @@ def _combat_score(trace: traces.Tracer, side: tuple[Unit, ...], enemies: tuple[U
     special_rule_points = 0
     trace.patch("armies_project_2.old_fear")
     special_rule_points = special_rule_points + _fear_score(trace, side, enemies)
-    if combat_result_bonus in rt.specials_of(side):
-        trace.special("@combat_result_bonus", rt.specials_of(side)[combat_result_bonus])
-        special_rule_points = special_rule_points + rt.specials_of(side)[combat_result_bonus].by
+    if combat_result_bonus in rt.specials_in(side):
+        trace.special("@combat_result_bonus", rt.specials_in(side)[combat_result_bonus])
+        special_rule_points = special_rule_points + rt.specials_in(side)[combat_result_bonus].by
     trace.step("special_rule_points", special_rule_points, unamended=lambda: 0)
     return trace.leave_rule(wounds + rank_points + advantage_points + special_rule_points, "result")
 
@@ -2765,8 +2765,8 @@ def _crumbling_wounds(trace: traces.Tracer, unit: Unit, enemies: tuple[Unit, ...
 
 def _must_pursue(trace: traces.Tracer, unit: Unit) -> bool:
     trace.enter("must_pursue")
-    if frenzy in rt.specials_of(unit.characters):
-        trace.special("@frenzy 2", rt.specials_of(unit.characters)[frenzy], overrules=True)
+    if frenzy in rt.specials_in(unit.characters):
+        trace.special("@frenzy 2", rt.specials_in(unit.characters)[frenzy], overrules=True)
         result = True
     elif frenzy in unit._specials:
         trace.special("@frenzy", unit._specials[frenzy], overrules=True)
@@ -2816,8 +2816,8 @@ def _musicians_of(trace: traces.Tracer, side: tuple[Unit, ...]) -> int:
 
 def _is_stubborn(trace: traces.Tracer, unit: Unit) -> bool:
     trace.enter("is_stubborn")
-    if stubborn in rt.specials_of(unit.characters):
-        trace.special("@stubborn 2", rt.specials_of(unit.characters)[stubborn], overrules=True)
+    if stubborn in rt.specials_in(unit.characters):
+        trace.special("@stubborn 2", rt.specials_in(unit.characters)[stubborn], overrules=True)
         result = True
     elif stubborn in unit._specials:
         trace.special("@stubborn", unit._specials[stubborn], overrules=True)
@@ -2842,15 +2842,15 @@ def _ready_for_next_round(trace: traces.Tracer, unit: Unit, wounds_remaining: in
     rt.spend(200, "ready_for_next_round")
     trace.enter("ready_for_next_round")
     survivors = _remove_casualties(trace, unit, rt.check.whole(_wounds_left(trace, unit) - wounds_remaining, "ready_for_next_round.survivors", "`wounds` of `remove_casualties`", 0))
-    if frenzy in rt.specials_of(unit.characters) and was_beaten:
-        trace.special("@frenzy", rt.specials_of(unit.characters)[frenzy])
+    if frenzy in rt.specials_in(unit.characters) and was_beaten:
+        trace.special("@frenzy", rt.specials_in(unit.characters)[frenzy])
         survivors = _without_frenzy(trace, survivors)
     if frenzy in unit._specials and was_beaten:
         trace.special("@frenzy 2", unit._specials[frenzy])
         survivors = _without_frenzy(trace, survivors)
     trace.step("survivors", survivors, unamended=lambda: _remove_casualties(trace, unit, rt.check.whole(_wounds_left(trace, unit) - wounds_remaining, "ready_for_next_round.survivors", "`wounds` of `remove_casualties`", 0)))
-    if furnace_engine in rt.specials_of(unit.characters):
-        trace.special("@furnace_engine", rt.specials_of(unit.characters)[furnace_engine], overrules=True)
+    if furnace_engine in rt.specials_in(unit.characters):
+        trace.special("@furnace_engine", rt.specials_in(unit.characters)[furnace_engine], overrules=True)
         is_own_turn = not unit.is_own_turn
     else:
         is_own_turn = unit.is_own_turn
@@ -2859,8 +2859,8 @@ def _ready_for_next_round(trace: traces.Tracer, unit: Unit, wounds_remaining: in
     if breath_weapon in unit._specials:
         trace.special("@breath_weapon", unit._specials[breath_weapon])
         result = result._with(has_breathed=True)
-    if breath_weapon in rt.specials_of(unit.characters):
-        trace.special("@breath_weapon 2", rt.specials_of(unit.characters)[breath_weapon])
+    if breath_weapon in rt.specials_in(unit.characters):
+        trace.special("@breath_weapon 2", rt.specials_in(unit.characters)[breath_weapon])
         result = result._with(has_breathed=True)
     return trace.leave_rule(result, "result", unamended=lambda: survivors._with(is_charging=False, is_first_round=False, is_own_turn=is_own_turn))
 
@@ -4035,8 +4035,8 @@ def _is_dangerous(trace: traces.Tracer, unit: Unit, terrain: Terrain, is_dangero
     if furnace_engine in unit._specials:
         trace.special("@furnace_engine 2", unit._specials[furnace_engine], overrules=True)
         is_unwieldy = True
-    elif furnace_engine in rt.specials_of(unit.characters):
-        trace.special("@furnace_engine", rt.specials_of(unit.characters)[furnace_engine], overrules=True)
+    elif furnace_engine in rt.specials_in(unit.characters):
+        trace.special("@furnace_engine", rt.specials_in(unit.characters)[furnace_engine], overrules=True)
         is_unwieldy = True
     else:
         is_unwieldy = unit.model.troop in (Troop.cavalry, Troop.monstrous_cavalry, Troop.chariot)
@@ -4198,8 +4198,8 @@ def _start_of_turn(trace: traces.Tracer, unit: Unit, is_in_combat: bool = False)
 
 def _stupidity_test(trace: traces.Tracer, unit: Unit, is_in_combat: bool = False) -> int:
     trace.enter("stupidity_test")
-    if stupidity in rt.specials_of(unit.characters):
-        trace.special("@stupidity 2", rt.specials_of(unit.characters)[stupidity], overrules=True)
+    if stupidity in rt.specials_in(unit.characters):
+        trace.special("@stupidity 2", rt.specials_in(unit.characters)[stupidity], overrules=True)
         must_test = not is_in_combat
     elif stupidity in unit._specials:
         trace.special("@stupidity", unit._specials[stupidity], overrules=True)
@@ -4307,7 +4307,7 @@ def _with_cooled_furnace(trace: traces.Tracer, model: Model) -> Model:
         mount = model.mount
     trace.step("mount", mount)
     rules: tuple[rt.Special, ...]
-    if plague_furnace in rt.specials_of(model.rules):
+    if plague_furnace in rt.specials_in(model.rules):
         rules = rt.joined(rt.without_specials(model.rules, (_plague_furnace(),)), (_furnace_engine(),), "with_cooled_furnace.rules")
     else:
         rules = model.rules

@@ -122,8 +122,8 @@ def _command_left(unit: Unit, survivors: int, champion_is_slain: bool = False, h
 @exact.remembered
 def _shared_rules(unit: Unit) -> tuple[rt.Special, ...]:
     result: tuple[rt.Special, ...] = rt.joined(unit.rules, rt.listed((granted for item in rt.each(rt.joined(unit.items, _banners_of(unit.characters), "shared_rules.result"), "shared_rules.result", 3) for granted in rt.each(item.rules, "shared_rules.result", 3)), "shared_rules.result"), "shared_rules.result")
-    if wards_off_war_machines in rt.specials_of(unit.characters):
-        result = rt.joined(result, (_ward_against(Threat.war_machine_fire, rt.specials_of(unit.characters)[wards_off_war_machines].save),), "shared_rules.result")
+    if wards_off_war_machines in rt.specials_in(unit.characters):
+        result = rt.joined(result, (_ward_against(Threat.war_machine_fire, rt.specials_in(unit.characters)[wards_off_war_machines].save),), "shared_rules.result")
     return result
 
 @exact.remembered
@@ -545,12 +545,12 @@ def _combined_damage(first: Damage, second: Damage, target: Unit) -> Damage:
 
 @exact.remembered
 def _with_barding(model: Model) -> tuple[Armour, ...]:
-    return rt.joined(model.armour, tuple([piece for piece in rt.each(rt.present(model.mount, "with_barding.result").armour, "with_barding.result", 48) if barded in piece._specials and barded not in rt.specials_of(model.armour)]), "with_barding.result")
+    return rt.joined(model.armour, tuple([piece for piece in rt.each(rt.present(model.mount, "with_barding.result").armour, "with_barding.result", 48) if barded in piece._specials and barded not in rt.specials_in(model.armour)]), "with_barding.result")
 
 @exact.remembered
 def _leadership_test(unit: Unit, test: Test = Test.of_another_sort, modifier: int = 0) -> exact.Weights[bool]:
     passes_automatically = False
-    if furnace_engine in rt.specials_of(unit.characters) and test in (Test.against_breaking, Test.against_panic, Test.against_fear, Test.against_terror):
+    if furnace_engine in rt.specials_in(unit.characters) and test in (Test.against_breaking, Test.against_panic, Test.against_fear, Test.against_terror):
         passes_automatically = True
     if immune_to_psychology in unit._specials and test in (Test.against_panic, Test.against_fear, Test.against_terror):
         passes_automatically = True
@@ -645,7 +645,7 @@ def _movement_rate(unit: Unit) -> int:
         penalty = 0
         if barded in unit._specials:
             penalty = penalty + 1
-        if furnace_engine in rt.specials_of(unit.characters):
+        if furnace_engine in rt.specials_in(unit.characters):
             penalty = penalty + _furnace_slowing(unit.models, basic)
         if more_movement in unit._specials:
             penalty = penalty - unit._specials[more_movement].by
@@ -801,7 +801,7 @@ def _charge_roll_2(gap: int, holds: bool, holds_2: bool, survivors: Unit, unit: 
 @exact.remembered
 def _may_react(unit: Unit, charger: Unit, distance: int, reaction: Reaction) -> bool:
     may_flee = unit.model.troop != Troop.war_machine
-    if furnace_engine in rt.specials_of(unit.characters):
+    if furnace_engine in rt.specials_in(unit.characters):
         may_flee = False
     if immune_to_psychology in unit._specials:
         may_flee = False
@@ -864,7 +864,7 @@ def _charge_roll_dice(unit: Unit) -> exact.Weights[rt.Pool]:
 
 @exact.remembered
 def _charge_roll_result(dice_max: int, distance: int, extra_die: int, unit: Unit) -> ChargeRoll:
-    if furnace_engine in rt.specials_of(unit.characters) and _movement_rate(unit) == 0:
+    if furnace_engine in rt.specials_in(unit.characters) and _movement_rate(unit) == 0:
         value = _ChargeRoll(0, 0)
     elif unit.is_stumbling:
         value = _ChargeRoll(0, 0)
@@ -904,7 +904,7 @@ def _is_forced_to_charge_result(unit: Unit) -> exact.Weights[bool]:
             return exact.certain(as_written())
         return _leadership_test(unit, Test.against_frenzy).map(lambda leadership_test: not leadership_test)
 
-    if frenzy not in rt.specials_of(unit.characters):
+    if frenzy not in rt.specials_in(unit.characters):
         return with_frenzy()
     if frenzy not in unit._specials:
         return _leadership_test(unit, Test.against_frenzy).map(lambda leadership_test_2: not leadership_test_2)
@@ -918,7 +918,7 @@ def _swift_reform(unit: Unit) -> exact.Weights[Manoeuvre]:
 
 @exact.remembered
 def _reform_in_defeat(unit: Unit, enemies: tuple[Unit, ...], lost_by: int, sides_engaged: int = 1, models_leaving_contact: int = 0) -> exact.Weights[bool]:
-    if furnace_engine in rt.specials_of(unit.characters):
+    if furnace_engine in rt.specials_in(unit.characters):
         modifier = 0
     else:
         modifier = 0 if unbreakable in unit._specials else _break_modifier(unit, enemies, lost_by)
@@ -1649,11 +1649,11 @@ def _stomp_wounds_of_hits(has_victim: bool, model: Model) -> exact.Weights[int]:
 @exact.remembered
 def _steps_of(unit: Unit, enemy: Unit) -> tuple[int, ...]:
     unit_acts_at_the_close = False
-    if furnace_engine in rt.specials_of(unit.characters):
+    if furnace_engine in rt.specials_in(unit.characters):
         unit_acts_at_the_close = True
     if stomp in unit._specials:
         unit_acts_at_the_close = True
-    if stomp in rt.specials_of(unit.characters):
+    if stomp in rt.specials_in(unit.characters):
         unit_acts_at_the_close = True
     blow_steps: tuple[int, ...] = tuple([_strike_step(group.model, unit, enemy) for group in rt.each(_fighters(unit, enemy), "steps_of.blow_steps", 57)])
     return rt.joined(rt.joined((opening_step,), blow_steps, "steps_of.result"), (closing_step,) if unit_acts_at_the_close else (), "steps_of.result")
@@ -1678,15 +1678,15 @@ def _wounds_at_step_wounds_from_special_attacks(enemy: Unit, holds: bool, holds_
 
     @rt.once
     def with_furnace_engine() -> exact.Weights[int]:
-        if furnace_engine not in rt.specials_of(unit.characters):
+        if furnace_engine not in rt.specials_in(unit.characters):
             return exact.certain(as_written())
         if holds_2:
             return _enshrouded_by_fog(enemy).map(lambda enshrouded_by_fog: as_written() + enshrouded_by_fog)
         return exact.certain(as_written())
 
-    if furnace_engine not in rt.specials_of(unit.characters):
+    if furnace_engine not in rt.specials_in(unit.characters):
         return with_furnace_engine()
-    if holds and furnace_engine in rt.specials_of(_characters_striking(unit, enemy)):
+    if holds and furnace_engine in rt.specials_in(_characters_striking(unit, enemy)):
         return exact.plus(with_furnace_engine(), _wrecker_attack(unit, _without_rider(enemy, spare_wounds)).map(lambda wrecker_attack: wrecker_attack.wounds))
     return with_furnace_engine()
 
@@ -1720,7 +1720,7 @@ def _breathers(unit: Unit, enemy: Unit, step: int) -> tuple[Model, ...]:
     else:
         troopers = ()
     leaders: tuple[Model, ...]
-    if breath_weapon in rt.specials_of(unit.characters):
+    if breath_weapon in rt.specials_in(unit.characters):
         leaders = _characters_striking(unit, enemy)
     else:
         leaders = ()
@@ -2157,8 +2157,8 @@ def _combat_score(side: tuple[Unit, ...], enemies: tuple[Unit, ...], wounds: int
     special_rule_points = 0
     # Patch armies_project_2.old_fear
     special_rule_points = special_rule_points + _fear_score(side, enemies)
-    if combat_result_bonus in rt.specials_of(side):
-        special_rule_points = special_rule_points + rt.specials_of(side)[combat_result_bonus].by
+    if combat_result_bonus in rt.specials_in(side):
+        special_rule_points = special_rule_points + rt.specials_in(side)[combat_result_bonus].by
     return wounds + rank_points + advantage_points + special_rule_points
 
 @exact.remembered
@@ -2333,17 +2333,17 @@ def _wounds_after_round(unit: Unit, enemy: Unit, margin: int, other_enemies: tup
 def _ready_for_next_round(unit: Unit, wounds_remaining: int, was_beaten: bool) -> Unit:
     rt.spend(200, "ready_for_next_round")
     survivors = _remove_casualties(unit, rt.check.whole(_wounds_left(unit) - wounds_remaining, "ready_for_next_round.survivors", "`wounds` of `remove_casualties`", 0))
-    if frenzy in rt.specials_of(unit.characters) and was_beaten:
+    if frenzy in rt.specials_in(unit.characters) and was_beaten:
         survivors = _without_frenzy(survivors)
     if frenzy in unit._specials and was_beaten:
         survivors = _without_frenzy(survivors)
     is_own_turn = unit.is_own_turn
-    if furnace_engine in rt.specials_of(unit.characters):
+    if furnace_engine in rt.specials_in(unit.characters):
         is_own_turn = not unit.is_own_turn
     result = survivors._with(is_charging=False, is_first_round=False, is_own_turn=is_own_turn)
     if breath_weapon in unit._specials:
         result = result._with(has_breathed=True)
-    if breath_weapon in rt.specials_of(unit.characters):
+    if breath_weapon in rt.specials_in(unit.characters):
         result = result._with(has_breathed=True)
     return result
 
@@ -3454,7 +3454,7 @@ def _spell_on_shared(alone: Unit, wounds: int) -> exact.Weights[HandlerLosses]:
 @exact.remembered
 def _is_dangerous(unit: Unit, terrain: Terrain, is_dangerous_to_all: bool = False) -> bool:
     is_unwieldy = unit.model.troop in (Troop.cavalry, Troop.monstrous_cavalry, Troop.chariot)
-    if furnace_engine in rt.specials_of(unit.characters):
+    if furnace_engine in rt.specials_in(unit.characters):
         is_unwieldy = True
     if furnace_engine in unit._specials:
         is_unwieldy = True
@@ -3548,7 +3548,7 @@ def _stupidity_test(unit: Unit, is_in_combat: bool = False) -> exact.Weights[int
     must_test = False
     if stupidity in unit._specials:
         must_test = not is_in_combat
-    if stupidity in rt.specials_of(unit.characters):
+    if stupidity in rt.specials_in(unit.characters):
         must_test = not is_in_combat
     stumbles_odds: exact.Weights[bool] = _leadership_test(unit).map(lambda leadership_test: not leadership_test) if must_test else exact.NO
     stumble_odds: exact.Weights[int] = exact.choose(stumbles_odds, lambda: exact.roll(1, 6), lambda: exact.certain(0))
@@ -3615,7 +3615,7 @@ def _with_cooled_furnace(model: Model) -> Model:
     else:
         mount = model.mount
     rules: tuple[rt.Special, ...]
-    if plague_furnace in rt.specials_of(model.rules):
+    if plague_furnace in rt.specials_in(model.rules):
         rules = rt.joined(rt.without_specials(model.rules, (_plague_furnace(),)), (_furnace_engine(),), "with_cooled_furnace.rules")
     else:
         rules = model.rules

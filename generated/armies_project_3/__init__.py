@@ -2353,7 +2353,11 @@ class wizard_miscasts(rt.Effect, title="Wizard Miscasts"):
 _wizard_miscasts = rt.maker(wizard_miscasts)
 
 
-class Weapon(rt.Record, units={"minimum_range": "inches", "range": "inches", "effective_range": "inches"}):
+class Weapon(
+    rt.Record,
+    units={"minimum_range": "inches", "range": "inches", "effective_range": "inches"},
+    bearing=("rules",),
+):
     """Weapon. From eighth/80-weapons.rule. Patched by armies_project_3.effective_ranges.
 
     A weapon with no Strength of its own uses its bearer's, plus its bonus.
@@ -2402,7 +2406,7 @@ class Weapon(rt.Record, units={"minimum_range": "inches", "range": "inches", "ef
 _Weapon = rt.maker(Weapon)
 
 
-class Armour(rt.Record):
+class Armour(rt.Record, bearing=("rules",)):
     """Armour. From eighth/80-weapons.rule.
 
     Each point of protection makes the Armour save one better.
@@ -2434,7 +2438,7 @@ class Armour(rt.Record):
 _Armour = rt.maker(Armour)
 
 
-class Item(rt.Record, title="Magic item", units={"cost": "points"}):
+class Item(rt.Record, title="Magic item", units={"cost": "points"}, bearing=("rules", "conferred_rules")):
     """Magic item. From eighth/92-magic-items.rule. Patched by armies_project_3.conferred_while_joined,
     armies_project_3.weapon_types_need_the_option, armies_project_3.restricted_bearers.
     """
@@ -2481,7 +2485,7 @@ class Item(rt.Record, title="Magic item", units={"cost": "points"}):
 _Item = rt.maker(Item)
 
 
-class Mount(rt.Record, units={"movement": "inches"}):
+class Mount(rt.Record, units={"movement": "inches"}, bearing=("armour", "rules")):
     """Mount. From eighth/10-troop-types.rule.
 
     The beast or chariot that a model rides. Its troop type is the one that it has without a rider.
@@ -2626,7 +2630,11 @@ weapons = _weapons()
 _Model_weapon: Weapon = weapons.hand_weapon
 
 
-class Model(rt.Record, units={"movement": "inches"}):
+class Model(
+    rt.Record,
+    units={"movement": "inches"},
+    bearing=("troop", "weapon", "armour", "items", "mount", "rules", "modifiers", "conferred_rules"),
+):
     """Model. From eighth/05-models.rule. Patched by armies_project_2.old_unit_strength,
     armies_project_3.modifiers_reach_mounts, armies_project_3.one_signature_spell,
     armies_project_3.sight_values, armies_project_3.conferred_while_joined.
@@ -2880,7 +2888,11 @@ _Unit_model: Model = Model()
 _Unit_command_cost: Fraction = Fraction(0)
 
 
-class Unit(rt.Record, units={"distance_to_charnel_pit": "inches"}):
+class Unit(
+    rt.Record,
+    units={"distance_to_charnel_pit": "inches"},
+    bearing=("model", "models", "characters", "items", "rules"),
+):
     """Unit. From eighth/05-models.rule. Patched by armies_project_3.beasts_are_uncommanded,
     armies_project_3.counter_charges, armies_project_3.leaders_keep_order,
     armies_project_3.musicians_keep_step, armies_project_3.steadfast_by_ranks,
@@ -3132,7 +3144,7 @@ class CommandGroup(rt.Record, title="Command Group"):
 _CommandGroup = rt.maker(CommandGroup)
 
 
-class TroopType(rt.Record, title="What a troop type gives"):
+class TroopType(rt.Record, title="What a troop type gives", bearing=("rules",)):
     """What a troop type gives. From eighth/10-troop-types.rule. Patched by
     armies_project_3.fighting_ranks.
 
@@ -3177,7 +3189,7 @@ class TroopType(rt.Record, title="What a troop type gives"):
 _TroopType = rt.maker(TroopType)
 
 
-class Attack(rt.Record, units={"hit_needed": "target"}):
+class Attack(rt.Record, units={"hit_needed": "target"}, bearing=("attacker", "rules")):
     """Attack. From eighth/15-attacks.rule.
 
     One attack that is ready to be rolled: a blow, a shot or an automatic hit. It has its own special
@@ -3403,7 +3415,9 @@ _GameTurnDice = rt.maker(GameTurnDice)
 _Spell_hits: rt.Amount = rt.Amount(0)
 
 
-class Spell(rt.Record, units={"casting_value": "target", "range": "inches"}):
+class Spell(
+    rt.Record, units={"casting_value": "target", "range": "inches"}, bearing=("rules", "conferred_rules")
+):
     """Spell. From eighth/40-magic.rule. Patched by armies_project_3.auras_and_areas,
     armies_project_3.bound_spell_levels, armies_project_3.spells_gain_rules.
 
@@ -4464,7 +4478,7 @@ def flock_formation(
 
 def _flock_formation(model: Model, models: int, rules: tuple[rt.Special, ...]) -> tuple[rt.Special, ...]:
     # Patch armies_project_3.skirmishers_rewritten
-    if models >= 2 and (fly in model._specials or fly in rt.specials_of(rules)):
+    if models >= 2 and (fly in model._specials or fly in rt.specials_in(rules)):
         return (_loose_formation(),)
     return ()
 
@@ -4626,7 +4640,7 @@ def _with_barding(model: Model) -> tuple[Armour, ...]:
             for piece in rt.each(
                 rt.present(model.mount, "with_barding.result").armour, "with_barding.result", 48
             )
-            if barded in piece._specials and barded not in rt.specials_of(model.armour)
+            if barded in piece._specials and barded not in rt.specials_in(model.armour)
         ]),
         "with_barding.result",
     )
@@ -4951,7 +4965,7 @@ def _movement_rate(unit: Unit) -> int:
     penalty = 0
     if barded in unit._specials:
         penalty = penalty + 1
-    if furnace_engine in rt.specials_of(unit.characters):
+    if furnace_engine in rt.specials_in(unit.characters):
         penalty = penalty + _furnace_slowing(unit.models, basic)
     if more_movement in unit._specials:
         penalty = penalty - unit._specials[more_movement].by
@@ -5820,12 +5834,12 @@ def _shared_rules(unit: Unit) -> tuple[rt.Special, ...]:
     )
     # Patch armies_project_3.conferred_while_joined
     result = rt.joined(result, _rules_conferred_by(unit.characters), "shared_rules.result")
-    if wards_off_war_machines in rt.specials_of(unit.characters):
+    if wards_off_war_machines in rt.specials_in(unit.characters):
         result = rt.joined(
             result,
             (
                 _ward_against(
-                    Threat.war_machine_fire, rt.specials_of(unit.characters)[wards_off_war_machines].save
+                    Threat.war_machine_fire, rt.specials_in(unit.characters)[wards_off_war_machines].save
                 ),
             ),
             "shared_rules.result",
@@ -6613,7 +6627,7 @@ def stubborn_sources(unit: Unit, *, rng: rt.Rng = None) -> int:
 
 def _stubborn_sources(unit: Unit) -> int:
     # Patch armies_project_3.rules_that_stack
-    return unit._specials.sources(stubborn) + rt.specials_of(unit.characters).sources(stubborn)
+    return unit._specials.sources(stubborn) + rt.specials_in(unit.characters).sources(stubborn)
 
 
 def musician_helps(unit: Unit, test: Test, *, rng: rt.Rng = None) -> bool:
@@ -6764,7 +6778,7 @@ def _leadership_test(
     ):
         passes_automatically = True
     elif (
-        furnace_engine in rt.specials_of(unit.characters)
+        furnace_engine in rt.specials_in(unit.characters)
         and test in (Test.against_breaking, Test.against_panic, Test.against_fear, Test.against_terror)
     ):
         passes_automatically = True
@@ -8028,9 +8042,9 @@ def _causes_terror(unit: Unit) -> bool:
     result = False
     if terror in unit._specials:
         result = True
-    if terror in rt.specials_of(unit.characters):
+    if terror in rt.specials_in(unit.characters):
         result = True
-    if fear in rt.specials_of(unit.characters):
+    if fear in rt.specials_in(unit.characters):
         # Patch armies_project_3.rules_that_stack
         result = (
             any(
@@ -8039,7 +8053,7 @@ def _causes_terror(unit: Unit) -> bool:
                     for model in rt.each(unit.characters, "causes_terror.result", 200)
                 ]),
             )
-            or (result and (terror in unit._specials or terror not in rt.specials_of(unit.characters)))
+            or (result and (terror in unit._specials or terror not in rt.specials_in(unit.characters)))
         )
     return result
 
@@ -8152,7 +8166,7 @@ def causes_fear(unit: Unit, enemy: Unit, *, rng: rt.Rng = None) -> bool:
     result = False
     if fear in unit._specials:
         result = True
-    if fear in rt.specials_of(unit.characters):
+    if fear in rt.specials_in(unit.characters):
         result = True
     if feared_by_flyers in unit._specials and fly in enemy._specials:
         result = True
@@ -8165,7 +8179,7 @@ def _causes_fear(unit: Unit, enemy: Unit) -> bool:
     result = False
     if fear in unit._specials:
         result = True
-    if fear in rt.specials_of(unit.characters):
+    if fear in rt.specials_in(unit.characters):
         result = True
     if feared_by_flyers in unit._specials and fly in enemy._specials:
         result = True
@@ -8721,10 +8735,10 @@ def _may_react(unit: Unit, charger: Unit, distance: int, reaction: Reaction) -> 
     if cowering in unit._specials:
         # Patch armies_project_3.beasts_cower
         may_flee = False
-    if frenzy in rt.specials_of(unit.characters):
+    if frenzy in rt.specials_in(unit.characters):
         # Patch armies_project_3.frenzy_meets_the_charge
         may_flee = False
-    if furnace_engine in rt.specials_of(unit.characters):
+    if furnace_engine in rt.specials_in(unit.characters):
         may_flee = False
     if immune_to_psychology in unit._specials:
         may_flee = False
@@ -8764,7 +8778,7 @@ def is_frenzied(unit: Unit, *, rng: rt.Rng = None) -> bool:
 
 def _is_frenzied(unit: Unit) -> bool:
     # Patch armies_project_3.frenzy_meets_the_charge
-    return frenzy in unit._specials or frenzy in rt.specials_of(unit.characters)
+    return frenzy in unit._specials or frenzy in rt.specials_in(unit.characters)
 
 
 def frenzied_reaction(
@@ -8908,7 +8922,7 @@ def _charge_roll(rng: rt.Roller, unit: Unit) -> ChargeRoll:
         dice = [rng.d6(), rng.d6()]
     extra_die = 0
     distance = sum(dice) + extra_die
-    if furnace_engine in rt.specials_of(unit.characters) and _movement_rate(unit) == 0:
+    if furnace_engine in rt.specials_in(unit.characters) and _movement_rate(unit) == 0:
         result = _ChargeRoll(0, 0)
     elif unit.is_stumbling:
         result = _ChargeRoll(0, 0)
@@ -12617,11 +12631,11 @@ def steps_of(unit: Unit, enemy: Unit, *, rng: rt.Rng = None) -> tuple[int, ...]:
 @rt.memoised
 def _steps_of(unit: Unit, enemy: Unit) -> tuple[int, ...]:
     unit_acts_at_the_close = False
-    if furnace_engine in rt.specials_of(unit.characters):
+    if furnace_engine in rt.specials_in(unit.characters):
         unit_acts_at_the_close = True
     if stomp in unit._specials:
         unit_acts_at_the_close = True
-    if stomp in rt.specials_of(unit.characters):
+    if stomp in rt.specials_in(unit.characters):
         unit_acts_at_the_close = True
     blow_steps: tuple[int, ...] = tuple([
         _strike_step(group.model, unit, enemy)
@@ -13455,7 +13469,7 @@ def _breathers(unit: Unit, enemy: Unit, step: int) -> tuple[Model, ...]:
     else:
         troopers = ()
     leaders: tuple[Model, ...]
-    if breath_weapon in rt.specials_of(unit.characters):
+    if breath_weapon in rt.specials_in(unit.characters):
         leaders = _characters_striking(unit, enemy)
     else:
         leaders = ()
@@ -13572,12 +13586,12 @@ def _wounds_at_step(
     )
     wounds_from_stomps = _stomp_wounds(rng, unit, enemy) if step == closing_step else 0
     wounds_from_special_attacks = 0
-    if furnace_engine in rt.specials_of(unit.characters) and step == opening_step:
+    if furnace_engine in rt.specials_in(unit.characters) and step == opening_step:
         wounds_from_special_attacks = wounds_from_special_attacks + _enshrouded_by_fog(rng, enemy)
     if (
-        furnace_engine in rt.specials_of(unit.characters)
+        furnace_engine in rt.specials_in(unit.characters)
         and step == closing_step
-        and furnace_engine in rt.specials_of(_characters_striking(unit, enemy))
+        and furnace_engine in rt.specials_in(_characters_striking(unit, enemy))
     ):
         wounds_from_special_attacks = (
             wounds_from_special_attacks
@@ -14898,8 +14912,8 @@ def _combat_score(side: tuple[Unit, ...], enemies: tuple[Unit, ...], wounds: int
     special_rule_points = 0
     # Patch armies_project_2.old_fear
     special_rule_points = special_rule_points + _fear_score(side, enemies)
-    if combat_result_bonus in rt.specials_of(side):
-        special_rule_points = special_rule_points + rt.specials_of(side)[combat_result_bonus].by
+    if combat_result_bonus in rt.specials_in(side):
+        special_rule_points = special_rule_points + rt.specials_in(side)[combat_result_bonus].by
     return wounds + rank_points + advantage_points + special_rule_points
 
 
@@ -15112,7 +15126,7 @@ def is_stubborn(unit: Unit, *, rng: rt.Rng = None) -> bool:
 
 
 def _is_stubborn(unit: Unit) -> bool:
-    if stubborn in rt.specials_of(unit.characters):
+    if stubborn in rt.specials_in(unit.characters):
         result = True
     elif stubborn in unit._specials:
         result = True
@@ -15719,7 +15733,7 @@ def _with_cooled_furnace(model: Model) -> Model:
     else:
         mount = model.mount
     rules: tuple[rt.Special, ...]
-    if plague_furnace in rt.specials_of(model.rules):
+    if plague_furnace in rt.specials_in(model.rules):
         rules = rt.joined(
             rt.without_specials(model.rules, (_plague_furnace(),)),
             (_furnace_engine(),),
@@ -15825,19 +15839,19 @@ def _ready_for_next_round(unit: Unit, wounds_remaining: int, was_beaten: bool) -
             0,
         ),
     )
-    if frenzy in rt.specials_of(unit.characters) and was_beaten:
+    if frenzy in rt.specials_in(unit.characters) and was_beaten:
         survivors = _without_frenzy(survivors)
     if frenzy in unit._specials and was_beaten:
         survivors = _without_frenzy(survivors)
     is_own_turn = unit.is_own_turn
-    if furnace_engine in rt.specials_of(unit.characters):
+    if furnace_engine in rt.specials_in(unit.characters):
         is_own_turn = not unit.is_own_turn
     result = survivors._with(is_charging=False, is_first_round=False, is_own_turn=is_own_turn)
     # Patch armies_project_3.steadfast_by_ranks
     result = result._with(is_holding=False)
     if breath_weapon in unit._specials:
         result = result._with(has_breathed=True)
-    if breath_weapon in rt.specials_of(unit.characters):
+    if breath_weapon in rt.specials_in(unit.characters):
         result = result._with(has_breathed=True)
     return result
 
@@ -16090,7 +16104,7 @@ def is_forced_to_charge(unit: Unit, *, rng: rt.Rng = None) -> bool:
 
 
 def _is_forced_to_charge(rng: rt.Roller, unit: Unit) -> bool:
-    if frenzy in rt.specials_of(unit.characters) and frenzy not in unit._specials:
+    if frenzy in rt.specials_in(unit.characters) and frenzy not in unit._specials:
         result = not _leadership_test(rng, unit, Test.against_frenzy)
     else:
         result = False
@@ -16298,7 +16312,7 @@ def _reform_in_defeat(
     models_leaving_contact: int = 0,
 ) -> bool:
     rt.spend(200, "reform_in_defeat")
-    if furnace_engine in rt.specials_of(unit.characters):
+    if furnace_engine in rt.specials_in(unit.characters):
         modifier = 0
     else:
         modifier = 0 if unbreakable in unit._specials else _break_modifier(unit, enemies, lost_by)
@@ -16321,7 +16335,7 @@ def must_pursue(unit: Unit, *, rng: rt.Rng = None) -> bool:
     result = False
     if frenzy in unit._specials:
         result = True
-    if frenzy in rt.specials_of(unit.characters):
+    if frenzy in rt.specials_in(unit.characters):
         result = True
     return result
 
@@ -16330,7 +16344,7 @@ def _must_pursue(unit: Unit) -> bool:
     result = False
     if frenzy in unit._specials:
         result = True
-    if frenzy in rt.specials_of(unit.characters):
+    if frenzy in rt.specials_in(unit.characters):
         result = True
     return result
 
@@ -17242,7 +17256,7 @@ def _winds_by_army_size(rng: rt.Roller, army_size: int, wizards: tuple[Model, ..
     other_dice: Sequence[int] = sorted(thrown)[1:]
     # Patch armies_project_3.new_wands
     wizard_may_reroll = False
-    if steered_winds in rt.specials_of(wizards):
+    if steered_winds in rt.specials_in(wizards):
         # Patch armies_project_3.new_wands
         wizard_may_reroll = True
     # Patch armies_project_3.new_wands
@@ -18985,7 +18999,7 @@ def is_dangerous(
 
 def _is_dangerous(unit: Unit, terrain: Terrain, is_dangerous_to_all: bool = False) -> bool:
     is_unwieldy = unit.model.troop in (Troop.cavalry, Troop.monstrous_cavalry, Troop.chariot)
-    if furnace_engine in rt.specials_of(unit.characters):
+    if furnace_engine in rt.specials_in(unit.characters):
         is_unwieldy = True
     if furnace_engine in unit._specials:
         is_unwieldy = True
@@ -19326,7 +19340,7 @@ def _stupidity_test(rng: rt.Roller, unit: Unit, is_in_combat: bool = False) -> i
     must_test = False
     if stupidity in unit._specials:
         must_test = not is_in_combat
-    if stupidity in rt.specials_of(unit.characters):
+    if stupidity in rt.specials_in(unit.characters):
         must_test = not is_in_combat
     stumbles = must_test and not _leadership_test(rng, unit)
     stumble = rng.d6() if stumbles else 0

@@ -129,8 +129,8 @@ def _shared_rules(unit: Unit) -> tuple[rt.Special, ...]:
     result: tuple[rt.Special, ...] = rt.joined(unit.rules, rt.listed((granted for item in rt.each(rt.joined(unit.items, _banners_of(unit.characters), "shared_rules.result"), "shared_rules.result", 3) for granted in rt.each(item.rules, "shared_rules.result", 3)), "shared_rules.result"), "shared_rules.result")
     # Patch armies_project_3.conferred_while_joined
     result = rt.joined(result, _rules_conferred_by(unit.characters), "shared_rules.result")
-    if wards_off_war_machines in rt.specials_of(unit.characters):
-        result = rt.joined(result, (_ward_against(Threat.war_machine_fire, rt.specials_of(unit.characters)[wards_off_war_machines].save),), "shared_rules.result")
+    if wards_off_war_machines in rt.specials_in(unit.characters):
+        result = rt.joined(result, (_ward_against(Threat.war_machine_fire, rt.specials_in(unit.characters)[wards_off_war_machines].save),), "shared_rules.result")
     return result
 
 @exact.remembered
@@ -549,7 +549,7 @@ def _combined_damage(first: Damage, second: Damage, target: Unit) -> Damage:
 
 @exact.remembered
 def _with_barding(model: Model) -> tuple[Armour, ...]:
-    return rt.joined(model.armour, tuple([piece for piece in rt.each(rt.present(model.mount, "with_barding.result").armour, "with_barding.result", 48) if barded in piece._specials and barded not in rt.specials_of(model.armour)]), "with_barding.result")
+    return rt.joined(model.armour, tuple([piece for piece in rt.each(rt.present(model.mount, "with_barding.result").armour, "with_barding.result", 48) if barded in piece._specials and barded not in rt.specials_in(model.armour)]), "with_barding.result")
 
 @exact.remembered
 def _roll_wounds(natural_roll: int, needed: rt.Target) -> exact.Weights[bool]:
@@ -563,7 +563,7 @@ def _leadership_test(unit: Unit, test: Test = Test.of_another_sort, modifier: in
         passes_automatically = True
     elif immune_to_psychology in unit._specials and test in (Test.against_panic, Test.against_fear, Test.against_terror):
         passes_automatically = True
-    elif furnace_engine in rt.specials_of(unit.characters) and test in (Test.against_breaking, Test.against_panic, Test.against_fear, Test.against_terror):
+    elif furnace_engine in rt.specials_in(unit.characters) and test in (Test.against_breaking, Test.against_panic, Test.against_fear, Test.against_terror):
         passes_automatically = True
     else:
         passes_automatically = False
@@ -667,11 +667,11 @@ def _causes_terror(unit: Unit) -> bool:
     result = False
     if terror in unit._specials:
         result = True
-    if terror in rt.specials_of(unit.characters):
+    if terror in rt.specials_in(unit.characters):
         result = True
-    if fear in rt.specials_of(unit.characters):
+    if fear in rt.specials_in(unit.characters):
         # Patch armies_project_3.rules_that_stack
-        result = any(tuple([terror in _fighter_in(unit, model)._specials or terror in model._specials for model in rt.each(unit.characters, "causes_terror.result", 200)])) or (result and (terror in unit._specials or terror not in rt.specials_of(unit.characters)))
+        result = any(tuple([terror in _fighter_in(unit, model)._specials or terror in model._specials for model in rt.each(unit.characters, "causes_terror.result", 200)])) or (result and (terror in unit._specials or terror not in rt.specials_in(unit.characters)))
     return result
 
 @exact.remembered
@@ -710,7 +710,7 @@ def _movement_rate(unit: Unit) -> int:
     penalty = 0
     if barded in unit._specials:
         penalty = penalty + 1
-    if furnace_engine in rt.specials_of(unit.characters):
+    if furnace_engine in rt.specials_in(unit.characters):
         penalty = penalty + _furnace_slowing(unit.models, basic)
     if more_movement in unit._specials:
         penalty = penalty - unit._specials[more_movement].by
@@ -955,10 +955,10 @@ def _may_react(unit: Unit, charger: Unit, distance: int, reaction: Reaction) -> 
     if cowering in unit._specials:
         # Patch armies_project_3.beasts_cower
         may_flee = False
-    if frenzy in rt.specials_of(unit.characters):
+    if frenzy in rt.specials_in(unit.characters):
         # Patch armies_project_3.frenzy_meets_the_charge
         may_flee = False
-    if furnace_engine in rt.specials_of(unit.characters):
+    if furnace_engine in rt.specials_in(unit.characters):
         may_flee = False
     if immune_to_psychology in unit._specials:
         may_flee = False
@@ -1065,7 +1065,7 @@ def _charge_roll_dice(unit: Unit) -> exact.Weights[rt.Pool]:
 
 @exact.remembered
 def _charge_roll_result(dice_max: int, distance: int, extra_die: int, unit: Unit) -> ChargeRoll:
-    if furnace_engine in rt.specials_of(unit.characters) and _movement_rate(unit) == 0:
+    if furnace_engine in rt.specials_in(unit.characters) and _movement_rate(unit) == 0:
         value = _ChargeRoll(0, 0)
     elif unit.is_stumbling:
         value = _ChargeRoll(0, 0)
@@ -1118,7 +1118,7 @@ def _is_forced_to_charge_result(unit: Unit) -> exact.Weights[bool]:
             return exact.certain(as_written())
         return _leadership_test(unit, Test.against_frenzy).map(lambda leadership_test: not leadership_test)
 
-    if frenzy not in rt.specials_of(unit.characters):
+    if frenzy not in rt.specials_in(unit.characters):
         return with_frenzy()
     if frenzy not in unit._specials:
         return _leadership_test(unit, Test.against_frenzy).map(lambda leadership_test_2: not leadership_test_2)
@@ -1146,7 +1146,7 @@ def _counter_charge_move() -> exact.Weights[int]:
 @exact.remembered
 def _is_frenzied(unit: Unit) -> bool:
     # Patch armies_project_3.frenzy_meets_the_charge
-    return frenzy in unit._specials or frenzy in rt.specials_of(unit.characters)
+    return frenzy in unit._specials or frenzy in rt.specials_in(unit.characters)
 
 @exact.remembered
 def _frenzied_reaction(unit: Unit, charger: Unit, distance: int, chosen: Reaction) -> exact.Weights[Reaction]:
@@ -1155,7 +1155,7 @@ def _frenzied_reaction(unit: Unit, charger: Unit, distance: int, chosen: Reactio
 @exact.remembered
 def _reform_in_defeat(unit: Unit, enemies: tuple[Unit, ...], lost_by: int, sides_engaged: int = 1, models_leaving_contact: int = 0) -> exact.Weights[bool]:
     rt.spend(200, "reform_in_defeat")
-    if furnace_engine in rt.specials_of(unit.characters):
+    if furnace_engine in rt.specials_in(unit.characters):
         modifier = 0
     else:
         modifier = 0 if unbreakable in unit._specials else _break_modifier(unit, enemies, lost_by)
@@ -2091,11 +2091,11 @@ def _stomp_wounds_of_hits(has_victim: bool, model: Model) -> exact.Weights[int]:
 @exact.remembered
 def _steps_of(unit: Unit, enemy: Unit) -> tuple[int, ...]:
     unit_acts_at_the_close = False
-    if furnace_engine in rt.specials_of(unit.characters):
+    if furnace_engine in rt.specials_in(unit.characters):
         unit_acts_at_the_close = True
     if stomp in unit._specials:
         unit_acts_at_the_close = True
-    if stomp in rt.specials_of(unit.characters):
+    if stomp in rt.specials_in(unit.characters):
         unit_acts_at_the_close = True
     blow_steps: tuple[int, ...] = tuple([_strike_step(group.model, unit, enemy) for group in rt.each(_fighters(unit, enemy), "steps_of.blow_steps", 57)])
     return rt.joined(rt.joined((opening_step,), blow_steps, "steps_of.result"), (closing_step,) if unit_acts_at_the_close else (), "steps_of.result")
@@ -2120,15 +2120,15 @@ def _wounds_at_step_wounds_from_special_attacks(enemy: Unit, holds: bool, holds_
 
     @rt.once
     def with_furnace_engine() -> exact.Weights[int]:
-        if furnace_engine not in rt.specials_of(unit.characters):
+        if furnace_engine not in rt.specials_in(unit.characters):
             return exact.certain(as_written())
         if holds_2:
             return _enshrouded_by_fog(enemy).map(lambda enshrouded_by_fog: as_written() + enshrouded_by_fog)
         return exact.certain(as_written())
 
-    if furnace_engine not in rt.specials_of(unit.characters):
+    if furnace_engine not in rt.specials_in(unit.characters):
         return with_furnace_engine()
-    if holds and furnace_engine in rt.specials_of(_characters_striking(unit, enemy)):
+    if holds and furnace_engine in rt.specials_in(_characters_striking(unit, enemy)):
         return exact.plus(with_furnace_engine(), _wrecker_attack(unit, _without_rider(enemy, spare_wounds)).map(lambda wrecker_attack: wrecker_attack.wounds))
     return with_furnace_engine()
 
@@ -2162,7 +2162,7 @@ def _breathers(unit: Unit, enemy: Unit, step: int) -> tuple[Model, ...]:
     else:
         troopers = ()
     leaders: tuple[Model, ...]
-    if breath_weapon in rt.specials_of(unit.characters):
+    if breath_weapon in rt.specials_in(unit.characters):
         leaders = _characters_striking(unit, enemy)
     else:
         leaders = ()
@@ -2613,8 +2613,8 @@ def _combat_score(side: tuple[Unit, ...], enemies: tuple[Unit, ...], wounds: int
     special_rule_points = 0
     # Patch armies_project_2.old_fear
     special_rule_points = special_rule_points + _fear_score(side, enemies)
-    if combat_result_bonus in rt.specials_of(side):
-        special_rule_points = special_rule_points + rt.specials_of(side)[combat_result_bonus].by
+    if combat_result_bonus in rt.specials_in(side):
+        special_rule_points = special_rule_points + rt.specials_in(side)[combat_result_bonus].by
     return wounds + rank_points + advantage_points + special_rule_points
 
 @exact.remembered
@@ -2806,7 +2806,7 @@ def _musicians_of(side: tuple[Unit, ...]) -> int:
 
 @exact.remembered
 def _is_stubborn(unit: Unit) -> bool:
-    if stubborn in rt.specials_of(unit.characters):
+    if stubborn in rt.specials_in(unit.characters):
         result = True
     elif stubborn in unit._specials:
         result = True
@@ -2829,19 +2829,19 @@ def _wounds_after_round(unit: Unit, enemy: Unit, margin: int, other_enemies: tup
 def _ready_for_next_round(unit: Unit, wounds_remaining: int, was_beaten: bool) -> Unit:
     rt.spend(200, "ready_for_next_round")
     survivors = _remove_casualties(unit, rt.check.whole(_wounds_left(unit) - wounds_remaining, "ready_for_next_round.survivors", "`wounds` of `remove_casualties`", 0))
-    if frenzy in rt.specials_of(unit.characters) and was_beaten:
+    if frenzy in rt.specials_in(unit.characters) and was_beaten:
         survivors = _without_frenzy(survivors)
     if frenzy in unit._specials and was_beaten:
         survivors = _without_frenzy(survivors)
     is_own_turn = unit.is_own_turn
-    if furnace_engine in rt.specials_of(unit.characters):
+    if furnace_engine in rt.specials_in(unit.characters):
         is_own_turn = not unit.is_own_turn
     result = survivors._with(is_charging=False, is_first_round=False, is_own_turn=is_own_turn)
     # Patch armies_project_3.steadfast_by_ranks
     result = result._with(is_holding=False)
     if breath_weapon in unit._specials:
         result = result._with(has_breathed=True)
-    if breath_weapon in rt.specials_of(unit.characters):
+    if breath_weapon in rt.specials_in(unit.characters):
         result = result._with(has_breathed=True)
     return result
 
@@ -3972,7 +3972,7 @@ def _rules_conferred_by(characters: tuple[Model, ...]) -> tuple[rt.Special, ...]
 @exact.remembered
 def _is_dangerous(unit: Unit, terrain: Terrain, is_dangerous_to_all: bool = False) -> bool:
     is_unwieldy = unit.model.troop in (Troop.cavalry, Troop.monstrous_cavalry, Troop.chariot)
-    if furnace_engine in rt.specials_of(unit.characters):
+    if furnace_engine in rt.specials_in(unit.characters):
         is_unwieldy = True
     if furnace_engine in unit._specials:
         is_unwieldy = True
@@ -4105,7 +4105,7 @@ def _stupidity_test(unit: Unit, is_in_combat: bool = False) -> exact.Weights[int
     must_test = False
     if stupidity in unit._specials:
         must_test = not is_in_combat
-    if stupidity in rt.specials_of(unit.characters):
+    if stupidity in rt.specials_in(unit.characters):
         must_test = not is_in_combat
     stumbles_odds: exact.Weights[bool] = _leadership_test(unit).map(lambda leadership_test: not leadership_test) if must_test else exact.NO
     stumble_odds: exact.Weights[int] = exact.choose(stumbles_odds, lambda: exact.roll(1, 6), lambda: exact.certain(0))
@@ -4148,7 +4148,7 @@ def _may_feign_flight(unit: Unit) -> bool:
 @exact.remembered
 def _stubborn_sources(unit: Unit) -> int:
     # Patch armies_project_3.rules_that_stack
-    return unit._specials.sources(stubborn) + rt.specials_of(unit.characters).sources(stubborn)
+    return unit._specials.sources(stubborn) + rt.specials_in(unit.characters).sources(stubborn)
 
 @exact.remembered
 def _is_light(unit: Unit) -> bool:
@@ -4199,7 +4199,7 @@ def _with_cooled_furnace(model: Model) -> Model:
     else:
         mount = model.mount
     rules: tuple[rt.Special, ...]
-    if plague_furnace in rt.specials_of(model.rules):
+    if plague_furnace in rt.specials_in(model.rules):
         rules = rt.joined(rt.without_specials(model.rules, (_plague_furnace(),)), (_furnace_engine(),), "with_cooled_furnace.rules")
     else:
         rules = model.rules
@@ -4277,7 +4277,7 @@ def _winds_by_army_size(army_size: int, wizards: tuple[Model, ...] = ()) -> exac
     pairs = max(1, army_size // 1000)
     thrown_odds: exact.Weights[rt.Pool] = exact.dice(2 * pairs, 3, "winds_by_army_size.thrown")
     wizard_may_reroll = False
-    if steered_winds in rt.specials_of(wizards):
+    if steered_winds in rt.specials_in(wizards):
         wizard_may_reroll = True
     thrown_min_odds: exact.Weights[tuple[int, ...]] = exact.read(thrown_odds, exact.Reading("min"), exact.Reading("total", lambda pool: exact.keep(exact.keep(pool, "drop", "lowest", 1), "keep", "highest", pairs)), exact.Reading("total", lambda pool: exact.keep(exact.keep(pool, "drop", "lowest", 1), "keep", "highest", pairs - 1)), exact.Reading("total", lambda pool: exact.keep(pool, "drop", "lowest", 1)))
     half_with_last_die_tally: dict[tuple[int, int, int, int], int] = {}

@@ -1925,7 +1925,7 @@ class wizard_miscasts(rt.Effect, title="Wizard Miscasts"):
 _wizard_miscasts = rt.maker(wizard_miscasts)
 
 
-class Weapon(rt.Record, units={"minimum_range": "inches", "range": "inches"}):
+class Weapon(rt.Record, units={"minimum_range": "inches", "range": "inches"}, bearing=("rules",)):
     """Weapon. From eighth/80-weapons.rule.
 
     A weapon with no Strength of its own uses its bearer's, plus its bonus.
@@ -1971,7 +1971,7 @@ class Weapon(rt.Record, units={"minimum_range": "inches", "range": "inches"}):
 _Weapon = rt.maker(Weapon)
 
 
-class Armour(rt.Record):
+class Armour(rt.Record, bearing=("rules",)):
     """Armour. From eighth/80-weapons.rule.
 
     Each point of protection makes the Armour save one better.
@@ -2003,7 +2003,7 @@ class Armour(rt.Record):
 _Armour = rt.maker(Armour)
 
 
-class Item(rt.Record, title="Magic item", units={"cost": "points"}):
+class Item(rt.Record, title="Magic item", units={"cost": "points"}, bearing=("rules",)):
     """Magic item. From eighth/92-magic-items.rule."""
 
     name: str
@@ -2035,7 +2035,7 @@ class Item(rt.Record, title="Magic item", units={"cost": "points"}):
 _Item = rt.maker(Item)
 
 
-class Mount(rt.Record, units={"movement": "inches"}):
+class Mount(rt.Record, units={"movement": "inches"}, bearing=("armour", "rules")):
     """Mount. From eighth/10-troop-types.rule.
 
     The beast or chariot that a model rides. Its troop type is the one that it has without a rider.
@@ -2167,7 +2167,9 @@ weapons = _weapons()
 _Model_weapon: Weapon = weapons.hand_weapon
 
 
-class Model(rt.Record, units={"movement": "inches"}):
+class Model(
+    rt.Record, units={"movement": "inches"}, bearing=("troop", "weapon", "armour", "items", "mount", "rules")
+):
     """Model. From eighth/05-models.rule.
 
     One fighter, with its profile and all that it carries. Bases are measured in millimetres. For a
@@ -2393,7 +2395,7 @@ _Unit_model: Model = Model()
 _Unit_command_cost: Fraction = Fraction(0)
 
 
-class Unit(rt.Record):
+class Unit(rt.Record, bearing=("model", "characters", "items", "rules")):
     """Unit. From eighth/05-models.rule.
 
     Models that move and fight together, and their situation on the table. *Models* counts the rank and
@@ -2586,7 +2588,7 @@ class CommandGroup(rt.Record, title="Command Group"):
 _CommandGroup = rt.maker(CommandGroup)
 
 
-class TroopType(rt.Record, title="What a troop type gives"):
+class TroopType(rt.Record, title="What a troop type gives", bearing=("rules",)):
     """What a troop type gives. From eighth/10-troop-types.rule.
 
     A type with no rank width never has ranks that count, and one with no horde width is never a horde.
@@ -2627,7 +2629,7 @@ class TroopType(rt.Record, title="What a troop type gives"):
 _TroopType = rt.maker(TroopType)
 
 
-class Attack(rt.Record, units={"hit_needed": "target"}):
+class Attack(rt.Record, units={"hit_needed": "target"}, bearing=("attacker", "rules")):
     """Attack. From eighth/15-attacks.rule.
 
     One attack that is ready to be rolled: a blow, a shot or an automatic hit. It has its own special
@@ -2857,7 +2859,7 @@ _GameTurnDice = rt.maker(GameTurnDice)
 _Spell_hits: rt.Amount = rt.Amount(0)
 
 
-class Spell(rt.Record, units={"casting_value": "target", "range": "inches"}):
+class Spell(rt.Record, units={"casting_value": "target", "range": "inches"}, bearing=("rules",)):
     """Spell. From eighth/40-magic.rule.
 
     A bound spell's casting value is its power level.
@@ -4710,12 +4712,12 @@ def _shared_rules(unit: Unit) -> tuple[rt.Special, ...]:
         ),
         "shared_rules.result",
     )
-    if wards_off_war_machines in rt.specials_of(unit.characters):
+    if wards_off_war_machines in rt.specials_in(unit.characters):
         result = rt.joined(
             result,
             (
                 _ward_against(
-                    Threat.war_machine_fire, rt.specials_of(unit.characters)[wards_off_war_machines].save
+                    Threat.war_machine_fire, rt.specials_in(unit.characters)[wards_off_war_machines].save
                 ),
             ),
             "shared_rules.result",
@@ -4866,7 +4868,7 @@ def _with_barding(model: Model) -> tuple[Armour, ...]:
             for piece in rt.each(
                 rt.present(model.mount, "with_barding.result").armour, "with_barding.result", 48
             )
-            if barded in piece._specials and barded not in rt.specials_of(model.armour)
+            if barded in piece._specials and barded not in rt.specials_in(model.armour)
         ]),
         "with_barding.result",
     )
@@ -5506,7 +5508,7 @@ def _leadership_test(
 ) -> bool:
     passes_automatically = False
     if (
-        furnace_engine in rt.specials_of(unit.characters)
+        furnace_engine in rt.specials_in(unit.characters)
         and test in (Test.against_breaking, Test.against_panic, Test.against_fear, Test.against_terror)
     ):
         passes_automatically = True
@@ -6604,7 +6606,7 @@ def causes_terror(unit: Unit, *, rng: rt.Rng = None) -> bool:
     result = False
     if terror in unit._specials:
         result = True
-    if terror in rt.specials_of(unit.characters):
+    if terror in rt.specials_in(unit.characters):
         result = True
     return result
 
@@ -6613,7 +6615,7 @@ def _causes_terror(unit: Unit) -> bool:
     result = False
     if terror in unit._specials:
         result = True
-    if terror in rt.specials_of(unit.characters):
+    if terror in rt.specials_in(unit.characters):
         result = True
     return result
 
@@ -6632,7 +6634,7 @@ def causes_fear(unit: Unit, enemy: Unit, *, rng: rt.Rng = None) -> bool:
     result = False
     if fear in unit._specials:
         result = True
-    if fear in rt.specials_of(unit.characters):
+    if fear in rt.specials_in(unit.characters):
         result = True
     if feared_by_flyers in unit._specials and fly in enemy._specials:
         result = True
@@ -6645,7 +6647,7 @@ def _causes_fear(unit: Unit, enemy: Unit) -> bool:
     result = False
     if fear in unit._specials:
         result = True
-    if fear in rt.specials_of(unit.characters):
+    if fear in rt.specials_in(unit.characters):
         result = True
     if feared_by_flyers in unit._specials and fly in enemy._specials:
         result = True
@@ -6846,7 +6848,7 @@ def _movement_rate(unit: Unit) -> int:
     penalty = 0
     if barded in unit._specials:
         penalty = penalty + 1
-    if furnace_engine in rt.specials_of(unit.characters):
+    if furnace_engine in rt.specials_in(unit.characters):
         penalty = penalty + _furnace_slowing(unit.models, basic)
     if more_movement in unit._specials:
         penalty = penalty - unit._specials[more_movement].by
@@ -7225,7 +7227,7 @@ def may_react(unit: Unit, charger: Unit, distance: int, reaction: Reaction, *, r
 @rt.memoised
 def _may_react(unit: Unit, charger: Unit, distance: int, reaction: Reaction) -> bool:
     may_flee = unit.model.troop != Troop.war_machine
-    if furnace_engine in rt.specials_of(unit.characters):
+    if furnace_engine in rt.specials_in(unit.characters):
         may_flee = False
     if immune_to_psychology in unit._specials:
         may_flee = False
@@ -9445,7 +9447,7 @@ def _charge_roll(rng: rt.Roller, unit: Unit) -> ChargeRoll:
     # Patch rulehammer.shorter_charges
     extra_die = rng.d3()
     distance = sum(dice) + extra_die
-    if furnace_engine in rt.specials_of(unit.characters) and _movement_rate(unit) == 0:
+    if furnace_engine in rt.specials_in(unit.characters) and _movement_rate(unit) == 0:
         result = _ChargeRoll(0, 0)
     elif unit.is_stumbling:
         result = _ChargeRoll(0, 0)
@@ -10779,11 +10781,11 @@ def steps_of(unit: Unit, enemy: Unit, *, rng: rt.Rng = None) -> tuple[int, ...]:
 @rt.memoised
 def _steps_of(unit: Unit, enemy: Unit) -> tuple[int, ...]:
     unit_acts_at_the_close = False
-    if furnace_engine in rt.specials_of(unit.characters):
+    if furnace_engine in rt.specials_in(unit.characters):
         unit_acts_at_the_close = True
     if stomp in unit._specials:
         unit_acts_at_the_close = True
-    if stomp in rt.specials_of(unit.characters):
+    if stomp in rt.specials_in(unit.characters):
         unit_acts_at_the_close = True
     blow_steps: tuple[int, ...] = tuple([
         _strike_step(group.model, unit, enemy)
@@ -11573,7 +11575,7 @@ def _breathers(unit: Unit, enemy: Unit, step: int) -> tuple[Model, ...]:
     else:
         troopers = ()
     leaders: tuple[Model, ...]
-    if breath_weapon in rt.specials_of(unit.characters):
+    if breath_weapon in rt.specials_in(unit.characters):
         leaders = _characters_striking(unit, enemy)
     else:
         leaders = ()
@@ -11684,12 +11686,12 @@ def _wounds_at_step(
     )
     wounds_from_stomps = _stomp_wounds(rng, unit, enemy) if step == closing_step else 0
     wounds_from_special_attacks = 0
-    if furnace_engine in rt.specials_of(unit.characters) and step == opening_step:
+    if furnace_engine in rt.specials_in(unit.characters) and step == opening_step:
         wounds_from_special_attacks = wounds_from_special_attacks + _enshrouded_by_fog(rng, enemy)
     if (
-        furnace_engine in rt.specials_of(unit.characters)
+        furnace_engine in rt.specials_in(unit.characters)
         and step == closing_step
-        and furnace_engine in rt.specials_of(_characters_striking(unit, enemy))
+        and furnace_engine in rt.specials_in(_characters_striking(unit, enemy))
     ):
         wounds_from_special_attacks = (
             wounds_from_special_attacks
@@ -12856,8 +12858,8 @@ def _combat_score(side: tuple[Unit, ...], enemies: tuple[Unit, ...], wounds: int
         + (_repeated_points(side, enemies) if len(side) > 1 else 0)
     )
     special_rule_points = 0
-    if combat_result_bonus in rt.specials_of(side):
-        special_rule_points = special_rule_points + rt.specials_of(side)[combat_result_bonus].by
+    if combat_result_bonus in rt.specials_in(side):
+        special_rule_points = special_rule_points + rt.specials_in(side)[combat_result_bonus].by
     return wounds + rank_points + advantage_points + special_rule_points
 
 
@@ -13047,7 +13049,7 @@ def is_stubborn(unit: Unit, *, rng: rt.Rng = None) -> bool:
         result = True
     if stubborn in unit._specials:
         result = True
-    if stubborn in rt.specials_of(unit.characters):
+    if stubborn in rt.specials_in(unit.characters):
         result = True
     return result
 
@@ -13058,7 +13060,7 @@ def _is_stubborn(unit: Unit) -> bool:
         result = True
     if stubborn in unit._specials:
         result = True
-    if stubborn in rt.specials_of(unit.characters):
+    if stubborn in rt.specials_in(unit.characters):
         result = True
     return result
 
@@ -13644,7 +13646,7 @@ def _with_cooled_furnace(model: Model) -> Model:
     else:
         mount = model.mount
     rules: tuple[rt.Special, ...]
-    if plague_furnace in rt.specials_of(model.rules):
+    if plague_furnace in rt.specials_in(model.rules):
         rules = rt.joined(
             rt.without_specials(model.rules, (_plague_furnace(),)),
             (_furnace_engine(),),
@@ -13750,17 +13752,17 @@ def _ready_for_next_round(unit: Unit, wounds_remaining: int, was_beaten: bool) -
             0,
         ),
     )
-    if frenzy in rt.specials_of(unit.characters) and was_beaten:
+    if frenzy in rt.specials_in(unit.characters) and was_beaten:
         survivors = _without_frenzy(survivors)
     if frenzy in unit._specials and was_beaten:
         survivors = _without_frenzy(survivors)
     is_own_turn = unit.is_own_turn
-    if furnace_engine in rt.specials_of(unit.characters):
+    if furnace_engine in rt.specials_in(unit.characters):
         is_own_turn = not unit.is_own_turn
     result = survivors._with(is_charging=False, is_first_round=False, is_own_turn=is_own_turn)
     if breath_weapon in unit._specials:
         result = result._with(has_breathed=True)
-    if breath_weapon in rt.specials_of(unit.characters):
+    if breath_weapon in rt.specials_in(unit.characters):
         result = result._with(has_breathed=True)
     return result
 
@@ -13952,7 +13954,7 @@ def is_forced_to_charge(unit: Unit, *, rng: rt.Rng = None) -> bool:
 
 
 def _is_forced_to_charge(rng: rt.Roller, unit: Unit) -> bool:
-    if frenzy in rt.specials_of(unit.characters) and frenzy not in unit._specials:
+    if frenzy in rt.specials_in(unit.characters) and frenzy not in unit._specials:
         result = not _leadership_test(rng, unit, Test.against_frenzy)
     else:
         result = False
@@ -14167,7 +14169,7 @@ def _reform_in_defeat(
     sides_engaged: int = 1,
     models_leaving_contact: int = 0,
 ) -> bool:
-    if furnace_engine in rt.specials_of(unit.characters):
+    if furnace_engine in rt.specials_in(unit.characters):
         modifier = 0
     else:
         modifier = 0 if unbreakable in unit._specials else _break_modifier(unit, enemies, lost_by)
@@ -14190,7 +14192,7 @@ def must_pursue(unit: Unit, *, rng: rt.Rng = None) -> bool:
     result = False
     if frenzy in unit._specials:
         result = True
-    if frenzy in rt.specials_of(unit.characters):
+    if frenzy in rt.specials_in(unit.characters):
         result = True
     return result
 
@@ -14199,7 +14201,7 @@ def _must_pursue(unit: Unit) -> bool:
     result = False
     if frenzy in unit._specials:
         result = True
-    if frenzy in rt.specials_of(unit.characters):
+    if frenzy in rt.specials_in(unit.characters):
         result = True
     return result
 
@@ -14817,8 +14819,8 @@ def spell_resistance(unit: Unit, *, rng: rt.Rng = None) -> int:
     result = 0
     if magic_resistance in unit._specials:
         result = max(result, unit._specials[magic_resistance].level)
-    if magic_resistance in rt.specials_of(unit.characters):
-        result = max(result, rt.specials_of(unit.characters)[magic_resistance].level)
+    if magic_resistance in rt.specials_in(unit.characters):
+        result = max(result, rt.specials_in(unit.characters)[magic_resistance].level)
     return result
 
 
@@ -14826,8 +14828,8 @@ def _spell_resistance(unit: Unit) -> int:
     result = 0
     if magic_resistance in unit._specials:
         result = max(result, unit._specials[magic_resistance].level)
-    if magic_resistance in rt.specials_of(unit.characters):
-        result = max(result, rt.specials_of(unit.characters)[magic_resistance].level)
+    if magic_resistance in rt.specials_in(unit.characters):
+        result = max(result, rt.specials_in(unit.characters)[magic_resistance].level)
     return result
 
 
@@ -16180,7 +16182,7 @@ def is_dangerous(
 
 def _is_dangerous(unit: Unit, terrain: Terrain, is_dangerous_to_all: bool = False) -> bool:
     is_unwieldy = unit.model.troop in (Troop.cavalry, Troop.monstrous_cavalry, Troop.chariot)
-    if furnace_engine in rt.specials_of(unit.characters):
+    if furnace_engine in rt.specials_in(unit.characters):
         is_unwieldy = True
     if furnace_engine in unit._specials:
         is_unwieldy = True
@@ -16455,7 +16457,7 @@ def _stupidity_test(rng: rt.Roller, unit: Unit, is_in_combat: bool = False) -> i
     must_test = False
     if stupidity in unit._specials:
         must_test = not is_in_combat
-    if stupidity in rt.specials_of(unit.characters):
+    if stupidity in rt.specials_in(unit.characters):
         must_test = not is_in_combat
     stumbles = must_test and not _leadership_test(rng, unit)
     stumble = rng.d6() if stumbles else 0

@@ -102,6 +102,26 @@ def test_what_a_bearer_has(book, question, dice, expected):
     assert support.roll(book, question, dice) == expected
 
 
+@pytest.mark.parametrize(
+    ("change", "expected"),
+    [
+        ("rules: []", [False, False]),
+        ("rules: [ghost]", [True, True]),
+        ("mount: Gear(rules: [ghost])", [True, True]),
+        ("gear: [Gear(rules: [ghost])], rules: []", [True, True]),
+        ("spare: Gear(rules: [ghost])", [True, False]),
+    ],
+)
+def test_a_changed_copy_has_the_special_rules_of_its_own_fields(change, expected):
+    game = support.module(f"""{RULES}
+    rule changed (model: Model) -> list of flag
+      require model has fear else "Its own are settled first."
+      copy = model with ({change})
+      result [copy has fear, copy has ghost]
+    """)
+    assert list(game.changed(game.Model(rules=[game.fear]))) == expected
+
+
 # Each amendment beside what it means: `u` is `usual`, `a` is `again` and `d` rolls a die.
 SHAPES = {
     ": 7": lambda u, a, d: 7,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from rulewright.lowering import nodes as n
+from rulewright.lowering import walk
 from rulewright.lowering.units import unit_of
 from rulewright.python import printer as p
 from rulewright.python.context import Context
@@ -52,8 +53,20 @@ def fields_class(context: Context, shape: n.Shape, doc: list[Statement]) -> list
         options.append(p.affix("title=", p.string(shape.title)))
     options += _mapping("units", {spelt[i.name]: unit_of(i.type) for i in inputs if unit_of(i.type)})
     options += _mapping("spelt", {python: own for own, python in spelt.items() if python != own})
+    if bearing := _bearing(shape):
+        options.append(p.affix("bearing=", p.tuple_of([p.string(spelt[field]) for field in bearing])))
     body = [line for section in sections if section for line in ("", *section)][1:]
     return [Block(p.listing(f"class {name}(", options, ")"), body)]
+
+
+def _bearing(shape: n.Shape) -> list[str]:
+    """The fields that a record's special rules come from. Its bearers can mention it only by field."""
+    read = {
+        node.name
+        for node in walk.descendants(*shape.bearers)
+        if isinstance(node, n.Field) and node.owner == shape.name
+    }
+    return [field.name for field in shape.parameters if field.name in read]
 
 
 def _mapping(option: str, pairs: dict[str, str]) -> list[Code]:

@@ -114,7 +114,8 @@ class Scope(ABC):
     def specials_of(self, bearer: n.Expression) -> Code:
         if isinstance(bearer.type, t.RecordType):
             return p.suffixed(self.code(bearer), "._specials")
-        return p.call("rt.specials_of", self.code(bearer))
+        is_list = isinstance(bearer.type, t.ListType)
+        return p.call("rt.specials_in" if is_list else "rt.specials_of", self.code(bearer))
 
     def error(self, node: n.Fail) -> Code:
         return p.call("rt.RuleError", self.code(node.message), p.string(node.where))

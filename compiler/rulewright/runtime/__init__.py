@@ -38,7 +38,7 @@ from .parts import lazy_parts
 from .records import Catalogue, Effect, maker
 from .showing import show, to_json, written
 from .sizes import measure, nested
-from .specials import Bearer, Held, Record, Special, SpecialLike, specials_of, without_specials
+from .specials import Bearer, Held, Record, Special, SpecialLike, specials_in, specials_of, without_specials
 from .tries import QUICK_TRIES, until
 from .values import (
     D66,
@@ -122,6 +122,7 @@ __all__ = [
     "show",
     "sides",
     "span",
+    "specials_in",
     "specials_of",
     "spend",
     "sum_of_fractions",

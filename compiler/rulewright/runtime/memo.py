@@ -18,7 +18,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 MOST_HELD = 1_000_000  # by all memos together, in the items of lists and the characters of texts
 _SIZE_OF_AN_ANSWER = 50  # with its key, and its share of the records in both
-SIZED = tuple, str
+_SIZED = tuple, str
 _LONGEST_KEY = 16  # items of a list, each of which is hashed at every call
 
 
@@ -85,7 +85,7 @@ def memoised(rule: F) -> F:
         before -= budget.one_off
         value = rule(*arguments, **named)
         answers[key] = value, budget.spent - budget.one_off - before
-        memos.hold(_SIZE_OF_AN_ANSWER + len(value) if isinstance(value, SIZED) else _SIZE_OF_AN_ANSWER)
+        memos.hold(_SIZE_OF_AN_ANSWER + len(value) if isinstance(value, _SIZED) else _SIZE_OF_AN_ANSWER)
         return value
 
     vars(answer)["cache_clear"] = answers.clear
