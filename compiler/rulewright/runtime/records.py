@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 from collections.abc import Callable, Iterator, Mapping
-from functools import lru_cache
+from functools import cache
 from operator import length_hint
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, ParamSpec, Self, TypeVar, cast, dataclass_transform
 
@@ -178,7 +178,7 @@ def maker(kind: Callable[P, T], checks: bool = False) -> Callable[P, T]:
     defaults = getattr(shape.__init__, "__defaults__", None) or ()
     usual = (None,) * (len(shape._fields) - len(defaults)) + defaults
 
-    @lru_cache(maxsize=None)
+    @cache
     def make(*leading: object, **named: object) -> object:
         values = leading + usual[len(leading) :]
         if named:
