@@ -19,7 +19,7 @@ from .item_odds import EMPTY, dice_in, draw, each, for_each, joined, single, tim
 from .loop_odds import Places, by_group, passes, repeat, repeat_for, repeat_step
 from .odds import with_totals
 from .readings import Reading, read
-from .sums import plus
+from .sums import plus, shifted
 from .throws import (
     at_least,
     below,
@@ -31,6 +31,7 @@ from .throws import (
     keep,
     reroll,
     roll,
+    roll_again,
     roll_amount,
     roll_some,
     showing,
@@ -50,9 +51,11 @@ from .weights import (
     followed,
     joint,
     mapped,
+    negated,
     once,
     paired,
     pick,
+    settle,
     states,
     tallied,
     to_cross,
@@ -96,6 +99,7 @@ __all__ = [
     "length_of",
     "mapped",
     "measures",
+    "negated",
     "once",
     "paired",
     "passes",
@@ -108,8 +112,11 @@ __all__ = [
     "repeat_step",
     "reroll",
     "roll",
+    "roll_again",
     "roll_amount",
     "roll_some",
+    "settle",
+    "shifted",
     "showing",
     "single",
     "states",

@@ -5,7 +5,7 @@ from __future__ import annotations
 
 import dataclasses
 from collections.abc import Callable, Iterator, Mapping
-from functools import lru_cache
+from functools import cache
 from operator import length_hint
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, ParamSpec, Self, TypeVar, cast, dataclass_transform
 
@@ -93,8 +93,6 @@ class Fields:
     @cached(16384)
     def _with(self, /, **changes: object) -> Self:
         """A copy with some fields changed, to values that are known to be allowed."""
-        if changes.items() <= self.__dict__.items():
-            return self
         kind, values, fields = type(self), list(self._values), self.__dict__ | changes
         for field, value in changes.items():
             values[kind._places[field]] = value
@@ -179,7 +177,7 @@ def maker(kind: Callable[P, T], checks: bool = False) -> Callable[P, T]:
     defaults = getattr(shape.__init__, "__defaults__", None) or ()
     usual = (None,) * (len(shape._fields) - len(defaults)) + defaults
 
-    @lru_cache(maxsize=None)
+    @cache
     def make(*leading: object, **named: object) -> object:
         values = leading + usual[len(leading) :]
         if named:

@@ -3,17 +3,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import sys
+from collections.abc import Iterable, Sequence
 from itertools import compress
 from math import gcd
+from typing import Literal
 
-from .allowance import afford, remembered, spend, timed
+from .allowance import afford, paced, remembered, spend, timed
 from .weights import STORING, Weights, certain, size_of, storing
 
 ZERO = certain(0)
 
 _FEW_PAIRS = 36  # which their caller's payment covers
 _FEW_BITS = 255
+_MACHINE_WORDS: dict[int, Literal["I", "Q"]] = (
+    {4: "I", 8: "Q"} if sys.byteorder == "little" else {}
+)  # by bytes
 
 
 def plus(left: Weights[int], right: Weights[int]) -> Weights[int]:
@@ -38,12 +43,22 @@ def plus(left: Weights[int], right: Weights[int]) -> Weights[int]:
     return Weights(found, total)
 
 
+def shifted(numbers: Weights[int], by: int) -> Weights[int]:
+    items = numbers.weights.items()
+    found = {}
+    for number, weight in items if len(items) <= _FEW_PAIRS else paced(items, 2):
+        found[number + by] = weight
+    return Weights(found, numbers.total)
+
+
 def power(one: Weights[int], copies: int) -> Weights[int]:
     """The convolution power: the sum of several independent outcomes of `one`."""
     if copies < 1:
         return ZERO
     if len(one.weights) == 2:
-        (low, misses), (high, hits) = sorted(one.weights.items())
+        (low, misses), (high, hits) = one.weights.items()
+        if high < low:
+            low, misses, high, hits = high, hits, low, misses
         return _binomial(int(low), high - low, misses, hits, copies)  # flags are counted as numbers
     if len(one.weights) > _FEW_PAIRS:
         spend(len(one.weights))  # even a remembered answer must be looked up
@@ -57,12 +72,12 @@ def _power(terms: tuple[tuple[int, int], ...], copies: int) -> Weights[int]:
     if len(terms) == 1:
         return certain(low * copies)
     common = gcd(*weights)
-    stride = gcd(*[outcome - low for outcome in outcomes])
+    stride = gcd(*map(low.__rsub__, outcomes))
     degree = (outcomes[-1] - low) // stride
     if degree > 8 * len(terms):
         return _sparse_power(Weights(dict(terms), sum(weights)).reduced(), copies)
     factors = [0] * (degree + 1)
-    for outcome, weight in zip(outcomes, weights, strict=True):
+    for outcome, weight in terms:
         factors[(outcome - low) // stride] = weight // common
     base = sum(factors)
     length, bits = degree * copies + 1, base.bit_length() * copies
@@ -156,7 +171,7 @@ def ranked_sum(ranking: list[tuple[int, int]], count: int, first: int, last: int
             rest -= weight
         return Weights(found, total)
 
-    width = total.bit_length() + 7 >> 3
+    width = width_of(total)
     length = (max(ranking)[0] * (last - first) + 1) * width
     spend(len(ranking) * last * (last + 1) // 2 * (1 + (length >> 8) * size_of(total)) + length // width)
     filled = [1] + [0] * (last - 1)
@@ -177,15 +192,45 @@ def ranked_sum(ranking: list[tuple[int, int]], count: int, first: int, last: int
                 filled[used + taken] += sums * ways << shift * scoring if scoring > 0 else sums * ways
             finished += sums * enough << shift * (last - start)
         rest = later
-    return Weights(unpacked(finished, width), total)
+    weights = unpacked(finished, width)
+    return Weights(dict(compress(enumerate(weights), weights)), total)
 
 
-def unpacked(sums: int, width: int) -> dict[int, int]:
-    """Undoes a Kronecker substitution: the weights packed in one integer, `width` bytes each."""
-    data = sums.to_bytes(sums.bit_length() + 7 >> 3, "little")
+def best_of_few(count: int, sides: int, some: int, are_highest: bool) -> Weights[int]:
+    """The sum of the highest or lowest of a few fair dice: so few that the caller's payment covers them.
+
+    The last die that is kept shows a face if fewer than `some` are better, but not fewer are as good.
+    The weights of all sums are carried side by side in one long integer.
+    """
+    total = sides**count
+    width = total.bit_length()
+    sums = better = 0
+    for face in range(sides, 0, -1):
+        as_good, ways = better + 1, 1
+        sums <<= width * some
+        for above in range(some):
+            sums += ways * (
+                better**above * face ** (count - above) - as_good**above * (face - 1) ** (count - above)
+            )
+            ways = ways * (count - above) // (above + 1)
+        better = as_good << width
+    found, mask = {}, (1 << width) - 1
+    for number in range(some, some * sides + 1) if are_highest else range(some * sides, some - 1, -1):
+        found[number] = sums & mask
+        sums >>= width
+    return Weights(found, total)
+
+
+def width_of(total: int) -> int:
+    """The bytes in which to pack each weight. A machine word is the quickest to unpack."""
+    width = total.bit_length() + 7 >> 3
+    return 4 if width <= 4 else 8 if width <= 8 else width
+
+
+def unpacked(sums: int, width: int) -> Sequence[int]:
+    """Undoes a Kronecker substitution: the weights of 0, 1, 2 and so on, which were `width` bytes each."""
+    data = sums.to_bytes((sums.bit_length() // (8 * width) + 1) * width, "little")
+    if width in _MACHINE_WORDS:
+        return memoryview(data).cast(_MACHINE_WORDS[width]).tolist()
     read = int.from_bytes
-    return {
-        start // width: weight
-        for start in range(0, len(data), width)
-        if (weight := read(data[start : start + width], "little"))
-    }
+    return [read(data[start : start + width], "little") for start in range(0, len(data), width)]

@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable
 from math import comb
@@ -10,7 +11,7 @@ from typing import Literal
 
 from .allowance import remembered, spend
 from .limits import MOST_DICE, too_many_dice
-from .sums import ZERO, all_ways, plus, power, ranked_sum
+from .sums import ZERO, all_ways, best_of_few, plus, power, ranked_sum
 from .values import Amount, Digits, Never, Pool, Target, faces_of
 from .weights import Lazy, Mixed, Weights, certain, size_of, storing
 
@@ -20,6 +21,7 @@ End = Literal["highest", "lowest"]
 
 _BEYOND = 1 << 62
 _FEW_SIDES = 100  # which their caller's payment covers
+_FEW_TO_RANK = 1000  # dice, times sides, times dice kept; likewise
 _FACES_A_STATE = 16  # that are hashed, compared or added up without running any Python
 
 
@@ -191,18 +193,35 @@ def roll_some(count: int, sides: int, action: Action, end: End, some: int, where
     if action == "drop" or not 0 < some < count <= MOST_DICE:
         return total(keep(dice(count, sides, where), action, end, some))
     faces = faces_of(sides)
-    if some == 1 and count * sides < 1000:
+    if some == 1 and count * sides < _FEW_TO_RANK:
         # A face is the one kept if no die is better, and not all are worse.
         weights, worse = {}, 0
         for rank, face in enumerate(faces if end == "highest" else reversed(faces), 1):
             no_better = rank**count
             weights[face], worse = no_better - worse, no_better
         return Weights(weights, worse)
+    if count * sides * some < _FEW_TO_RANK and len(faces) == sides:
+        return best_of_few(count, sides, some, end == "highest")
     if sides > _FEW_SIDES:
         spend(sides)
     return ranked_sum(
         [(face, 1) for face in (reversed(faces) if end == "highest" else faces)], count, 0, some
     )
+
+
+@remembered
+def roll_again(count: int, sides: int, faces: Faces, where: str = "") -> Weights[int]:
+    """The total of plain dice, once those that show some faces are rolled again."""
+    if sides > _FEW_SIDES or count > MOST_DICE:
+        return total(reroll(dice(count, sides, where), faces))
+    (low, high), all_faces = faces, faces_of(sides)
+    ways = len(all_faces)
+    again = bisect_right(all_faces, high) - bisect_left(all_faces, low) if low <= high else 0
+    weights = {}
+    for face in all_faces:
+        weights[face] = again if low <= face <= high else again + ways
+    die = Weights(weights, ways * ways)
+    return die if count == 1 else power(die, count)
 
 
 @remembered

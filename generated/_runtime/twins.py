@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from inspect import Signature, signature
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeAlias, TypeVar
 
@@ -32,22 +33,25 @@ class _Twin:
         ]
         self.defaults = resolver.__defaults__ or ()
 
-    def bound(self, arguments: Sequence[object], named: Mapping[str, object]) -> Sequence[object]:
+    def call(self, logic: Callable[..., T], arguments: Sequence[object], named: Mapping[str, object]) -> T:
+        """With every input, in order and checked."""
         missing = len(self.checks) - len(arguments)
-        if not named and 0 <= missing <= len(self.defaults):  # quicker than `bind`
-            return (*arguments, *self.defaults[-missing:]) if missing else arguments
+        if named or not 0 <= missing <= len(self.defaults):
+            arguments = self._bound(arguments, named)
+        elif missing:
+            arguments = (*arguments, *self.defaults[-missing:])
+        checked: list[object] = []
+        for check, rest in self.checks:
+            checked.append(check(arguments[len(checked)], *rest))
+        return logic(*checked)
+
+    def _bound(self, arguments: Sequence[object], named: Mapping[str, object]) -> Sequence[object]:
         try:
             found = self.inputs.bind(*arguments, **named)
         except TypeError as error:
             raise TypeError(f"{self.resolver.__name__}() {error}") from None
         found.apply_defaults()
         return found.args
-
-    def checked(self, values: Sequence[object]) -> list[object]:
-        found: list[object] = []
-        for check, rest in self.checks:
-            found.append(check(values[len(found)], *rest))
-        return found
 
     def dressed(self, function: Any, part: str, own: Signature, returns: str) -> Any:
         """So that `help`, `inspect` and `pickle` take it for a function that its module defines."""
@@ -75,10 +79,9 @@ def explainer(
     unit = Saying(*scripts[name][""]).unit
 
     def explain(*arguments: object, rng: Any = None, **named: object) -> Trace[Any]:
-        values = twin.bound(arguments, named)
         trace = Tracer(rng, scripts, name)
         with Budget(name):
-            result = logic(trace, *twin.checked(values))
+            result = twin.call(partial(logic, trace), arguments, named)
             return trace.finish(as_total(result) if isinstance(result, Pool) else result, unit)
 
     returns = f"traces.Trace[{twin.signature.return_annotation}]"
@@ -95,12 +98,11 @@ def asker(
     twin = _Twin(resolver, name, checks)
 
     def odds(*arguments: object, **named: object) -> Odds[Any]:
-        values = twin.bound(arguments, named)
         try:
-            return ask(name, lambda: logic(*twin.checked(values)))
+            return ask(name, twin.call, logic, arguments, named)
         except BudgetError as refusal:
             roll: Callable[..., object] = resolver
-            raise refusal.advised(lambda: roll(*values)) from None
+            raise refusal.advised(lambda: roll(*arguments, **named)) from None
 
     returns = f"Odds[{twin.signature.return_annotation.replace('rt.Pool', 'int')}]"
     found: Callable[P, Odds[T]] = twin.dressed(odds, "odds", twin.inputs, returns)

@@ -102,7 +102,7 @@ def _goes_first(has_finished_first: bool) -> exact.Weights[bool]:
 
 @exact.remembered
 def _goes_first_lead(number: int) -> exact.Weights[int]:
-    return exact.until(exact.mapped(exact.roll(1, 6).pair(exact.roll(1, 6), lambda roll, roll_2: roll - roll_2), lambda outcome: outcome + number), lambda lead: exact.certain(lead != 0), "goes_first.lead")
+    return exact.until(exact.shifted(exact.roll(1, 6).pair(exact.roll(1, 6), lambda roll, roll_2: roll - roll_2), number), lambda lead: exact.certain(lead != 0), "goes_first.lead")
 
 @exact.remembered
 def _remove_casualties(unit: Unit, wounds: int) -> Unit:
@@ -476,7 +476,7 @@ def _resolve_hit_is_killing_blow(attack: Attack, defender: Model, natural_roll: 
 
 @exact.remembered
 def _resolve_hit_wound_is_unsaved(attack: Attack, defender: Model, holds: bool, is_killing_blow: bool) -> exact.Weights[bool]:
-    return _is_saved(attack, defender, is_killing_blow).map(lambda is_saved: not is_saved) if holds else exact.NO
+    return exact.negated(_is_saved(attack, defender, is_killing_blow)) if holds else exact.NO
 
 @exact.remembered
 def _resolve_hit_result(attack: Attack, defender: Model, is_killing_blow: bool, wound_is_unsaved: bool) -> exact.Weights[int]:
@@ -771,11 +771,11 @@ def _charge_wounds_lost(holds: bool, measured_distance: int, target: Unit, unit:
 
 @exact.remembered
 def _charge_unit_is_panicked(survivors: Unit, unit: Unit) -> exact.Weights[bool]:
-    return _panic_test(survivors).map(lambda panic_test: not panic_test) if survivors.models > 0 and _must_test_for_panic(unit, rt.check.whole(unit.models - survivors.models, "charge.unit_is_panicked", "`models_lost` of `must_test_for_panic`", 0)) else exact.NO
+    return exact.negated(_panic_test(survivors)) if survivors.models > 0 and _must_test_for_panic(unit, rt.check.whole(unit.models - survivors.models, "charge.unit_is_panicked", "`models_lost` of `must_test_for_panic`", 0)) else exact.NO
 
 @exact.remembered
 def _charge_gap(distance_added: Fraction, measured_distance: int, response: Reaction, target: Unit) -> exact.Weights[int]:
-    return exact.mapped(_flee_distance(target) if response == Reaction.flee else exact.certain(0), lambda outcome: (measured_distance if distance_added == 0 else math.ceil(_charge_after_closing_up(Fraction(measured_distance), distance_added, response))) + outcome)
+    return exact.shifted(_flee_distance(target) if response == Reaction.flee else exact.certain(0), measured_distance if distance_added == 0 else math.ceil(_charge_after_closing_up(Fraction(measured_distance), distance_added, response)))
 
 @exact.remembered
 def _charge_roll_2(gap: int, holds: bool, holds_2: bool, survivors: Unit, unit: Unit) -> exact.Weights[ChargeRoll]:
@@ -811,7 +811,7 @@ def _may_react(unit: Unit, charger: Unit, distance: int, reaction: Reaction) -> 
 
 @exact.remembered
 def _reaction_taken(unit: Unit, charger: Unit, distance: int, chosen: Reaction) -> exact.Weights[Reaction]:
-    must_flee_odds: exact.Weights[bool] = exact.YES if unit.is_fleeing else _terror_test(unit, charger).map(lambda terror_test: not terror_test)
+    must_flee_odds: exact.Weights[bool] = exact.YES if unit.is_fleeing else exact.negated(_terror_test(unit, charger))
     return must_flee_odds.map(lambda must_flee: Reaction.flee if must_flee else chosen)
 
 @exact.remembered
@@ -918,12 +918,12 @@ def _is_forced_to_charge_result(unit: Unit) -> exact.Weights[bool]:
     def with_frenzy() -> exact.Weights[bool]:
         if frenzy not in unit._specials:
             return exact.certain(as_written())
-        return _leadership_test(unit, Test.against_frenzy).map(lambda leadership_test: not leadership_test)
+        return exact.negated(_leadership_test(unit, Test.against_frenzy))
 
     if frenzy not in rt.specials_in(unit.characters):
         return with_frenzy()
     if frenzy not in unit._specials:
-        return _leadership_test(unit, Test.against_frenzy).map(lambda leadership_test_2: not leadership_test_2)
+        return exact.negated(_leadership_test(unit, Test.against_frenzy))
     return with_frenzy()
 
 @exact.remembered
@@ -1687,7 +1687,7 @@ def _impact_wounds_of(model: Model, defender: Model) -> exact.Weights[int]:
     extra_hits = 0
     if scythes in model._specials:
         extra_hits = extra_hits + 1
-    return hits_odds.map(lambda hits: hits + extra_hits).then(lambda outcome: _resolve_attacks(outcome if 0 <= outcome < 536870912 else rt.check.whole(outcome, "impact_wounds_of.result", "`attacks` of `resolve_attacks`", 0), _automatic_hit(rt.check.whole(_body_strength(model), "impact_wounds_of.result", "`strength` of `automatic_hit`", 1, 10), Source.impact), defender))
+    return exact.shifted(hits_odds, extra_hits).then(lambda outcome: _resolve_attacks(outcome if 0 <= outcome < 536870912 else rt.check.whole(outcome, "impact_wounds_of.result", "`attacks` of `resolve_attacks`", 0), _automatic_hit(rt.check.whole(_body_strength(model), "impact_wounds_of.result", "`strength` of `automatic_hit`", 1, 10), Source.impact), defender))
 
 @exact.remembered
 def _impact_wounds_of_hits(model: Model) -> exact.Weights[int]:
@@ -1752,7 +1752,7 @@ def _wounds_at_step_wounds_from_special_attacks(enemy: Unit, holds: bool, holds_
         if furnace_engine not in rt.specials_in(unit.characters):
             return exact.certain(as_written())
         if holds_2:
-            return _enshrouded_by_fog(enemy).map(lambda enshrouded_by_fog: as_written() + enshrouded_by_fog)
+            return exact.shifted(_enshrouded_by_fog(enemy), as_written())
         return exact.certain(as_written())
 
     if furnace_engine not in rt.specials_in(unit.characters):
@@ -2164,7 +2164,7 @@ def _bout_strikes(bout: Bout, step: int) -> exact.Weights[tuple[Hurt, ...]]:
 
 @exact.remembered
 def _bout_strikes_wounds(fire_wounds: int, is_mixed: bool, spare_wounds: int, step: int, target: Unit, unit: Unit) -> exact.Weights[int]:
-    return _wounds_at_step(unit, target, step, spare_wounds, is_mixed).map(lambda wounds_at_step: fire_wounds + wounds_at_step)
+    return exact.shifted(_wounds_at_step(unit, target, step, spare_wounds, is_mixed), fire_wounds)
 
 @exact.remembered
 def _aimed_strikes(bout: Bout, blows: AimedGroup) -> exact.Weights[tuple[Hurt, ...]]:
@@ -2356,7 +2356,7 @@ def _settle_round(first: Unit, second: Unit, lead_in_wounds: int, first_allies: 
         second_hurts = ()
     first_is_destroyed = first_wounds_left == 0 and not _leaves_a_survivor(first, first_hurts)
     second_is_destroyed = second_wounds_left == 0 and not _leaves_a_survivor(second, second_hurts)
-    outcome_odds: exact.Weights[Outcome] = exact.certain(Outcome.both_destroyed) if first_is_destroyed and second_is_destroyed else exact.certain(Outcome.first_wins) if second_is_destroyed else exact.certain(Outcome.second_wins) if first_is_destroyed else exact.choose(exact.mapped(_break_test(_regrouped(second), first_side, margin if 0 <= margin < 536870912 else rt.check.whole(margin, "settle_round.outcome", "`lost_by` of `break_test`", 0)), lambda break_test: not break_test) if margin > 0 else exact.NO, lambda: exact.certain(Outcome.first_wins), lambda: exact.pick(exact.mapped(_break_test(_regrouped(first), second_side, rt.check.whole(-margin, "settle_round.outcome", "`lost_by` of `break_test`", 0)), lambda break_test_2: not break_test_2) if margin < 0 else exact.NO, Outcome.second_wins, Outcome.undecided))
+    outcome_odds: exact.Weights[Outcome] = exact.certain(Outcome.both_destroyed) if first_is_destroyed and second_is_destroyed else exact.certain(Outcome.first_wins) if second_is_destroyed else exact.certain(Outcome.second_wins) if first_is_destroyed else exact.settle(exact.negated(_break_test(_regrouped(second), first_side, margin if 0 <= margin < 536870912 else rt.check.whole(margin, "settle_round.outcome", "`lost_by` of `break_test`", 0))) if margin > 0 else exact.NO, Outcome.first_wins, lambda: exact.pick(exact.negated(_break_test(_regrouped(first), second_side, rt.check.whole(-margin, "settle_round.outcome", "`lost_by` of `break_test`", 0))) if margin < 0 else exact.NO, Outcome.second_wins, Outcome.undecided))
     return outcome_odds.map(lambda outcome: _Round(outcome, margin, first_wounds_left if 0 <= first_wounds_left < 536870912 else rt.check.whole(first_wounds_left, "settle_round.result", "`first_wounds_left` of `Round`", 0), second_wounds_left if 0 <= second_wounds_left < 536870912 else rt.check.whole(second_wounds_left, "settle_round.result", "`second_wounds_left` of `Round`", 0), first_hurts, second_hurts))
 
 @exact.remembered
@@ -2409,7 +2409,7 @@ def _break_modifier(unit: Unit, enemies: tuple[Unit, ...], lost_by: int) -> int:
 
 @exact.remembered
 def _ready_for_round(unit: Unit, enemy: Unit) -> exact.Weights[Unit]:
-    is_afraid_odds: exact.Weights[bool] = _fear_test(unit, enemy).map(lambda fear_test: not fear_test)
+    is_afraid_odds: exact.Weights[bool] = exact.negated(_fear_test(unit, enemy))
     initiative_bonus = unit.initiative_bonus
     return is_afraid_odds.map(lambda is_afraid: unit._with(is_afraid=is_afraid, faces_terror=is_afraid and _causes_terror(enemy), initiative_bonus=initiative_bonus))
 
@@ -3127,7 +3127,7 @@ def _bolt_thrower_shot(machine: Unit, target: Unit, aim: Aim = _bolt_thrower_sho
     rt.spend(200, "bolt_thrower_shot")
     bolt = _shot(machine, target, aim)._with(side=machine.side_attacked)
     bolt_hits_odds: exact.Weights[bool] = _bolt_thrower_shot_bolt_hits(aim, bolt.hit_needed, machine, bolt.rerolls, target)
-    return exact.choose(bolt_hits_odds.map(lambda bolt_hits: not bolt_hits), lambda: exact.certain(_Damage()), lambda: _shared_hits(1, bolt._with(hits_automatically=True), target) if _is_exposed(target, bolt) and (target.characters == () or target.models == 0) else exact.choose(_strikes_rider(bolt) if _has_living_rider(target.model) else exact.NO, lambda: _resolve_hit(bolt, _rider_profile(_with_unit_rules(target))).map(lambda resolve_hit: _Damage(rider_wounds=resolve_hit if 0 <= resolve_hit < 536870912 else rt.check.whole(resolve_hit, "bolt_thrower_shot.result", "`rider_wounds` of `Damage`", 0))), lambda: _bolt_damage(bolt, target).map(lambda bolt_damage: _Damage(bolt_damage if 0 <= bolt_damage < 536870912 else rt.check.whole(bolt_damage, "bolt_thrower_shot.result", "`wounds` of `Damage`", 0)))))
+    return exact.choose(exact.negated(bolt_hits_odds), lambda: exact.certain(_Damage()), lambda: _shared_hits(1, bolt._with(hits_automatically=True), target) if _is_exposed(target, bolt) and (target.characters == () or target.models == 0) else exact.choose(_strikes_rider(bolt) if _has_living_rider(target.model) else exact.NO, lambda: _resolve_hit(bolt, _rider_profile(_with_unit_rules(target))).map(lambda resolve_hit: _Damage(rider_wounds=resolve_hit if 0 <= resolve_hit < 536870912 else rt.check.whole(resolve_hit, "bolt_thrower_shot.result", "`rider_wounds` of `Damage`", 0))), lambda: _bolt_damage(bolt, target).map(lambda bolt_damage: _Damage(bolt_damage if 0 <= bolt_damage < 536870912 else rt.check.whole(bolt_damage, "bolt_thrower_shot.result", "`wounds` of `Damage`", 0)))))
 
 @exact.remembered
 def _bolt_thrower_shot_bolt_hits(aim: Aim, hit_needed: rt.Target, machine: Unit, rerolls: Rerolls, target: Unit) -> exact.Weights[bool]:
@@ -3221,7 +3221,7 @@ def _wounds_on_handlers(wounds: int, monster_wounds_left: int, handlers: int) ->
     return after_repeat.map(lambda handlers_slain_2: _HandlerLosses(monster_wounds_left, handlers) if wounds - handlers_slain_2 >= monster_wounds_left else _HandlerLosses(rt.check.whole(wounds - handlers_slain_2, "wounds_on_handlers.result", "`monster_wounds` of `HandlerLosses`", 0), handlers_slain_2 if 0 <= handlers_slain_2 < 536870912 else rt.check.whole(handlers_slain_2, "wounds_on_handlers.result", "`handlers_slain` of `HandlerLosses`", 0), (_monster_reaction_test(),)) if handlers_slain_2 == handlers and handlers > 0 else _HandlerLosses(rt.check.whole(wounds - handlers_slain_2, "wounds_on_handlers.result", "`monster_wounds` of `HandlerLosses`", 0), handlers_slain_2 if 0 <= handlers_slain_2 < 536870912 else rt.check.whole(handlers_slain_2, "wounds_on_handlers.result", "`handlers_slain` of `HandlerLosses`", 0)))
 
 def _wounds_on_handlers_pass(handler_score: rt.Target, handlers_slain: int) -> exact.Weights[int]:
-    return exact.mapped(exact.pick(exact.compare(exact.roll(1, 6), ">=", handler_score), 1, 0), lambda outcome: handlers_slain + outcome)
+    return exact.shifted(exact.pick(exact.compare(exact.roll(1, 6), ">=", handler_score), 1, 0), handlers_slain)
 
 @exact.remembered
 def _handlers_of(unit: Unit) -> tuple[Model, ...]:
@@ -3346,7 +3346,7 @@ def _shared_hits_harm(attack: Attack, damage: Damage, is_a_hit: bool, roll: int 
 @exact.remembered
 def _shot_on(attack: Attack, roll_that_hit: int | None, target: Unit, victim: Victim, so_far: Damage) -> exact.Weights[Damage]:
     rt.spend(200, "shot_on")
-    struck_odds: exact.Weights[Victim | None] = exact.choose(_escort_takes_the_hit(target), lambda: exact.certain(None), lambda: _rider_or_mount(target, victim, attack))
+    struck_odds: exact.Weights[Victim | None] = exact.settle(_escort_takes_the_hit(target), None, lambda: _rider_or_mount(target, victim, attack))
     handlers = target.handlers - _wounds_on(_Victim(Part.the_handlers, unit=target.place), so_far.hurts)
     result_tally: dict[Damage, int] = {}
     scale = exact.Scale(result_tally)
@@ -3435,7 +3435,7 @@ def _shielded(target: Unit, victim: Victim) -> exact.Weights[Victim | None]:
 @exact.remembered
 def _shielded_result(model: Model, target: Unit, victim: Victim) -> exact.Weights[Victim | None]:
     def as_written() -> exact.Weights[Victim | None]:
-        return exact.choose(_escort_takes_the_hit(target), lambda: exact.certain(None), lambda: exact.mapped(_look_out_sir(model, target) if victim.part != Part.the_troops else exact.NO, lambda outcome: _Victim(Part.the_troops, unit=target.place) if outcome else victim))
+        return exact.settle(_escort_takes_the_hit(target), None, lambda: exact.mapped(_look_out_sir(model, target) if victim.part != Part.the_troops else exact.NO, lambda outcome: _Victim(Part.the_troops, unit=target.place) if outcome else victim))
 
     if victim.part == Part.the_champion:
         return exact.certain(victim._with(part=Part.the_troops))
@@ -3658,7 +3658,7 @@ def _dangerous_terrain_test(model: Model) -> exact.Weights[int]:
     failing_score = 1
     if bogged_down in model._specials:
         failing_score = failing_score + 1
-    failures_odds: exact.Weights[int] = exact.sum_of(exact.times(dice, lambda: exact.compare(exact.roll(1, 6), ">", failing_score).map(lambda outcome: not outcome), "dangerous_terrain_test.failures"))
+    failures_odds: exact.Weights[int] = exact.sum_of(exact.times(dice, lambda: exact.negated(exact.compare(exact.roll(1, 6), ">", failing_score)), "dangerous_terrain_test.failures"))
     is_wrecked = model.troop == Troop.chariot
     if furnace_engine in model._specials:
         is_wrecked = True
@@ -3731,7 +3731,7 @@ def _stupidity_test(unit: Unit, is_in_combat: bool = False) -> exact.Weights[int
         must_test = not is_in_combat
     if stupidity in rt.specials_in(unit.characters):
         must_test = not is_in_combat
-    stumbles_odds: exact.Weights[bool] = _leadership_test(unit).map(lambda leadership_test: not leadership_test) if must_test else exact.NO
+    stumbles_odds: exact.Weights[bool] = exact.negated(_leadership_test(unit)) if must_test else exact.NO
     stumble_odds: exact.Weights[int] = exact.choose(stumbles_odds, lambda: exact.roll(1, 6), lambda: exact.certain(0))
     return stumble_odds
 
@@ -3749,7 +3749,7 @@ def _defender_may_parry(attack: Attack, defender: Model) -> bool:
 def _fume_wounds(hits: int, victim: Model) -> exact.Weights[int]:
     fumes = _automatic_hit(1, Source.hazard, (_ignores_armour(),))
     toughness: tuple[int, ...] = rt.joined((victim.toughness,), () if victim.mount is None else (victim.mount.toughness,), "fume_wounds.toughness")
-    return exact.sum_of(exact.times(hits, lambda: exact.both(_characteristic_test(toughness).map(lambda characteristic_test: not characteristic_test), lambda: _is_saved(fumes, victim).map(lambda is_saved: not is_saved)), "fume_wounds.result"))
+    return exact.sum_of(exact.times(hits, lambda: exact.both(exact.negated(_characteristic_test(toughness)), lambda: exact.negated(_is_saved(fumes, victim))), "fume_wounds.result"))
 
 @exact.remembered
 def _billowing_death(unit: Unit, target: Unit, models_under_flame: int, is_engaged: bool = False) -> exact.Weights[int]:

@@ -44,6 +44,7 @@ GUARDED = [
     ),
     *(stages.number_states, lines.Flow.uses, lines.Flow.is_random, amendments._Layers.applied),
     *(WRITER._rolls_only_operands, WRITER._has_closed_form, WRITER._picks, WRITER._fold),
+    *(WRITER._relabelled, WRITER._is_source),
 ]
 
 

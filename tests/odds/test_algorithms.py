@@ -4,10 +4,11 @@ from collections import Counter
 from fractions import Fraction
 from itertools import product
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rulewright.runtime import NEVER, Pool, exact
+from rulewright.runtime import D66, NEVER, Pool, exact
 from rulewright.runtime.sums import power
 from tests.odds.enumeration import enumerated
 
@@ -45,6 +46,38 @@ def test_fair_dice_of_any_size():
         assert chances(exact.roll(count, sides)) == enumerated(
             lambda dice, n=count, s=sides: sum(dice.pool(n, s))
         )
+
+
+@pytest.mark.parametrize("end", ["highest", "lowest"])
+def test_the_best_of_a_few_dice(end):
+    for count, sides, some in product(range(1, 6), (1, 2, 3, 6), range(6)):
+        expected = by_product(
+            exact.roll(1, sides), count, lambda dice, k=some: sum(sorted(dice, reverse=end == "highest")[:k])
+        )
+        assert chances(exact.roll_some(count, sides, "keep", end, some)) == expected
+
+
+@pytest.mark.parametrize(("count", "sides"), [(-1, 6), (0, 6), (1, 6), (3, 4), (1, 101), (1, D66)])
+@pytest.mark.parametrize(("low", "high"), [(1, 1), (2, 13), (5, 2), (-3, 200), (NEVER, NEVER), (3, NEVER)])
+def test_plain_dice_rolled_again(count, sides, low, high):
+    faces = [10 * tens + ones for tens, ones in product(range(1, 7), repeat=2)]
+    tries = product(faces if sides is D66 else range(1, sides + 1), repeat=2)
+    die = Counter(second if low <= first <= high else first for first, second in tries)
+    expected = by_product(exact.Weights(die, die.total()), max(0, count), sum)
+    assert chances(exact.roll_again(count, sides, exact.between(low, high))) == expected
+
+
+@pytest.mark.parametrize("count", [1, 12, 13, 24, 25, 40])  # about the widths that weights are packed in
+@pytest.mark.parametrize("cap", [None, 0, 2])
+def test_a_total_and_a_count_of_one_pool(count, cap):
+    expected = Counter({(0, 0): 1})
+    for _ in range(count):
+        before, expected = expected, Counter()
+        for ((total, sixes), ways), face in product(before.items(), range(1, 7)):
+            expected[total + face, min(sixes + (face == 6), count if cap is None else cap)] += ways
+    sixes = exact.Reading("count", lambda pool: exact.showing(pool, exact.exactly(6)), cap)
+    found = exact.read(exact.dice(count, 6), exact.Reading("total"), sixes)
+    assert chances(found) == {values: Fraction(ways, 6**count) for values, ways in expected.items()}
 
 
 @quick

@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import time
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 from itertools import count
@@ -12,7 +13,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from rulewright.runtime import LimitError, RuleError, allowance, limits, simulation, sums
+from rulewright.runtime import LimitError, RuleError, allowance, collector, limits, simulation, sums
 from rulewright.runtime.allowance import BudgetError, caches, state_budget
 from rulewright.runtime.limits import time_limit
 from tests import support
@@ -209,6 +210,32 @@ def test_a_large_question_leaves_the_garbage_collector_as_it_was(book):
     with state_budget(900_000), pytest.raises(BudgetError):
         support.odds(book, "slow(100000)")
     assert gc.get_threshold() == before
+
+
+def test_a_large_question_leaves_a_programs_frozen_objects_frozen(book, monkeypatch):
+    monkeypatch.setattr(collector, "_WORTH_PROMOTING", 0)
+    caches.clear()
+    gc.freeze()
+    try:
+        support.odds(book, "spread(20)")
+        assert gc.get_freeze_count() > 0
+    finally:
+        gc.unfreeze()
+
+
+def test_circles_that_a_large_question_promoted_are_freed_with_its_caches(book, monkeypatch):
+    class Circle:
+        pass
+
+    monkeypatch.setattr(collector, "_WORTH_PROMOTING", 0)
+    caches.clear()
+    circle = Circle()
+    circle.itself, gone = circle, weakref.ref(circle)
+    support.odds(book, "spread(20)")
+    del circle
+    caches.spent = allowance.STATE_BUDGET
+    support.odds(book, "two_dice()")
+    assert gone() is None
 
 
 def test_a_full_cache_is_emptied_within_a_question(monkeypatch):

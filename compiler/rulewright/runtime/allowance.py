@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import threading
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
@@ -12,6 +11,7 @@ from itertools import chain, islice
 from typing import Any, Protocol, TypeVar, cast
 from weakref import WeakSet
 
+from .collector import collector
 from .errors import LimitError, RuleError
 from .limits import Budget, _running, past
 from .meters import peak_memory, present_memory, processor_time
@@ -31,7 +31,6 @@ _SECONDS_A_STATE = 2e-6
 _BYTES_A_STATE = 28
 _OPERATIONS_A_STATE = 2
 _STATES_BETWEEN_LOOKS = 4096
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 _STATES_BETWEEN_TRIMS = 1 << 19
 _A_QUESTION = 64  # states, for the answers that even the smallest leaves in the caches
 _STRETCH = 256
@@ -105,12 +104,8 @@ class _Question(Budget):
         self.look_at = max(0, self.left - _STATES_BETWEEN_LOOKS)
 
     def prove_large(self) -> tuple[float, int]:
-        """A large question keeps most of what it makes, which the collector would go through many times."""
         self.trim_at = self.left - _STATES_BETWEEN_TRIMS
-        young = gc.get_threshold()[0]
-        if 0 < young < _OBJECTS_BETWEEN_COLLECTIONS:
-            self.young = young
-            gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        self.young = collector.slow_down()
         return processor_time(), present_memory()
 
     def keep_deadline(self) -> None:
@@ -184,13 +179,14 @@ class _Weighted(Protocol[T]):
     total: int
 
 
-def ask(where: str, work_out: Callable[[], _Weighted[T]]) -> Odds[T]:
+def ask(where: str, work_out: Callable[..., _Weighted[T]], *given: object) -> Odds[T]:
     """Answers a question within the budget. One that is asked by another shares that one's."""
     if _thread.question is not None:
-        found = work_out()
+        found = work_out(*given)
         return Odds(found.weights, found.total)
     if caches.spent > STATE_BUDGET // 4:
         caches.clear()
+        collector.catch_up()
     states = _thread.states
     question = _thread.question = _Question(where)
     question.left = question.look_at = question.states = states
@@ -206,7 +202,7 @@ def ask(where: str, work_out: Callable[[], _Weighted[T]]) -> Odds[T]:
     # A roll that asks for a chance has a budget of its own, which is far too small for this.
     _running.budget = question
     try:
-        found = work_out()
+        found = work_out(*given)
         answer = Odds(found.weights, found.total)
     except RecursionError:
         raise LimitError("Rules call one another too many levels deep.", where) from None
@@ -217,7 +213,7 @@ def ask(where: str, work_out: Callable[[], _Weighted[T]]) -> Odds[T]:
         _thread.question, _running.budget = None, outer
         caches.spent += states - question.left + _A_QUESTION
         if question.young:
-            gc.set_threshold(question.young)
+            collector.resume(question.young)
     if outer is not None and question.start is not None:
         outer.check(where)
     return answer

@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from itertools import compress, repeat
 from math import comb
 from typing import Literal, NamedTuple
 
 from .allowance import remembered, spend, timed
-from .sums import all_ways, unpacked
+from .sums import all_ways, unpacked, width_of
 from .throws import Throw, count_dice, extreme_die, total
 from .values import Pool
-from .weights import Mixed, Weights, certain, size_of, storing
+from .weights import STORING, Mixed, Weights, certain, size_of, storing
 
 Statistic = Literal["total", "count", "max", "min"]
 Values = tuple[int, ...]
+_Scored = list[tuple[int, int, int]]  # each face, its weight, and how far it shifts the packed weights
 
 _NARROW = 8  # bytes, of one weight
+_SHORT = 2048  # bytes, of packed weights that are quick to multiply together
 
 
 class Reading(NamedTuple):
@@ -81,8 +84,11 @@ def _alone(pools: Weights[Pool], reading: Reading) -> Weights[int]:
 
 @remembered
 def _read_throw(count: int, faces: tuple[int, ...], gauges: tuple[_Gauge, ...]) -> Weights[Values]:
-    if all(gauge.first == 0 and gauge.last == count for gauge in gauges):
-        return _die_by_die(count, faces, gauges)
+    for gauge in gauges:
+        if gauge.first or gauge.last != count:
+            break
+    else:
+        return _unranked(count, faces, gauges)
     order = [(face, weight) for face, weight in enumerate(faces) if weight]
     if count - min(gauge.first for gauge in gauges) < max(gauge.last for gauge in gauges):
         mirrored = [gauge._replace(first=count - gauge.last, last=count - gauge.first) for gauge in gauges]
@@ -90,31 +96,73 @@ def _read_throw(count: int, faces: tuple[int, ...], gauges: tuple[_Gauge, ...]) 
     return _face_by_face(count, order[::-1], gauges)
 
 
-def _die_by_die(count: int, faces: tuple[int, ...], gauges: tuple[_Gauge, ...]) -> Weights[Values]:
+def _unranked(count: int, faces: tuple[int, ...], gauges: tuple[_Gauge, ...]) -> Weights[Values]:
     """One sum has its weights side by side in a long integer, so only the other readings make states."""
     ways = all_ways(sum(faces), count)
-    width = ways.bit_length() + 7 >> 3
-    sums = [gauge for gauge in gauges if gauge.statistic in ("total", "count") and gauge.cap is None]
-    packed = max(sums, key=lambda gauge: gauge.statistic == "total", default=None)
+    width = width_of(ways)
+    packed = None
+    for gauge in gauges:
+        if gauge.cap is None and (gauge.statistic == "total" or (gauge.statistic == "count" and not packed)):
+            packed = gauge
     others = list(gauges)
     if packed is not None:
         others.remove(packed)
     length = width * count * len(faces) if packed else width
     spend(count * len(faces) * (length >> 11))
-    scored = [
-        (face, weight, packed.after(0, face, 1) * width * 8 if packed else 0)
-        for face, weight in enumerate(faces)
-        if weight
-    ]
+    scored = []
+    for face, weight in enumerate(faces):
+        if weight:
+            scored.append((face, weight, packed.after(0, face, 1) * width * 8 if packed else 0))
+    if length <= _SHORT and len(others) == 1 and others[0].statistic == "count":
+        states = _by_hits(count, scored, others[0])
+    else:
+        states = _die_by_die(count, scored, others, width, length)
+    if packed is None:
+        return Weights(states, ways)
+    place = gauges.index(packed)
+    found: dict[Values, int] = {}
+    for values, sums in states.items():
+        spend(storing(sums.bit_length() // (width * 8), width * 8))
+        weights, columns = unpacked(sums, width), list[Iterable[int]](map(repeat, values))
+        columns.insert(place, range(len(weights)))
+        found.update(compress(zip(zip(*columns), weights), weights))  # noqa: B905
+    return Weights(found, ways)
+
+
+def _by_hits(count: int, scored: _Scored, counted: _Gauge) -> dict[Values, int]:
+    """The binomial theorem, for the dice that are counted and those that are not."""
+    hit = miss = 0
+    for face, weight, shift in scored:
+        if counted.low <= face <= counted.high:
+            hit += weight << shift
+        else:
+            miss += weight << shift
+    most = count if counted.cap is None or counted.cap > count else counted.cap
+    spend(most * STORING)
+    states: dict[Values, int] = {}
+    rest = (hit + miss) ** count
+    for hits in range(most):
+        if ways := comb(count, hits) * hit**hits * miss ** (count - hits):
+            states[hits,] = ways
+            rest -= ways
+    if rest:
+        states[most,] = rest
+    return states
+
+
+def _die_by_die(
+    count: int, scored: _Scored, gauges: Sequence[_Gauge], width: int, length: int
+) -> dict[Values, int]:
+    """A state's weights are `width` bytes each, and `length` in all."""
     moves: dict[Values, list[tuple[Values, int, int]]] = {}
-    states = {(0,) * len(others): 1}
+    states = {(0,) * len(gauges): 1}
     for _ in range(count):
         spend(len(states) * len(scored) * (1 + (length >> 10)))
         reached: defaultdict[Values, int] = defaultdict(int)
         for values, before in timed(states.items()):
             if values not in moves:
-                spend(storing(len(scored), 0) * (1 + len(others)))
-                pairs = list(zip(others, values, strict=True))
+                spend(storing(len(scored), 0) * (1 + len(gauges)))
+                pairs = list(zip(gauges, values, strict=True))
                 moves[values] = [
                     (tuple([each.after(value, face, 1) for each, value in pairs]), weight, shift)
                     for face, weight, shift in scored
@@ -124,16 +172,7 @@ def _die_by_die(count: int, faces: tuple[int, ...], gauges: tuple[_Gauge, ...]) 
             for after, weight, shift in moves[values]:
                 reached[after] += (before if weight == 1 else before * weight) << shift
         states = reached
-    if packed is None:
-        return Weights(states, ways)
-    place = gauges.index(packed)
-    found: dict[Values, int] = {}
-    for values, weights in states.items():
-        spend(storing(weights.bit_length() // (width * 8), width * 8))
-        head, tail = values[:place], values[place:]
-        for value, weight in unpacked(weights, width).items():
-            found[(*head, value, *tail)] = weight
-    return Weights(found, ways)
+    return states
 
 
 def _together(moves: list[tuple[Values, int, int]]) -> list[tuple[Values, int, int]]:

@@ -92,8 +92,6 @@ class Fields:
     @cached(16384)
     def _with(self, /, **changes: object) -> Self:
         """A copy with some fields changed, to values that are known to be allowed."""
-        if changes.items() <= self.__dict__.items():
-            return self
         kind, values, fields = type(self), list(self._values), self.__dict__ | changes
         for field, value in changes.items():
             values[kind._places[field]] = value

@@ -59,8 +59,10 @@ class Weights(Generic[T_co]):
 
     def then(self, function: Callable[[T_co], Weights[U]]) -> Weights[U]:
         """Rolls this, and then whatever `function` makes of the outcome."""
-        items = paced(self.weights.items(), STORING)
-        return mix([(function(outcome), weight) for outcome, weight in items], self.total)
+        items, parts = self.weights.items(), []
+        for outcome, weight in items if len(items) <= _FEW else paced(items, STORING):
+            parts.append((function(outcome), weight))
+        return mix(parts, self.total)
 
     def pair(self, other: Weights[U], function: Callable[[T_co, U], V], cost: int = 1) -> Weights[V]:
         """`function` of two outcomes that do not depend on one another."""
@@ -229,6 +231,7 @@ def mix(parts: Sequence[tuple[Weights[T], int]], out_of: int) -> Weights[T]:
         parts = list(merged.items())
     for part, _ in parts:
         if isinstance(part, Lazy):
+            spend(STORING * len(parts))
             return Mixed(parts, out_of)
     return _added_up(parts, out_of)
 
@@ -280,23 +283,37 @@ def choose(flag: Weights[bool], yes: Callable[[], Weights[T]], no: Callable[[], 
     weights = flag.weights
     if len(weights) == 1:
         return yes() if True in weights else no()
-    first, second = yes(), no()
-    if first.__class__ is not Weights or second.__class__ is not Weights or first.total != 1:
-        return mix(((first, weights[True]), (second, weights[False])), flag.total)
-    # The commonest case of all: a test that settles the matter if it is passed.
-    (settled,), share = first.weights, weights[False]
-    if len(second.weights) > _FEW:
-        spend(storing(len(second.weights), second.total.bit_length()))
-    found = {outcome: share * ways for outcome, ways in second.weights.items()}
-    found[settled] = found.get(settled, 0) + weights[True] * second.total
-    return Weights(found, flag.total * second.total)
+    return mix(((yes(), weights[True]), (no(), weights[False])), flag.total)
+
+
+def settle(flag: Weights[bool], yes: T, no: Callable[[], Weights[T]]) -> Weights[T]:
+    """The commonest choice of all: a test that settles the matter if it is passed."""
+    weights = flag.weights
+    if True not in weights:
+        return no()
+    if False not in weights:
+        return certain(yes)
+    otherwise, share = no(), weights[False]
+    if otherwise.__class__ is not Weights or len(otherwise.weights) > _FEW:
+        return mix(((certain(yes), weights[True]), (otherwise, share)), flag.total)
+    found = {yes: weights[True] * otherwise.total}
+    for outcome, ways in otherwise.weights.items():
+        found[outcome] = found[outcome] + share * ways if outcome in found else share * ways
+    return Weights(found, flag.total * otherwise.total)
 
 
 def pick(flag: Weights[bool], yes: T, no: T) -> Weights[T]:
     weights = flag.weights
     if len(weights) == 1 or yes == no:
-        return Weights({yes if True in weights else no: 1}, 1)
+        return certain(yes if True in weights else no)
     return Weights({yes: weights[True], no: weights[False]}, flag.total)
+
+
+def negated(flag: Weights[bool]) -> Weights[bool]:
+    weights = flag.weights
+    if len(weights) == 1:
+        return NO if True in weights else YES
+    return Weights({True: weights[False], False: weights[True]}, flag.total)
 
 
 _COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {

@@ -121,14 +121,12 @@ class DistributionWriter:
             return False
         if operation in COMPARISONS:
             left, right = node.operands
-            return (
-                not random(right) and isinstance(left.type, t.Whole) and not self._rolls_only_operands(left)
-            )
+            return not random(right) and isinstance(left.type, t.Whole) and self._is_source(left)
         if operation == "+":
             return all(random(operand) and is_finite(operand.type) for operand in node.operands)
         match operation, node.operands:
             case ("in", (_, items)) | ("item", (items, _)):
-                return random(items) and not self._rolls_only_operands(items)
+                return self._is_source(items)
             case "kept", (items, action, *_):
                 return random(items) and action == text("keep")
             case _, (n.Apply(inner),) if inner in THINNING:
@@ -138,8 +136,11 @@ class DistributionWriter:
     def _picks(self, node: n.Cases) -> bool:
         """Whether it only picks one of two fixed values, by a test that has odds of its own."""
         test, *values = walk.children(node)
-        fixed = len(values) == 2 and all(isinstance(value, n.Constant | n.Global) for value in values)
-        return fixed and self.flow.is_random(test) and not self._rolls_only_operands(test)
+        return len(values) == 2 and all(map(_is_fixed, values)) and self._is_source(test)
+
+    def _is_source(self, node: n.Expression) -> bool:
+        """Whether it has odds of its own, and is no mere function of its operands' outcomes."""
+        return self.flow.is_random(node) and not self._rolls_only_operands(node)
 
     def _combined(self, node: n.Expression) -> Code:
         drawn: list[tuple[n.Local, str, Code]] = []
@@ -157,6 +158,8 @@ class DistributionWriter:
             return outcome
 
         rest, needs = take_out(node, True), Needs(self.flow)
+        if len(drawn) == 1 and (relabelled := self._relabelled(rest, drawn[0][0], drawn[0][2])):
+            return relabelled
         function = function_of([name for _, name, _ in drawn], self.w.code(rest))
         parts = [
             self._as_needed(odds, each.type, partial(needs.within, rest, each.variable))
@@ -167,6 +170,16 @@ class DistributionWriter:
         return (
             method(parts[0], "pair", parts[1], function) if parts[1:] else method(parts[0], "map", function)
         )
+
+    def _relabelled(self, node: n.Expression, outcome: n.Local, odds: Code) -> Code | None:
+        """Where no two outcomes can merge, they are changed without a call for each."""
+        match node:
+            case n.Apply("not", (flag,)) if flag is outcome:
+                return exact("negated", odds)
+            case n.Apply("+", (left, right)) if is_finite(left.type) and is_finite(right.type):
+                if left is outcome or right is outcome:
+                    return exact("shifted", odds, self.w.code(right if left is outcome else left))
+        return None
 
     def _as_needed(self, odds: Code, type: t.Type, need: Callable[[], Need]) -> Code:
         """The odds of an operand whose outcomes are about to be listed. See `forget_order`."""
@@ -278,7 +291,10 @@ class DistributionWriter:
             case "total", (n.Apply("dice") as dice,):
                 return self._dice("roll", dice)
             case "total", (n.Apply(keeping, (n.Apply("dice") as dice, count)),) if keeping in KEEPING:
-                return self._dice("roll_some", dice, count, how=keeping.split("_"))
+                how = list(map(p.string, keeping.split("_")))
+                return self._dice("roll_some", dice, count, rest=lambda some: [*how, some])
+            case "total", (n.Apply("reroll", (n.Apply("dice") as dice, *limits)),):
+                return self._dice("roll_again", dice, *limits, rest=_faces)
             case "total" | "faces", (pool,):
                 return exact("total" if operation == "total" else "dice_in", odds(pool))
             case "roll_amount", amount:
@@ -286,12 +302,11 @@ class DistributionWriter:
                     amount, lambda amount: exact(operation, code(amount), p.string(node.where))
                 )
             case "showing" | "reroll", (pool, *limits):
-                faces = "between" if limits[1:] else "exactly"
                 return self._given(
-                    limits, lambda *ends: exact(operation, odds(pool), exact(faces, *map(code, ends)))
+                    limits, lambda *ends: exact(operation, odds(pool), *_faces(*map(code, ends)))
                 )
             case _, (pool, count) if operation in KEEPING:
-                how = map(p.string, operation.split("_"))
+                how = list(map(p.string, operation.split("_")))
                 return self._given([count], lambda count: exact("keep", odds(pool), *how, code(count)))
             case _, (left, right) if operation in COMPARISONS:
                 return exact("compare", odds(left), p.string(operation), code(right))
@@ -321,13 +336,15 @@ class DistributionWriter:
             case _:
                 raise ValueError(f"`{operation}` rolls dice, but nothing finds its odds.")
 
-    def _dice(self, function: str, dice: n.Apply, *more: n.Expression, how: Sequence[str] = ()) -> Code:
+    def _dice(
+        self, function: str, dice: n.Apply, *more: n.Expression, rest: Callable[..., list[Code]] = list
+    ) -> Code:
+        """`rest` gives the arguments that follow the dice, from the code of `more`."""
+
         def write(*operands: n.Expression) -> Code:
-            count, sides, *rest = map(self.w.code, operands)
+            count, sides, *others = map(self.w.code, operands)
             few = (walk.whole_constant(operands[0]) or 100) < 100
-            return exact(
-                function, count, sides, *map(p.string, how), *rest, *([] if few else [p.string(dice.where)])
-            )
+            return exact(function, count, sides, *rest(*others), *([] if few else [p.string(dice.where)]))
 
         return self._given([*dice.operands, *more], write)
 
@@ -360,8 +377,10 @@ class DistributionWriter:
         if self._picks(node):
             return exact("pick", self.odds(test), *map(self.w.code, walk.children(node)[1:]))
         random = self.flow.is_random(test)
-        holds, then = self.odds(test) if random else self.w.code(test), self.odds(node.branches[0].value)
-        otherwise = self.odds(rest)
+        holds, value = self.odds(test) if random else self.w.code(test), node.branches[0].value
+        if random and _is_fixed(value):
+            return exact("settle", holds, self.w.code(value), function_of([], self.odds(rest)))
+        then, otherwise = self.odds(value), self.odds(rest)
         if random:
             return exact("choose", holds, function_of([], then), function_of([], otherwise))
         return p.ternary(holds, then, otherwise)
@@ -427,6 +446,14 @@ class DistributionWriter:
         if reading.cap is not None:
             details.append(p.affix("cap=", p.number(reading.cap)))
         return exact("Reading", *details)
+
+
+def _is_fixed(node: n.Expression) -> bool:
+    return isinstance(node, n.Constant | n.Global)
+
+
+def _faces(*limits: Code) -> list[Code]:
+    return [exact("between" if limits[1:] else "exactly", *limits)]
 
 
 def _other_cases(node: n.Cases, done: int) -> n.Expression:
