@@ -79,18 +79,14 @@ def _power(terms: tuple[tuple[int, int], ...], copies: int) -> Weights[int]:
     factors = [0] * (degree + 1)
     for outcome, weight in terms:
         factors[(outcome - low) // stride] = weight // common
-    base = sum(factors)
-    length, bits = degree * copies + 1, base.bit_length() * copies
-    spend(storing(length, bits))
-    wanted = (length + 1) // 2 if factors == factors[::-1] else length
+    base, sums = sum(factors), range(low * copies, (low + degree * stride) * copies + 1, stride)
     if base == len(terms) == degree + 1:
-        found = _even_power(degree + 1, copies, wanted)
-    else:
-        spend(wanted * min(len(terms), wanted) * (1 + (bits >> 10)) * size_of(base))
-        found = _miller_power(factors, copies, wanted)
+        return even_power(base, copies, sums)
+    length, bits = len(sums), base.bit_length() * copies
+    wanted = (length + 1) // 2 if factors == factors[::-1] else length
+    spend(storing(length, bits) + wanted * min(len(terms), wanted) * (1 + (bits >> 10)) * size_of(base))
+    found = _miller_power(factors, copies, wanted)
     found += found[: length - wanted][::-1]
-    start = low * copies
-    sums = range(start, start + length * stride, stride)
     return Weights(dict(compress(zip(sums, found, strict=True), found)), base**copies)
 
 
@@ -115,27 +111,34 @@ def _binomial(low: int, stride: int, misses: int, hits: int, copies: int) -> Wei
 
 def _miller_power(factors: list[int], copies: int, wanted: int) -> list[int]:
     """J. C. P. Miller's recurrence: each coefficient of a polynomial's power from the few before it."""
-    first = factors[0]
-    terms = [(step, (copies + 1) * step, factor) for step, factor in enumerate(factors) if step and factor]
-    found = [first**copies]
+    first, terms = factors[0], []
+    for step, factor in enumerate(factors):
+        if step and factor:
+            terms.append((-step, (copies + 1) * step, factor))
+    (nearest, near_lead, near_factor), *others = terms
+    found = [0] * len(factors) + [first**copies]
     for index in timed(range(1, wanted)):
-        weight = 0
-        for step, lead, factor in terms:
-            if step > index:
-                break
-            weight += (lead - index) * factor * found[index - step]
+        weight = (near_lead - index) * near_factor * found[nearest]
+        for back, lead, factor in others:
+            weight += (lead - index) * factor * found[back]
         found.append(weight // (index * first))
-    return found
+    return found[len(factors) :]
 
 
-def _even_power(sides: int, copies: int, wanted: int) -> list[int]:
+def even_power(sides: int, copies: int, sums: range) -> Weights[int]:
     """A fair die is (1 - x^sides) / (1 - x), whose recurrence has three terms whatever its sides."""
+    spend(storing(len(sums), sides.bit_length() * copies))
     found = [0] * sides + [1]
-    near, far = sides * (copies + 1), copies * (sides - 1) + sides + 1
-    for index in timed(range(1, wanted)):
-        weight = (copies + index - 1) * found[-1] + (index - near) * found[index]
-        found.append((weight + (far - index) * found[index - 1]) // index)
-    return found[sides:]
+    lead, near, far = copies - 1, sides * (copies + 1), len(sums) + sides
+    weight, farthest = 1, 0
+    for index in timed(range(1, (len(sums) + 1) // 2)):
+        earlier = found[index]
+        weight = ((lead + index) * weight + (index - near) * earlier + (far - index) * farthest) // index
+        found.append(weight)
+        farthest = earlier
+    del found[:sides]
+    found += found[: len(sums) // 2][::-1]
+    return Weights(dict(zip(sums, found, strict=True)), sides**copies)
 
 
 def _sparse_power(one: Weights[int], copies: int) -> Weights[int]:

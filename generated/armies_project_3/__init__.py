@@ -4398,14 +4398,18 @@ def banners_of(characters: Sequence[Model], *, rng: rt.Rng = None) -> tuple[Item
 
 
 def _banners_of(characters: tuple[Model, ...]) -> tuple[Item, ...]:
-    return rt.listed(
-        (
-            item
-            for model in rt.each(characters, "banners_of.result", 7)
-            for item in rt.each(model.items, "banners_of.result", 7)
-            if item.type == ItemType.magic_standard
-        ),
-        "banners_of.result",
+    return (
+        rt.listed(
+            (
+                item
+                for model in rt.each(characters, "banners_of.result", 7)
+                for item in rt.each(model.items, "banners_of.result", 7)
+                if item.type == ItemType.magic_standard
+            ),
+            "banners_of.result",
+        )
+        if characters
+        else ()
     )
 
 
@@ -4426,22 +4430,30 @@ def rules_conferred_by(characters: Sequence[Model], *, rng: rt.Rng = None) -> tu
 def _rules_conferred_by(characters: tuple[Model, ...]) -> tuple[rt.Special, ...]:
     # Patch armies_project_3.conferred_while_joined
     # Patch armies_project_3.conferred_while_joined
-    items: tuple[Item, ...] = rt.listed(
-        (
-            item
-            for character in rt.each(characters, "rules_conferred_by.items", 3)
-            for item in rt.each(character.items, "rules_conferred_by.items", 3)
-        ),
-        "rules_conferred_by.items",
+    items: tuple[Item, ...] = (
+        rt.listed(
+            (
+                item
+                for character in rt.each(characters, "rules_conferred_by.items", 3)
+                for item in rt.each(character.items, "rules_conferred_by.items", 3)
+            ),
+            "rules_conferred_by.items",
+        )
+        if characters
+        else ()
     )
     # Patch armies_project_3.conferred_while_joined
-    item_rules: tuple[rt.Special, ...] = rt.listed(
-        (
-            granted
-            for item in rt.each(items, "rules_conferred_by.item_rules", 3)
-            for granted in rt.each(item.conferred_rules, "rules_conferred_by.item_rules", 3)
-        ),
-        "rules_conferred_by.item_rules",
+    item_rules: tuple[rt.Special, ...] = (
+        rt.listed(
+            (
+                granted
+                for item in rt.each(items, "rules_conferred_by.item_rules", 3)
+                for granted in rt.each(item.conferred_rules, "rules_conferred_by.item_rules", 3)
+            ),
+            "rules_conferred_by.item_rules",
+        )
+        if items
+        else ()
     )
     return rt.joined(
         rt.listed(
@@ -4451,7 +4463,9 @@ def _rules_conferred_by(characters: tuple[Model, ...]) -> tuple[rt.Special, ...]
                 for granted in rt.each(character.conferred_rules, "rules_conferred_by.result", 3)
             ),
             "rules_conferred_by.result",
-        ),
+        )
+        if characters
+        else (),
         item_rules,
         "rules_conferred_by.result",
     )
@@ -4748,7 +4762,9 @@ def _is_too_armoured(unit: Unit, best_save: rt.Target) -> bool:
     return any(
         tuple([
             _armour_save(model, True) < best_save for model in rt.each(models, "is_too_armoured.result", 200)
-        ]),
+        ])
+        if models
+        else (),
     )
 
 
@@ -4957,7 +4973,9 @@ def _movement_rate(unit: Unit) -> int:
                 tuple([
                     _pace_beside(character, unit)
                     for character in rt.each(unit.characters, "movement_rate.basic", 42)
-                ]),
+                ])
+                if unit.characters
+                else (),
                 "movement_rate.basic",
             ),
             "movement_rate.basic",
@@ -7630,11 +7648,15 @@ def _victims_in(unit: Unit) -> tuple[Victim, ...]:
         tuple([model for model in _mounted_in(unit) if _has_living_rider(model)]),
         "victims_in.people",
     )
-    mounts_: tuple[Victim, ...] = tuple([
-        _victim_in(model, unit)
-        for model in rt.each(unit.characters, "victims_in.mounts", 63)
-        if _has_split_profile(model)
-    ])
+    mounts_: tuple[Victim, ...] = (
+        tuple([
+            _victim_in(model, unit)
+            for model in rt.each(unit.characters, "victims_in.mounts", 63)
+            if _has_split_profile(model)
+        ])
+        if unit.characters
+        else ()
+    )
     return rt.joined(
         rt.joined(
             tuple([_Victim(part=part, unit=unit.place) for part in parts]),
@@ -7666,9 +7688,11 @@ def total_hurt(hurts: Sequence[Hurt], unit: Unit, victim: Victim, *, rng: rt.Rng
 @rt.memoised_if_short
 def _total_hurt(hurts: tuple[Hurt, ...], unit: Unit, victim: Victim) -> Hurt:
     rt.spend(200, "total_hurt")
-    own: tuple[Hurt, ...] = tuple([
-        hurt for hurt in rt.each(hurts, "total_hurt.own", 45) if hurt.victim == victim
-    ])
+    own: tuple[Hurt, ...] = (
+        tuple([hurt for hurt in rt.each(hurts, "total_hurt.own", 45) if hurt.victim == victim])
+        if hurts
+        else ()
+    )
     champion = _Victim(part=Part.the_champion, unit=unit.place)
     if victim.part == Part.the_troops and unit.has_champion:
         champions_wounds = _wounds_left(_singled_out(unit, champion))
@@ -7703,18 +7727,28 @@ def tallied(hurts: Sequence[Hurt], side: Sequence[Unit], *, rng: rt.Rng = None) 
 @rt.memoised_if_short
 def _tallied(hurts: tuple[Hurt, ...], side: tuple[Unit, ...]) -> tuple[Hurt, ...]:
     struck: tuple[Victim, ...] = tuple([hurt.victim for hurt in hurts])
-    totals: tuple[Hurt, ...] = rt.listed(
-        (
-            _total_hurt(hurts, unit, victim)
-            for unit in rt.each(side, "tallied.totals", 131)
-            for victim in rt.each(_victims_in(unit), "tallied.totals", 131)
-            if victim in struck
-        ),
-        "tallied.totals",
+    totals: tuple[Hurt, ...] = (
+        rt.listed(
+            (
+                _total_hurt(hurts, unit, victim)
+                for unit in rt.each(side, "tallied.totals", 131)
+                for victim in rt.each(_victims_in(unit), "tallied.totals", 131)
+                if victim in struck
+            ),
+            "tallied.totals",
+        )
+        if side
+        else ()
     )
-    return tuple([
-        hurt for hurt in rt.each(totals, "tallied.result", 87) if hurt != _Hurt(victim=hurt.victim, wounds=0)
-    ])
+    return (
+        tuple([
+            hurt
+            for hurt in rt.each(totals, "tallied.result", 87)
+            if hurt != _Hurt(victim=hurt.victim, wounds=0)
+        ])
+        if totals
+        else ()
+    )
 
 
 def combined_damage(first: Damage, second: Damage, target: Unit, *, rng: rt.Rng = None) -> Damage:
@@ -8051,7 +8085,9 @@ def _causes_terror(unit: Unit) -> bool:
                 tuple([
                     terror in _fighter_in(unit, model)._specials or terror in model._specials
                     for model in rt.each(unit.characters, "causes_terror.result", 200)
-                ]),
+                ])
+                if unit.characters
+                else (),
             )
             or (result and (terror in unit._specials or terror not in rt.specials_in(unit.characters)))
         )
@@ -9775,7 +9811,9 @@ def _line_of_fire(target: Unit, side: Side, aimed_at: Victim | None) -> tuple[Vi
             rt.joined(
                 rt.joined(
                     wanted,
-                    tuple([each for each in rt.each(rank, "line_of_fire.foremost", 44) if each == troops]),
+                    tuple([each for each in rt.each(rank, "line_of_fire.foremost", 44) if each == troops])
+                    if rank
+                    else (),
                     "line_of_fire.foremost",
                 ),
                 rank,
@@ -11513,12 +11551,20 @@ def _with_reactions(rng: rt.Roller, standing: Standing) -> Standing:
     return standing._with(
         first=_reacted(rng, standing.first),
         second=_reacted(rng, standing.second),
-        first_allies=tuple([
-            _reacted(rng, unit) for unit in rt.each(standing.first_allies, "with_reactions.result", 200)
-        ]),
-        second_allies=tuple([
-            _reacted(rng, unit) for unit in rt.each(standing.second_allies, "with_reactions.result", 200)
-        ]),
+        first_allies=(
+            tuple([
+                _reacted(rng, unit) for unit in rt.each(standing.first_allies, "with_reactions.result", 200)
+            ])
+            if standing.first_allies
+            else ()
+        ),
+        second_allies=(
+            tuple([
+                _reacted(rng, unit) for unit in rt.each(standing.second_allies, "with_reactions.result", 200)
+            ])
+            if standing.second_allies
+            else ()
+        ),
     )
 
 
@@ -11652,16 +11698,24 @@ def _duellists_in(unit: Unit, volunteers_only: bool = False) -> tuple[Victim, ..
         lone = (_Victim(part=Part.the_troops, unit=unit.place),)
     else:
         lone = ()
-    able: tuple[Model, ...] = tuple([
-        model
-        for model in rt.each(unit.characters, "duellists_in.able", 61)
-        if _has_living_rider(model) or not _has_split_profile(model)
-    ])
-    leaders: tuple[Victim, ...] = tuple([
-        _victim_in(model, unit)
-        for model in rt.each(able, "duellists_in.leaders", 43)
-        if model.takes_challenge or not volunteers_only
-    ])
+    able: tuple[Model, ...] = (
+        tuple([
+            model
+            for model in rt.each(unit.characters, "duellists_in.able", 61)
+            if _has_living_rider(model) or not _has_split_profile(model)
+        ])
+        if unit.characters
+        else ()
+    )
+    leaders: tuple[Victim, ...] = (
+        tuple([
+            _victim_in(model, unit)
+            for model in rt.each(able, "duellists_in.leaders", 43)
+            if model.takes_challenge or not volunteers_only
+        ])
+        if able
+        else ()
+    )
     champion: tuple[Victim, ...]
     if unit.has_champion and unit.models > 0 and (unit.champion_takes_challenge or not volunteers_only):
         champion = (_Victim(part=Part.the_champion, unit=unit.place),)
@@ -11835,14 +11889,18 @@ def issuing_a_challenge(first: Sequence[Unit], second: Sequence[Unit], *, rng: r
 
 @rt.memoised_if_short
 def _issuing_a_challenge(first: tuple[Unit, ...], second: tuple[Unit, ...]) -> Challenge:
-    challenges: tuple[Challenge, ...] = rt.listed(
-        (
-            _challenge_between(unit, enemy)
-            for unit in rt.each(first, "issuing_a_challenge.challenges", 59)
-            for enemy in rt.each(second, "issuing_a_challenge.challenges", 59)
-            if _touches(unit, enemy)
-        ),
-        "issuing_a_challenge.challenges",
+    challenges: tuple[Challenge, ...] = (
+        rt.listed(
+            (
+                _challenge_between(unit, enemy)
+                for unit in rt.each(first, "issuing_a_challenge.challenges", 59)
+                for enemy in rt.each(second, "issuing_a_challenge.challenges", 59)
+                if _touches(unit, enemy)
+            ),
+            "issuing_a_challenge.challenges",
+        )
+        if first
+        else ()
     )
     accepted: tuple[Challenge, ...] = tuple([
         challenge for challenge in challenges if challenge.first is not None and challenge.second is not None
@@ -11903,10 +11961,14 @@ def _with_stance(unit: Unit, victim: Victim | None, stance: Stance) -> Unit:
     if victim.part == Part.the_champion:
         return unit._with(champion_stance=stance)
     return unit._with(
-        characters=tuple([
-            model._with(stance=stance) if model.place == victim.character else model
-            for model in rt.each(unit.characters, "with_stance.result", 51)
-        ]),
+        characters=(
+            tuple([
+                model._with(stance=stance) if model.place == victim.character else model
+                for model in rt.each(unit.characters, "with_stance.result", 51)
+            ])
+            if unit.characters
+            else ()
+        ),
     )
 
 
@@ -11940,11 +12002,15 @@ def _drawn_up(first: tuple[Unit, ...], second: tuple[Unit, ...]) -> Standing:
         tuple([
             _with_stance(unit, challenge.first, stance)
             for unit in rt.each(first_units, "drawn_up.result", 200)
-        ]),
+        ])
+        if first_units
+        else (),
         tuple([
             _with_stance(unit, challenge.second, stance)
             for unit in rt.each(second_units, "drawn_up.result", 200)
-        ]),
+        ])
+        if second_units
+        else (),
     )
 
 
@@ -11990,7 +12056,9 @@ def _most_feared(unit: Unit, enemies: tuple[Unit, ...]) -> Unit:
     frightening: tuple[Unit, ...]
     if len(foes) > 1:
         frightening = rt.joined(
-            tuple([foe for foe in rt.each(foes, "most_feared.frightening", 149) if _causes_terror(foe)]),
+            tuple([foe for foe in rt.each(foes, "most_feared.frightening", 149) if _causes_terror(foe)])
+            if foes
+            else (),
             tuple([foe for foe in foes if _causes_fear(foe, unit)]),
             "most_feared.frightening",
         )
@@ -12351,18 +12419,22 @@ def mounts_fighting(
 @rt.memoised
 def _mounts_fighting(rider: Model, models: int, unit: Unit, enemy: Unit) -> tuple[Fighters, ...]:
     mounts_: tuple[Model, ...] = () if rider.mount is None else (_fighter_in(unit, _mount_profile(rider)),)
-    return tuple([
-        _Fighters(
-            mount,
-            rt.check.whole(
-                rt.limited(models * _attacks_of(mount, unit, enemy), "mounts_fighting.result"),
-                "mounts_fighting.result",
-                "`attacks` of `Fighters`",
-                0,
-            ),
-        )
-        for mount in rt.each(mounts_, "mounts_fighting.result", 154)
-    ])
+    return (
+        tuple([
+            _Fighters(
+                mount,
+                rt.check.whole(
+                    rt.limited(models * _attacks_of(mount, unit, enemy), "mounts_fighting.result"),
+                    "mounts_fighting.result",
+                    "`attacks` of `Fighters`",
+                    0,
+                ),
+            )
+            for mount in rt.each(mounts_, "mounts_fighting.result", 154)
+        ])
+        if mounts_
+        else ()
+    )
 
 
 def characters_striking(unit: Unit, enemy: Unit, *, rng: rt.Rng = None) -> tuple[Model, ...]:
@@ -12458,25 +12530,35 @@ def _fighters(unit: Unit, enemy: Unit) -> tuple[Fighters, ...]:
     leaders: tuple[Model, ...] = tuple([
         leader for leader in _characters_striking(unit, enemy) if leader.aims_at is None
     ])
-    characters: tuple[Fighters, ...] = tuple([
-        _Fighters(
-            _fighter_in(unit, leader),
-            rt.check.whole(
-                _attacks_of(_fighter_in(unit, leader), unit, enemy),
-                "fighters.characters",
-                "`attacks` of `Fighters`",
-                0,
+    characters: tuple[Fighters, ...] = (
+        tuple([
+            _Fighters(
+                _fighter_in(unit, leader),
+                rt.check.whole(
+                    _attacks_of(_fighter_in(unit, leader), unit, enemy),
+                    "fighters.characters",
+                    "`attacks` of `Fighters`",
+                    0,
+                ),
+            )
+            for leader in rt.each(leaders, "fighters.characters", 200)
+        ])
+        if leaders
+        else ()
+    )
+    character_mounts: tuple[Fighters, ...] = (
+        rt.listed(
+            (
+                group
+                for leader in rt.each(leaders, "fighters.character_mounts", 200)
+                for group in rt.each(
+                    _mounts_fighting(leader, 1, unit, enemy), "fighters.character_mounts", 200
+                )
             ),
+            "fighters.character_mounts",
         )
-        for leader in rt.each(leaders, "fighters.characters", 200)
-    ])
-    character_mounts: tuple[Fighters, ...] = rt.listed(
-        (
-            group
-            for leader in rt.each(leaders, "fighters.character_mounts", 200)
-            for group in rt.each(_mounts_fighting(leader, 1, unit, enemy), "fighters.character_mounts", 200)
-        ),
-        "fighters.character_mounts",
+        if leaders
+        else ()
     )
     handlers: tuple[Fighters, ...] = tuple([
         _Fighters(
@@ -12712,32 +12794,40 @@ def steps_of_side(side: Sequence[Unit], enemies: Sequence[Unit], *, rng: rt.Rng 
 
 
 def _steps_of_side(side: tuple[Unit, ...], enemies: tuple[Unit, ...]) -> tuple[int, ...]:
-    of_units: tuple[int, ...] = rt.listed(
-        (
-            step
-            for unit in rt.each(side, "steps_of_side.of_units", 200)
-            for enemy in rt.each(enemies, "steps_of_side.of_units", 200)
-            if _touches(unit, enemy)
-            for step in rt.each(
-                _steps_of(_turned_to(unit, enemy), _turned_to(enemy, unit)), "steps_of_side.of_units", 200
-            )
-        ),
-        "steps_of_side.of_units",
+    of_units: tuple[int, ...] = (
+        rt.listed(
+            (
+                step
+                for unit in rt.each(side, "steps_of_side.of_units", 200)
+                for enemy in rt.each(enemies, "steps_of_side.of_units", 200)
+                if _touches(unit, enemy)
+                for step in rt.each(
+                    _steps_of(_turned_to(unit, enemy), _turned_to(enemy, unit)), "steps_of_side.of_units", 200
+                )
+            ),
+            "steps_of_side.of_units",
+        )
+        if side
+        else ()
     )
-    of_characters: tuple[int, ...] = rt.listed(
-        (
-            step
-            for unit in rt.each(side, "steps_of_side.of_characters", 200)
-            for model in rt.each(unit.characters, "steps_of_side.of_characters", 200)
-            for enemy in rt.each(enemies, "steps_of_side.of_characters", 200)
-            if _touches(unit, enemy)
-            for step in rt.each(
-                _steps_of(_alone_in(unit, model), enemy._with(side_attacked=Side.front)),
-                "steps_of_side.of_characters",
-                200,
-            )
-        ),
-        "steps_of_side.of_characters",
+    of_characters: tuple[int, ...] = (
+        rt.listed(
+            (
+                step
+                for unit in rt.each(side, "steps_of_side.of_characters", 200)
+                for model in rt.each(unit.characters, "steps_of_side.of_characters", 200)
+                for enemy in rt.each(enemies, "steps_of_side.of_characters", 200)
+                if _touches(unit, enemy)
+                for step in rt.each(
+                    _steps_of(_alone_in(unit, model), enemy._with(side_attacked=Side.front)),
+                    "steps_of_side.of_characters",
+                    200,
+                )
+            ),
+            "steps_of_side.of_characters",
+        )
+        if side
+        else ()
     )
     return rt.joined(of_units, of_characters, "steps_of_side.result")
 
@@ -12856,20 +12946,28 @@ def _after_hurts(unit: Unit, hurts: tuple[Hurt, ...]) -> Unit:
         )
     else:
         model = unit.model
-    characters: tuple[Model, ...] = rt.listed(
-        (
-            survivor
-            for character in rt.each(unit.characters, "after_hurts.characters", 200)
-            for survivor in rt.each(_character_after(character, unit, own), "after_hurts.characters", 200)
-        ),
-        "after_hurts.characters",
+    characters: tuple[Model, ...] = (
+        rt.listed(
+            (
+                survivor
+                for character in rt.each(unit.characters, "after_hurts.characters", 200)
+                for survivor in rt.each(_character_after(character, unit, own), "after_hurts.characters", 200)
+            ),
+            "after_hurts.characters",
+        )
+        if unit.characters
+        else ()
     )
     led = unit._with(
         model=model._with(is_burning=True) if is_burning else model,
-        characters=tuple([
-            character._with(is_burning=True) if is_burning else character
-            for character in rt.each(characters, "after_hurts.led", 46)
-        ]),
+        characters=(
+            tuple([
+                character._with(is_burning=True) if is_burning else character
+                for character in rt.each(characters, "after_hurts.led", 46)
+            ])
+            if characters
+            else ()
+        ),
         handlers=max(0, unit.handlers - _wounds_on(_Victim(part=Part.the_handlers, unit=unit.place), own)),
     )
     troop_wounds = _wounds_on(_Victim(part=Part.the_troops, unit=unit.place), own)
@@ -13486,15 +13584,19 @@ def _breathers(unit: Unit, enemy: Unit, step: int) -> tuple[Model, ...]:
             200,
         )
     ])
-    return tuple([
-        model
-        for model in rt.each(models, "breathers.result", 66)
-        if (
-            not unit.has_breathed
-            and breath_weapon in model._specials
-            and _strike_step(model, unit, enemy) == step
-        )
-    ])
+    return (
+        tuple([
+            model
+            for model in rt.each(models, "breathers.result", 66)
+            if (
+                not unit.has_breathed
+                and breath_weapon in model._specials
+                and _strike_step(model, unit, enemy) == step
+            )
+        ])
+        if models
+        else ()
+    )
 
 
 def breath_attack(
@@ -13638,7 +13740,9 @@ def _open_victim(enemy: Unit) -> Victim | None:
                 _victim_in(model, enemy)
                 for model in rt.each(enemy.characters, "open_victim.result", 42)
                 if model.stance != Stance.in_a_challenge
-            ]),
+            ])
+            if enemy.characters
+            else (),
             "open_victim.result",
         ),
     )
@@ -13767,11 +13871,15 @@ def aimed_by_troops(unit: Unit, enemy: Unit, *, rng: rt.Rng = None) -> tuple[Aim
 def _aimed_by_troops(unit: Unit, enemy: Unit) -> tuple[AimedGroup, ...]:
     rt.spend(200, "aimed_by_troops")
     trooper = _fighter_in(unit, unit.model)
-    chosen: tuple[AimedBlows, ...] = tuple([
-        blows
-        for blows in rt.each(unit.aimed_blows, "aimed_by_troops.chosen", 200)
-        if _may_pick_out(trooper, blows.at, unit, enemy)
-    ])
+    chosen: tuple[AimedBlows, ...] = (
+        tuple([
+            blows
+            for blows in rt.each(unit.aimed_blows, "aimed_by_troops.chosen", 200)
+            if _may_pick_out(trooper, blows.at, unit, enemy)
+        ])
+        if unit.aimed_blows
+        else ()
+    )
     # Patch armies_project_3.fewer_choices_of_target
     chosen = tuple([
         blows for blows in chosen if _may_choose_target(blows.profiles_touched, enemy.models > 0)
@@ -13781,7 +13889,9 @@ def _aimed_by_troops(unit: Unit, enemy: Unit) -> tuple[AimedGroup, ...]:
             _victim_in(model, enemy)
             for model in rt.each(enemy.characters, "aimed_by_troops.screen", 42)
             if model.stance == Stance.in_the_line
-        ]),
+        ])
+        if enemy.characters
+        else (),
     )
     is_screened = unit.screened_attacks > 0 and chosen == () and screen is not None
     forced: tuple[AimedBlows, ...]
@@ -13825,14 +13935,18 @@ def bout_of(unit: Unit, enemy: Unit, victim: Victim, *, rng: rt.Rng = None) -> B
 
 @rt.memoised
 def _bout_of(unit: Unit, enemy: Unit, victim: Victim) -> Bout:
-    characters: tuple[Model, ...] = tuple([
-        (
-            model._with(aims_at=None)
-            if model.aims_at is not None and not _may_pick_out(model, model.aims_at, unit, enemy)
-            else model
-        )
-        for model in rt.each(unit.characters, "bout_of.characters", 200)
-    ])
+    characters: tuple[Model, ...] = (
+        tuple([
+            (
+                model._with(aims_at=None)
+                if model.aims_at is not None and not _may_pick_out(model, model.aims_at, unit, enemy)
+                else model
+            )
+            for model in rt.each(unit.characters, "bout_of.characters", 200)
+        ])
+        if unit.characters
+        else ()
+    )
     by_troops: tuple[AimedGroup, ...] = _aimed_by_troops(unit, enemy)
     striker = unit._with(characters=characters, attacks_aimed=sum([each.group.attacks for each in by_troops]))
     aiming: tuple[Model, ...]
@@ -13840,14 +13954,18 @@ def _bout_of(unit: Unit, enemy: Unit, victim: Victim) -> Bout:
         aiming = tuple([model for model in _characters_striking(striker, enemy) if model.aims_at is not None])
     else:
         aiming = ()
-    by_characters: tuple[AimedGroup, ...] = rt.listed(
-        (
-            _AimedGroup(group, rt.present(model.aims_at, "bout_of.by_characters"))
-            for model in rt.each(aiming, "bout_of.by_characters", 200)
-            for group in rt.each(_fighters(_alone_in(unit, model), enemy), "bout_of.by_characters", 200)
-            if group.attacks > 0
-        ),
-        "bout_of.by_characters",
+    by_characters: tuple[AimedGroup, ...] = (
+        rt.listed(
+            (
+                _AimedGroup(group, rt.present(model.aims_at, "bout_of.by_characters"))
+                for model in rt.each(aiming, "bout_of.by_characters", 200)
+                for group in rt.each(_fighters(_alone_in(unit, model), enemy), "bout_of.by_characters", 200)
+                if group.attacks > 0
+            ),
+            "bout_of.by_characters",
+        )
+        if aiming
+        else ()
     )
     return _Bout(
         unit=striker, enemy=enemy, victim=victim, aimed=rt.joined(by_troops, by_characters, "bout_of.result")
@@ -13958,9 +14076,14 @@ def with_all_stances(unit: Unit, stance: Stance, *, rng: rt.Rng = None) -> Unit:
 def _with_all_stances(unit: Unit, stance: Stance) -> Unit:
     return unit._with(
         champion_stance=stance,
-        characters=tuple([
-            model._with(stance=stance) for model in rt.each(unit.characters, "with_all_stances.result", 43)
-        ]),
+        characters=(
+            tuple([
+                model._with(stance=stance)
+                for model in rt.each(unit.characters, "with_all_stances.result", 43)
+            ])
+            if unit.characters
+            else ()
+        ),
     )
 
 
@@ -13982,9 +14105,11 @@ def facing(unit: Unit, enemy: Unit, enemies: Sequence[Unit], *, rng: rt.Rng = No
 @rt.memoised_if_short
 def _facing(unit: Unit, enemy: Unit, enemies: tuple[Unit, ...]) -> Unit:
     rt.spend(200, "facing")
-    foes: tuple[Unit, ...] = tuple([
-        _turned_to(foe, unit) for foe in rt.each(enemies, "facing.foes", 169) if _touches(unit, foe)
-    ])
+    foes: tuple[Unit, ...] = (
+        tuple([_turned_to(foe, unit) for foe in rt.each(enemies, "facing.foes", 169) if _touches(unit, foe)])
+        if enemies
+        else ()
+    )
     foe = _turned_to(enemy, unit)
     leaders_face_it = (
         foe.side_attacked == Side.front
@@ -14020,7 +14145,9 @@ def _in_the_challenge(unit: Unit) -> tuple[Victim, ...]:
             _victim_in(model, unit)
             for model in rt.each(unit.characters, "in_the_challenge.result", 42)
             if model.stance == Stance.in_a_challenge
-        ]),
+        ])
+        if unit.characters
+        else (),
         "in_the_challenge.result",
     )
 
@@ -14077,10 +14204,14 @@ def _duel_of(unit: Unit, duellist: Victim, enemy: Unit, rival: Victim) -> Bout:
         ])
     else:
         aimed = ()
-    characters: tuple[Model, ...] = tuple([
-        each._with(aims_at=rider if aims_at_rider else None)
-        for each in rt.each(striker.characters, "duel_of.characters", 46)
-    ])
+    characters: tuple[Model, ...] = (
+        tuple([
+            each._with(aims_at=rider if aims_at_rider else None)
+            for each in rt.each(striker.characters, "duel_of.characters", 46)
+        ])
+        if striker.characters
+        else ()
+    )
     return _Bout(
         unit=striker._with(characters=characters), enemy=foe, victim=rival, aimed=aimed, is_challenge=True
     )
@@ -14100,28 +14231,36 @@ def bouts_of(side: Sequence[Unit], enemies: Sequence[Unit], *, rng: rt.Rng = Non
 
 
 def _bouts_of(side: tuple[Unit, ...], enemies: tuple[Unit, ...]) -> tuple[Bout, ...]:
-    in_the_line_of_battle: tuple[Bout, ...] = rt.listed(
-        (
-            _bout_of(
-                _facing(unit, enemy, enemies),
-                _turned_to(enemy, unit),
-                rt.present(_open_victim(enemy), "bouts_of.in_the_line_of_battle"),
-            )
-            for unit in rt.each(side, "bouts_of.in_the_line_of_battle", 200)
-            for enemy in rt.each(enemies, "bouts_of.in_the_line_of_battle", 200)
-            if _touches(unit, enemy) and _open_victim(enemy) is not None
-        ),
-        "bouts_of.in_the_line_of_battle",
+    in_the_line_of_battle: tuple[Bout, ...] = (
+        rt.listed(
+            (
+                _bout_of(
+                    _facing(unit, enemy, enemies),
+                    _turned_to(enemy, unit),
+                    rt.present(_open_victim(enemy), "bouts_of.in_the_line_of_battle"),
+                )
+                for unit in rt.each(side, "bouts_of.in_the_line_of_battle", 200)
+                for enemy in rt.each(enemies, "bouts_of.in_the_line_of_battle", 200)
+                if _touches(unit, enemy) and _open_victim(enemy) is not None
+            ),
+            "bouts_of.in_the_line_of_battle",
+        )
+        if side
+        else ()
     )
-    duels: tuple[Bout, ...] = rt.listed(
-        (
-            _duel_of(unit, duellist, enemy, rival)
-            for unit in rt.each(side, "bouts_of.duels", 200)
-            for duellist in rt.each(_in_the_challenge(unit), "bouts_of.duels", 200)
-            for enemy in rt.each(enemies, "bouts_of.duels", 200)
-            for rival in rt.each(_in_the_challenge(enemy), "bouts_of.duels", 200)
-        ),
-        "bouts_of.duels",
+    duels: tuple[Bout, ...] = (
+        rt.listed(
+            (
+                _duel_of(unit, duellist, enemy, rival)
+                for unit in rt.each(side, "bouts_of.duels", 200)
+                for duellist in rt.each(_in_the_challenge(unit), "bouts_of.duels", 200)
+                for enemy in rt.each(enemies, "bouts_of.duels", 200)
+                for rival in rt.each(_in_the_challenge(enemy), "bouts_of.duels", 200)
+            ),
+            "bouts_of.duels",
+        )
+        if side
+        else ()
     )
     return rt.joined(in_the_line_of_battle, duels, "bouts_of.result")
 
@@ -14361,8 +14500,12 @@ def _side_strikes(rng: rt.Roller, side: tuple[Unit, ...], enemies: tuple[Unit, .
     bouts: tuple[Bout, ...]
     if step == opening_step:
         bouts = _bouts_of(
-            tuple([_before_the_challenge(unit) for unit in rt.each(side, "side_strikes.bouts", 176)]),
-            tuple([_before_the_challenge(enemy) for enemy in rt.each(enemies, "side_strikes.bouts", 176)]),
+            tuple([_before_the_challenge(unit) for unit in rt.each(side, "side_strikes.bouts", 176)])
+            if side
+            else (),
+            tuple([_before_the_challenge(enemy) for enemy in rt.each(enemies, "side_strikes.bouts", 176)])
+            if enemies
+            else (),
         )
     else:
         bouts = _bouts_of(side, enemies)
@@ -14382,17 +14525,23 @@ def _side_strikes(rng: rt.Roller, side: tuple[Unit, ...], enemies: tuple[Unit, .
                 rt.joined(hurts, _aimed_strikes(rng, bout, blows), "side_strikes.hurts"), enemies
             )
     troops = _Victim(part=Part.the_troops, unit=rt.item(enemies, 1, "side_strikes.troops").place)
-    others: tuple[Hurt, ...] = tuple([
-        hurt._with(wounds=0) if hurt.victim == troops else hurt
-        for hurt in rt.each(hurts, "side_strikes.others", 89)
-    ])
+    others: tuple[Hurt, ...] = (
+        tuple([
+            hurt._with(wounds=0) if hurt.victim == troops else hurt
+            for hurt in rt.each(hurts, "side_strikes.others", 89)
+        ])
+        if hurts
+        else ()
+    )
     return _Toll(
         rt.check.whole(_wounds_on(troops, hurts), "side_strikes.result", "`wounds` of `Toll`", 0),
         tuple([
             hurt
             for hurt in rt.each(others, "side_strikes.result", 86)
             if hurt != _Hurt(victim=troops, wounds=0)
-        ]),
+        ])
+        if others
+        else (),
     )
 
 
@@ -14647,7 +14796,9 @@ def _is_disrupted(unit: Unit, enemies: tuple[Unit, ...]) -> bool:
                 and _counted_ranks(enemy) >= ranks_needed
             )
             for enemy in rt.each(enemies, "is_disrupted.result", 200)
-        ]),
+        ])
+        if enemies
+        else (),
     )
 
 
@@ -14846,7 +14997,9 @@ def _fear_score(side: tuple[Unit, ...], enemies: tuple[Unit, ...]) -> int:
                 for enemy in rt.each(enemies, "fear_score.side_causes_fear", 28)
             ),
             "fear_score.side_causes_fear",
-        ),
+        )
+        if side
+        else (),
     )
     # Patch armies_project_2.old_fear
     side_outnumbers_enemies = (
@@ -14889,9 +15042,11 @@ def combat_score(
 
 @rt.memoised_if_short
 def _combat_score(side: tuple[Unit, ...], enemies: tuple[Unit, ...], wounds: int = 0) -> int:
-    rank_bonuses: tuple[int, ...] = tuple([
-        _rank_bonus(unit, enemies) for unit in rt.each(side, "combat_score.rank_bonuses", 200)
-    ])
+    rank_bonuses: tuple[int, ...] = (
+        tuple([_rank_bonus(unit, enemies) for unit in rt.each(side, "combat_score.rank_bonuses", 200)])
+        if side
+        else ()
+    )
     rank_points = rt.highest(
         rt.joined((0,), rank_bonuses, "combat_score.rank_points"), "combat_score.rank_points"
     )
@@ -14903,7 +15058,9 @@ def _combat_score(side: tuple[Unit, ...], enemies: tuple[Unit, ...], wounds: int
                 for advantage in rt.each(_advantages_of(unit, enemies), "combat_score.advantages", 200)
             ),
             "combat_score.advantages",
-        ),
+        )
+        if side
+        else (),
     )
     advantage_points = (
         sum([_combat_bonuses(advantage) for advantage in advantages])
@@ -15173,7 +15330,9 @@ def _is_steadfast(unit: Unit, enemies: tuple[Unit, ...]) -> bool:
                 _counted_ranks(enemy) - 1
                 for enemy in rt.each(enemies, "is_steadfast.enemy_ranks", 200)
                 if _touches(unit, enemy)
-            ]),
+            ])
+            if enemies
+            else (),
             "is_steadfast.enemy_ranks",
         ),
         "is_steadfast.enemy_ranks",
@@ -15454,7 +15613,9 @@ def _crumbled(side: tuple[Unit, ...], verdicts: tuple[Verdict, ...]) -> tuple[Hu
                 for hurt in rt.each(verdict.hurts, "crumbled.result", 3)
             ),
             "crumbled.result",
-        ),
+        )
+        if verdicts
+        else (),
         "crumbled.result",
     )
 
@@ -15483,42 +15644,57 @@ def _settle_sides(
     first_leader = rt.item(_living(first), 1, "settle_sides.first_leader")
     second_leader = rt.item(_living(second), 1, "settle_sides.second_leader")
     opening = _settle_pair(rng, first_leader, second_leader, first, second, lead_in_wounds)
-    first_verdicts: tuple[Verdict, ...] = tuple([
-        (
-            _verdict_on(unit, opening, True)
-            if unit == first_leader
-            else (
-                _verdict_on(unit, _settle_pair(rng, unit, second_leader, first, second, lead_in_wounds), True)
-                if opening.margin < 0 and _unit_size(unit) > 0
-                else _Verdict(
-                    place=unit.place,
-                    has_lost=_unit_size(unit) == 0,
-                    wounds_left=rt.check.whole(
-                        _wounds_left(unit), "settle_sides.first_verdicts", "`wounds_left` of `Verdict`", 0
-                    ),
+    first_verdicts: tuple[Verdict, ...] = (
+        tuple([
+            (
+                _verdict_on(unit, opening, True)
+                if unit == first_leader
+                else (
+                    _verdict_on(
+                        unit, _settle_pair(rng, unit, second_leader, first, second, lead_in_wounds), True
+                    )
+                    if opening.margin < 0 and _unit_size(unit) > 0
+                    else _Verdict(
+                        place=unit.place,
+                        has_lost=_unit_size(unit) == 0,
+                        wounds_left=rt.check.whole(
+                            _wounds_left(unit), "settle_sides.first_verdicts", "`wounds_left` of `Verdict`", 0
+                        ),
+                    )
                 )
             )
-        )
-        for unit in rt.each(first, "settle_sides.first_verdicts", 200)
-    ])
-    second_verdicts: tuple[Verdict, ...] = tuple([
-        (
-            _verdict_on(unit, opening, False)
-            if unit == second_leader
-            else (
-                _verdict_on(unit, _settle_pair(rng, first_leader, unit, first, second, lead_in_wounds), False)
-                if opening.margin > 0 and _unit_size(unit) > 0
-                else _Verdict(
-                    place=unit.place,
-                    has_lost=_unit_size(unit) == 0,
-                    wounds_left=rt.check.whole(
-                        _wounds_left(unit), "settle_sides.second_verdicts", "`wounds_left` of `Verdict`", 0
-                    ),
+            for unit in rt.each(first, "settle_sides.first_verdicts", 200)
+        ])
+        if first
+        else ()
+    )
+    second_verdicts: tuple[Verdict, ...] = (
+        tuple([
+            (
+                _verdict_on(unit, opening, False)
+                if unit == second_leader
+                else (
+                    _verdict_on(
+                        unit, _settle_pair(rng, first_leader, unit, first, second, lead_in_wounds), False
+                    )
+                    if opening.margin > 0 and _unit_size(unit) > 0
+                    else _Verdict(
+                        place=unit.place,
+                        has_lost=_unit_size(unit) == 0,
+                        wounds_left=rt.check.whole(
+                            _wounds_left(unit),
+                            "settle_sides.second_verdicts",
+                            "`wounds_left` of `Verdict`",
+                            0,
+                        ),
+                    )
                 )
             )
-        )
-        for unit in rt.each(second, "settle_sides.second_verdicts", 200)
-    ])
+            for unit in rt.each(second, "settle_sides.second_verdicts", 200)
+        ])
+        if second
+        else ()
+    )
     first_has_lost = all(verdict.has_lost for verdict in first_verdicts)
     second_has_lost = all(verdict.has_lost for verdict in second_verdicts)
     if first_has_lost and second_has_lost:
@@ -15548,23 +15724,31 @@ def _settle_sides(
         ),
         first_hurts=_crumbled(first, first_verdicts),
         second_hurts=_crumbled(second, second_verdicts),
-        first_broken=rt.listed(
-            (
-                verdict.place
-                for verdict in rt.each(first_verdicts, "settle_sides.result", 22)
-                for unit in rt.each(first, "settle_sides.result", 22)
-                if verdict.has_lost and unit.place == verdict.place and _unit_size(unit) > 0
-            ),
-            "settle_sides.result",
+        first_broken=(
+            rt.listed(
+                (
+                    verdict.place
+                    for verdict in rt.each(first_verdicts, "settle_sides.result", 22)
+                    for unit in rt.each(first, "settle_sides.result", 22)
+                    if verdict.has_lost and unit.place == verdict.place and _unit_size(unit) > 0
+                ),
+                "settle_sides.result",
+            )
+            if first_verdicts
+            else ()
         ),
-        second_broken=rt.listed(
-            (
-                verdict.place
-                for verdict in rt.each(second_verdicts, "settle_sides.result", 22)
-                for unit in rt.each(second, "settle_sides.result", 22)
-                if verdict.has_lost and unit.place == verdict.place and _unit_size(unit) > 0
-            ),
-            "settle_sides.result",
+        second_broken=(
+            rt.listed(
+                (
+                    verdict.place
+                    for verdict in rt.each(second_verdicts, "settle_sides.result", 22)
+                    for unit in rt.each(second, "settle_sides.result", 22)
+                    if verdict.has_lost and unit.place == verdict.place and _unit_size(unit) > 0
+                ),
+                "settle_sides.result",
+            )
+            if second_verdicts
+            else ()
         ),
     )
 
@@ -15584,16 +15768,24 @@ def settle_losses(lines: Standing, losses: Losses, *, rng: rt.Rng = None) -> Rou
 
 def _settle_losses(rng: rt.Roller, lines: Standing, losses: Losses) -> Round:
     rt.spend(200, "settle_losses")
-    first_hurts: tuple[Hurt, ...] = tuple([
-        _Hurt(victim=hurt.victim, wounds=hurt.wounds)
-        for hurt in rt.each(losses.first_hurts, "settle_losses.first_hurts", 49)
-        if hurt.wounds > 0
-    ])
-    second_hurts: tuple[Hurt, ...] = tuple([
-        _Hurt(victim=hurt.victim, wounds=hurt.wounds)
-        for hurt in rt.each(losses.second_hurts, "settle_losses.second_hurts", 49)
-        if hurt.wounds > 0
-    ])
+    first_hurts: tuple[Hurt, ...] = (
+        tuple([
+            _Hurt(victim=hurt.victim, wounds=hurt.wounds)
+            for hurt in rt.each(losses.first_hurts, "settle_losses.first_hurts", 49)
+            if hurt.wounds > 0
+        ])
+        if losses.first_hurts
+        else ()
+    )
+    second_hurts: tuple[Hurt, ...] = (
+        tuple([
+            _Hurt(victim=hurt.victim, wounds=hurt.wounds)
+            for hurt in rt.each(losses.second_hurts, "settle_losses.second_hurts", 49)
+            if hurt.wounds > 0
+        ])
+        if losses.second_hurts
+        else ()
+    )
     first: tuple[Unit, ...] = _side_after(
         _remove_casualties(lines.first, losses.first_wounds), lines.first_allies, first_hurts
     )
@@ -15678,22 +15870,34 @@ def _fight_round(
             lines.second, rt.joined((lines.first,), lines.first_allies, "fight_round.second_fighters")
         ),
     )
-    first_helpers: tuple[Unit, ...] = tuple([
-        _ready_for_round(
-            rng,
-            unit,
-            _most_feared(unit, rt.joined((lines.second,), lines.second_allies, "fight_round.first_helpers")),
-        )
-        for unit in rt.each(lines.first_allies, "fight_round.first_helpers", 200)
-    ])
-    second_helpers: tuple[Unit, ...] = tuple([
-        _ready_for_round(
-            rng,
-            unit,
-            _most_feared(unit, rt.joined((lines.first,), lines.first_allies, "fight_round.second_helpers")),
-        )
-        for unit in rt.each(lines.second_allies, "fight_round.second_helpers", 200)
-    ])
+    first_helpers: tuple[Unit, ...] = (
+        tuple([
+            _ready_for_round(
+                rng,
+                unit,
+                _most_feared(
+                    unit, rt.joined((lines.second,), lines.second_allies, "fight_round.first_helpers")
+                ),
+            )
+            for unit in rt.each(lines.first_allies, "fight_round.first_helpers", 200)
+        ])
+        if lines.first_allies
+        else ()
+    )
+    second_helpers: tuple[Unit, ...] = (
+        tuple([
+            _ready_for_round(
+                rng,
+                unit,
+                _most_feared(
+                    unit, rt.joined((lines.first,), lines.first_allies, "fight_round.second_helpers")
+                ),
+            )
+            for unit in rt.each(lines.second_allies, "fight_round.second_helpers", 200)
+        ])
+        if lines.second_allies
+        else ()
+    )
     losses = _exchange_blows(rng, first_fighters, second_fighters, first_helpers, second_helpers)
     only_troops_fell = (
         first_allies == () and second_allies == () and losses.first_hurts == () and losses.second_hurts == ()
@@ -15756,10 +15960,14 @@ def calmed_items(items: Sequence[Item], *, rng: rt.Rng = None) -> tuple[Item, ..
 
 
 def _calmed_items(items: tuple[Item, ...]) -> tuple[Item, ...]:
-    return tuple([
-        item._with(rules=rt.without_specials(item.rules, (_frenzy(),)))
-        for item in rt.each(items, "calmed_items.result", 87)
-    ])
+    return (
+        tuple([
+            item._with(rules=rt.without_specials(item.rules, (_frenzy(),)))
+            for item in rt.each(items, "calmed_items.result", 87)
+        ])
+        if items
+        else ()
+    )
 
 
 def calmed(model: Model, *, rng: rt.Rng = None) -> Model:
@@ -15805,9 +16013,13 @@ def without_frenzy(unit: Unit, *, rng: rt.Rng = None) -> Unit:
 def _without_frenzy(unit: Unit) -> Unit:
     return unit._with(
         model=_calmed(unit.model),
-        characters=tuple([
-            _calmed(character) for character in rt.each(unit.characters, "without_frenzy.result", 200)
-        ]),
+        characters=(
+            tuple([
+                _calmed(character) for character in rt.each(unit.characters, "without_frenzy.result", 200)
+            ])
+            if unit.characters
+            else ()
+        ),
         rules=rt.without_specials(unit.rules, (_frenzy(),)),
         items=_calmed_items(unit.items),
     )
@@ -16630,7 +16842,9 @@ def _spell_victims(caster: Model, spell: Spell, target: Unit) -> tuple[Unit, ...
             (target,),
             tuple([
                 target._with(model=model) for model in rt.each(target.characters, "spell_victims.result", 43)
-            ]),
+            ])
+            if target.characters
+            else (),
             "spell_victims.result",
         )
     if caster.aims_at is not None and caster.aims_at in _victims_in(unit):
@@ -18393,14 +18607,18 @@ def _side_tested(
     has_lost: bool,
     broken: tuple[int, ...],
 ) -> tuple[Combatant, ...]:
-    return rt.listed(
-        (
-            _after_test(_reacted(rng, unit), each.standards, has_lost or unit.place in broken)
-            for unit in rt.each(units, "side_tested.result", 200)
-            for each in rt.each(muster, "side_tested.result", 200)
-            if each.place == unit.place
-        ),
-        "side_tested.result",
+    return (
+        rt.listed(
+            (
+                _after_test(_reacted(rng, unit), each.standards, has_lost or unit.place in broken)
+                for unit in rt.each(units, "side_tested.result", 200)
+                for each in rt.each(muster, "side_tested.result", 200)
+                if each.place == unit.place
+            ),
+            "side_tested.result",
+        )
+        if units
+        else ()
     )
 
 
@@ -18427,7 +18645,9 @@ def _foes_of(unit: Unit, muster: tuple[Muster, ...], enemies: tuple[Combatant, .
     ])
     return rt.joined(
         tuple([each for each in enemies if each.unit.place == unit.opponent]),
-        tuple([each for each in rt.each(enemies, "foes_of.result", 46) if each.unit.place in attackers]),
+        tuple([each for each in rt.each(enemies, "foes_of.result", 46) if each.unit.place in attackers])
+        if enemies
+        else (),
         "foes_of.result",
     )
 
@@ -18604,21 +18824,38 @@ def _aftermath(
         second_has_lost,
         standing.second_broken,
     )
-    first_moving: tuple[Combatant, ...] = tuple([
-        _next_move(rng, each, first, second, second_tested)
-        for each in rt.each(first_tested, "aftermath.first_moving", 46)
-    ])
-    second_moving: tuple[Combatant, ...] = tuple([
-        _next_move(rng, each, second, first, first_tested)
-        for each in rt.each(second_tested, "aftermath.second_moving", 46)
-    ])
-    first_settled: tuple[Combatant, ...] = tuple([
-        _flight_of(rng, each, second_moving) for each in rt.each(first_moving, "aftermath.first_settled", 200)
-    ])
-    second_settled: tuple[Combatant, ...] = tuple([
-        _flight_of(rng, each, first_moving)
-        for each in rt.each(second_moving, "aftermath.second_settled", 200)
-    ])
+    first_moving: tuple[Combatant, ...] = (
+        tuple([
+            _next_move(rng, each, first, second, second_tested)
+            for each in rt.each(first_tested, "aftermath.first_moving", 46)
+        ])
+        if first_tested
+        else ()
+    )
+    second_moving: tuple[Combatant, ...] = (
+        tuple([
+            _next_move(rng, each, second, first, first_tested)
+            for each in rt.each(second_tested, "aftermath.second_moving", 46)
+        ])
+        if second_tested
+        else ()
+    )
+    first_settled: tuple[Combatant, ...] = (
+        tuple([
+            _flight_of(rng, each, second_moving)
+            for each in rt.each(first_moving, "aftermath.first_settled", 200)
+        ])
+        if first_moving
+        else ()
+    )
+    second_settled: tuple[Combatant, ...] = (
+        tuple([
+            _flight_of(rng, each, first_moving)
+            for each in rt.each(second_moving, "aftermath.second_settled", 200)
+        ])
+        if second_moving
+        else ()
+    )
     return _Melee(
         first=_in_order(rt.joined(first_settled, gone.first, "aftermath.result")),
         second=_in_order(rt.joined(second_settled, gone.second, "aftermath.result")),
@@ -18698,32 +18935,36 @@ def _report_on(combatant: Combatant) -> UnitReport:
         )
     else:
         rider = ()
-    characters: tuple[CharacterReport, ...] = tuple([
-        (
-            _CharacterReport(
-                name=model.name,
-                wounds_left=max(0, model.wounds - model.wounds_lost),
-                mount_wounds_left=rt.check.whole(
-                    rt.present(model.mount, "report_on.characters").wounds
-                    - rt.present(model.mount, "report_on.characters").wounds_lost,
-                    "report_on.characters",
-                    "`mount_wounds_left` of `CharacterReport`",
-                    0,
-                ),
+    characters: tuple[CharacterReport, ...] = (
+        tuple([
+            (
+                _CharacterReport(
+                    name=model.name,
+                    wounds_left=max(0, model.wounds - model.wounds_lost),
+                    mount_wounds_left=rt.check.whole(
+                        rt.present(model.mount, "report_on.characters").wounds
+                        - rt.present(model.mount, "report_on.characters").wounds_lost,
+                        "report_on.characters",
+                        "`mount_wounds_left` of `CharacterReport`",
+                        0,
+                    ),
+                )
+                if _has_split_profile(model)
+                else _CharacterReport(
+                    name=model.name,
+                    wounds_left=rt.check.whole(
+                        _target_profile(model).wounds - model.wounds_lost,
+                        "report_on.characters",
+                        "`wounds_left` of `CharacterReport`",
+                        0,
+                    ),
+                )
             )
-            if _has_split_profile(model)
-            else _CharacterReport(
-                name=model.name,
-                wounds_left=rt.check.whole(
-                    _target_profile(model).wounds - model.wounds_lost,
-                    "report_on.characters",
-                    "`wounds_left` of `CharacterReport`",
-                    0,
-                ),
-            )
-        )
-        for model in rt.each(unit.characters, "report_on.characters", 200)
-    ])
+            for model in rt.each(unit.characters, "report_on.characters", 200)
+        ])
+        if unit.characters
+        else ()
+    )
     return _UnitReport(
         name=unit.name,
         fate=combatant.fate,
@@ -18775,8 +19016,16 @@ def _fight(rng: rt.Roller, first: tuple[Unit, ...], second: tuple[Unit, ...], ro
         melee = _fight_on(rng, melee)
     return _Fight(
         outcome=melee.outcome,
-        first=tuple([_report_on(each) for each in rt.each(melee.first, "fight.result", 200)]),
-        second=tuple([_report_on(each) for each in rt.each(melee.second, "fight.result", 200)]),
+        first=(
+            tuple([_report_on(each) for each in rt.each(melee.first, "fight.result", 200)])
+            if melee.first
+            else ()
+        ),
+        second=(
+            tuple([_report_on(each) for each in rt.each(melee.second, "fight.result", 200)])
+            if melee.second
+            else ()
+        ),
     )
 
 
@@ -18817,7 +19066,9 @@ def _score_in_words(side: tuple[Unit, ...], enemies: tuple[Unit, ...], wounds: i
     ranks = rt.highest(
         rt.joined(
             (0,),
-            tuple([_rank_bonus(unit, enemies) for unit in rt.each(side, "score_in_words.ranks", 200)]),
+            tuple([_rank_bonus(unit, enemies) for unit in rt.each(side, "score_in_words.ranks", 200)])
+            if side
+            else (),
             "score_in_words.ranks",
         ),
         "score_in_words.ranks",
@@ -18834,7 +19085,9 @@ def _score_in_words(side: tuple[Unit, ...], enemies: tuple[Unit, ...], wounds: i
                     for advantage in rt.each(_advantages_of(unit, enemies), "score_in_words.parts", 200)
                 ),
                 "score_in_words.parts",
-            ),
+            )
+            if side
+            else (),
         ),
         "score_in_words.parts",
     )
@@ -19185,11 +19438,15 @@ def cross_terrain(
 
 def _cross_terrain(rng: rt.Roller, unit: Unit, terrain: Terrain, is_dangerous_to_all: bool = False) -> int:
     troops_are_at_risk = _is_dangerous(unit._with(characters=()), terrain, is_dangerous_to_all)
-    at_risk: tuple[Model, ...] = tuple([
-        model
-        for model in rt.each(unit.characters, "cross_terrain.at_risk", 82)
-        if _is_dangerous(unit._with(model=model, characters=()), terrain, is_dangerous_to_all)
-    ])
+    at_risk: tuple[Model, ...] = (
+        tuple([
+            model
+            for model in rt.each(unit.characters, "cross_terrain.at_risk", 82)
+            if _is_dangerous(unit._with(model=model, characters=()), terrain, is_dangerous_to_all)
+        ])
+        if unit.characters
+        else ()
+    )
 
     def usual_unit_must_test() -> bool:
         if ethereal in unit._specials:
@@ -19223,27 +19480,35 @@ def _cross_terrain(rng: rt.Roller, unit: Unit, terrain: Terrain, is_dangerous_to
         ),
     )
     wound_limit = _target_profile(trooper).wounds
-    leaders: tuple[Model, ...] = tuple([
-        model._with(
-            rules=rt.joined(
-                rt.joined(model.rules, _shared_rules(unit), "cross_terrain.leaders"),
-                _bogging(model, terrain),
-                "cross_terrain.leaders",
-            ),
-        )
-        for model in rt.each(at_risk, "cross_terrain.leaders", 200)
-        if unit_must_test and strider not in model._specials and ethereal not in model._specials
-    ])
+    leaders: tuple[Model, ...] = (
+        tuple([
+            model._with(
+                rules=rt.joined(
+                    rt.joined(model.rules, _shared_rules(unit), "cross_terrain.leaders"),
+                    _bogging(model, terrain),
+                    "cross_terrain.leaders",
+                ),
+            )
+            for model in rt.each(at_risk, "cross_terrain.leaders", 200)
+            if unit_must_test and strider not in model._specials and ethereal not in model._specials
+        ])
+        if at_risk
+        else ()
+    )
     # Patch armies_project_3.striders_own_ground
-    striders_elsewhere: tuple[Model, ...] = tuple([
-        model
-        for model in rt.each(at_risk, "cross_terrain.striders_elsewhere", 61)
-        if (
-            strider in model._specials
-            and ethereal not in model._specials
-            and _ground_under(_Unit(model=model), terrain) == terrain
-        )
-    ])
+    striders_elsewhere: tuple[Model, ...] = (
+        tuple([
+            model
+            for model in rt.each(at_risk, "cross_terrain.striders_elsewhere", 61)
+            if (
+                strider in model._specials
+                and ethereal not in model._specials
+                and _ground_under(_Unit(model=model), terrain) == terrain
+            )
+        ])
+        if at_risk
+        else ()
+    )
     result = (
         sum(
             [
@@ -19766,14 +20031,18 @@ def _general_breaches(army: Army) -> tuple[str, ...]:
         ),
         "general_breaches.best_leadership",
     )
-    outranked: tuple[str, ...] = tuple([
-        rt.short(
-            f"{choice.name} may not be the General while another character has a higher Leadership.",
-            "general_breaches.outranked",
-        )
-        for choice in rt.each(generals, "general_breaches.outranked", 74)
-        if _may_be_general(choice) and choice.unit.model.leadership < best_leadership
-    ])
+    outranked: tuple[str, ...] = (
+        tuple([
+            rt.short(
+                f"{choice.name} may not be the General while another character has a higher Leadership.",
+                "general_breaches.outranked",
+            )
+            for choice in rt.each(generals, "general_breaches.outranked", 74)
+            if _may_be_general(choice) and choice.unit.model.leadership < best_leadership
+        ])
+        if generals
+        else ()
+    )
     return rt.joined(
         rt.joined(
             wrong_number,
@@ -19781,7 +20050,9 @@ def _general_breaches(army: Army) -> tuple[str, ...]:
                 rt.short(f"{choice.name} may not be the General.", "general_breaches.result")
                 for choice in rt.each(generals, "general_breaches.result", 68)
                 if not _may_be_general(choice)
-            ]),
+            ])
+            if generals
+            else (),
             "general_breaches.result",
         ),
         outranked,
@@ -19815,10 +20086,14 @@ def _item_breaches(choice: Choice) -> tuple[str, ...]:
         for type in rt.each(tuple(ItemType), "item_breaches.doubled", 146)
         if sum([item.type == type for item in items]) > 1
     ])
-    of_one_type: tuple[str, ...] = tuple([
-        rt.short(f"{choice.name} carries more than one {type}.", "item_breaches.of_one_type")
-        for type in rt.each(doubled, "item_breaches.of_one_type", 44)
-    ])
+    of_one_type: tuple[str, ...] = (
+        tuple([
+            rt.short(f"{choice.name} carries more than one {type}.", "item_breaches.of_one_type")
+            for type in rt.each(doubled, "item_breaches.of_one_type", 44)
+        ])
+        if doubled
+        else ()
+    )
     beside_standard: tuple[str, ...]
     if has_magic_standard and len(items) > 1:
         beside_standard = (
@@ -19861,13 +20136,17 @@ def repeated_item_breaches(army: Army, *, rng: rt.Rng = None) -> tuple[str, ...]
 
 
 def _repeated_item_breaches(army: Army) -> tuple[str, ...]:
-    names: tuple[str, ...] = rt.listed(
-        (
-            item.name
-            for choice in rt.each(army.choices, "repeated_item_breaches.names", 52)
-            for item in rt.each(_items_of(choice), "repeated_item_breaches.names", 52)
-        ),
-        "repeated_item_breaches.names",
+    names: tuple[str, ...] = (
+        rt.listed(
+            (
+                item.name
+                for choice in rt.each(army.choices, "repeated_item_breaches.names", 52)
+                for item in rt.each(_items_of(choice), "repeated_item_breaches.names", 52)
+            ),
+            "repeated_item_breaches.names",
+        )
+        if army.choices
+        else ()
     )
     return tuple([
         rt.short(f"{name} is taken more than once.", "repeated_item_breaches.result")
@@ -20021,10 +20300,16 @@ def _bearer_breaches(choice: Choice) -> tuple[str, ...]:
         for item in rt.each(_items_of(choice), "bearer_breaches.barred", 94)
         if item.troop_types_allowed != () and choice.unit.model.troop not in item.troop_types_allowed
     ])
-    return tuple([
-        rt.short(f"{choice.name} is of the wrong troop type for the {item.name}.", "bearer_breaches.result")
-        for item in rt.each(barred, "bearer_breaches.result", 45)
-    ])
+    return (
+        tuple([
+            rt.short(
+                f"{choice.name} is of the wrong troop type for the {item.name}.", "bearer_breaches.result"
+            )
+            for item in rt.each(barred, "bearer_breaches.result", 45)
+        ])
+        if barred
+        else ()
+    )
 
 
 def skirmisher_breaches(choice: Choice, *, rng: rt.Rng = None) -> tuple[str, ...]:
@@ -20192,7 +20477,9 @@ def _army_breaches(army: Army) -> tuple[str, ...]:
                 for breach in rt.each(_choice_breaches(army, choice), "army_breaches.entries", 45)
             ),
             "army_breaches.entries",
-        ),
+        )
+        if army.choices
+        else (),
     )
     return rt.joined(
         rt.joined(
@@ -21218,9 +21505,15 @@ def _casting_odds(
         target,
         answer,
     )
-    mishaps: tuple[rt.Effect, ...] = tuple([
-        each for each in rt.each(outcome.effects, "casting_odds.mishaps", 44) if each == _wizard_miscasts()
-    ])
+    mishaps: tuple[rt.Effect, ...] = (
+        tuple([
+            each
+            for each in rt.each(outcome.effects, "casting_odds.mishaps", 44)
+            if each == _wizard_miscasts()
+        ])
+        if outcome.effects
+        else ()
+    )
     return _CastingOdds(outcome.fate, mishaps != ())
 
 

@@ -747,7 +747,7 @@ def _causes_terror(trace: traces.Tracer, unit: Unit) -> bool:
 
     if fear in rt.specials_in(unit.characters):
         trace.patch("rulehammer.fear_stacks")
-        result = any(tuple([terror in _fighter_in(trace, unit, model)._specials or terror in model._specials for model in rt.each(unit.characters, "causes_terror.result", 200)])) or (usual_result() and (terror in unit._specials or terror not in rt.specials_in(unit.characters)))
+        result = any(tuple([terror in _fighter_in(trace, unit, model)._specials or terror in model._specials for model in rt.each(unit.characters, "causes_terror.result", 200)]) if unit.characters else ()) or (usual_result() and (terror in unit._specials or terror not in rt.specials_in(unit.characters)))
     else:
         result = usual_result()
     return trace.leave_rule(result, "result", unamended=lambda: False)
@@ -758,8 +758,8 @@ def _movement_rate(trace: traces.Tracer, unit: Unit) -> int:
         trace.special("@fly", unit._specials[fly], overrules=True)
         basic = flying_move
     else:
-        basic = rt.lowest(rt.joined((_own_movement(trace, unit.model),), tuple([_pace_beside(trace, character, unit) for character in rt.each(unit.characters, "movement_rate.basic", 42)]), "movement_rate.basic"), "movement_rate.basic")
-    trace.step("basic", basic, unamended=lambda: rt.lowest(rt.joined((_own_movement(trace, unit.model),), tuple([_pace_beside(trace, character, unit) for character in rt.each(unit.characters, "movement_rate.basic", 42)]), "movement_rate.basic"), "movement_rate.basic"))
+        basic = rt.lowest(rt.joined((_own_movement(trace, unit.model),), tuple([_pace_beside(trace, character, unit) for character in rt.each(unit.characters, "movement_rate.basic", 42)]) if unit.characters else (), "movement_rate.basic"), "movement_rate.basic")
+    trace.step("basic", basic, unamended=lambda: rt.lowest(rt.joined((_own_movement(trace, unit.model),), tuple([_pace_beside(trace, character, unit) for character in rt.each(unit.characters, "movement_rate.basic", 42)]) if unit.characters else (), "movement_rate.basic"), "movement_rate.basic"))
     penalty = 0
     if barded in unit._specials:
         trace.special("@barded", unit._specials[barded])
@@ -1914,7 +1914,7 @@ def _mounts_fighting(trace: traces.Tracer, rider: Model, models: int, unit: Unit
     else:
         mounts_ = (_fighter_in(trace, unit, _mount_profile(trace, rider)),)
     trace.step("mounts", mounts_)
-    return trace.leave_rule(tuple([_Fighters(mount, rt.check.whole(rt.limited(models * _attacks_of(trace, mount, unit, enemy), "mounts_fighting.result"), "mounts_fighting.result", "`attacks` of `Fighters`", 0)) for mount in rt.each(mounts_, "mounts_fighting.result", 200)]), "result")
+    return trace.leave_rule(tuple([_Fighters(mount, rt.check.whole(rt.limited(models * _attacks_of(trace, mount, unit, enemy), "mounts_fighting.result"), "mounts_fighting.result", "`attacks` of `Fighters`", 0)) for mount in rt.each(mounts_, "mounts_fighting.result", 200)]) if mounts_ else (), "result")
 
 def _strike_at_rider(trace: traces.Tracer, unit: Unit, enemy: Unit) -> Damage:
     rt.spend(200, "strike_at_rider")
@@ -2009,8 +2009,8 @@ def _fighters(trace: traces.Tracer, unit: Unit, enemy: Unit) -> tuple[Fighters, 
     troops: tuple[Fighters, ...] = trace.step("troops", (_Fighters(_fighter_in(trace, unit, unit.model), rt.check.whole(_attacks_not_aimed(trace, unit, enemy), "fighters.troops", "`attacks` of `Fighters`", 0)),))
     troop_mounts: tuple[Fighters, ...] = trace.step("troop_mounts", _mounts_fighting(trace, unit.model, rt.check.whole(_troops_fighting(trace, unit, enemy), "fighters.troop_mounts", "`models` of `mounts_fighting`", 0), unit, enemy))
     leaders: tuple[Model, ...] = trace.step("leaders", tuple([leader for leader in _characters_striking(trace, unit, enemy) if leader.aims_at is None]))
-    characters: tuple[Fighters, ...] = trace.step("characters", tuple([_Fighters(_fighter_in(trace, unit, leader), rt.check.whole(_attacks_of(trace, _fighter_in(trace, unit, leader), unit, enemy), "fighters.characters", "`attacks` of `Fighters`", 0)) for leader in rt.each(leaders, "fighters.characters", 200)]))
-    character_mounts: tuple[Fighters, ...] = trace.step("character_mounts", rt.listed((group for leader in rt.each(leaders, "fighters.character_mounts", 200) for group in rt.each(_mounts_fighting(trace, leader, 1, unit, enemy), "fighters.character_mounts", 200)), "fighters.character_mounts"))
+    characters: tuple[Fighters, ...] = trace.step("characters", tuple([_Fighters(_fighter_in(trace, unit, leader), rt.check.whole(_attacks_of(trace, _fighter_in(trace, unit, leader), unit, enemy), "fighters.characters", "`attacks` of `Fighters`", 0)) for leader in rt.each(leaders, "fighters.characters", 200)]) if leaders else ())
+    character_mounts: tuple[Fighters, ...] = trace.step("character_mounts", rt.listed((group for leader in rt.each(leaders, "fighters.character_mounts", 200) for group in rt.each(_mounts_fighting(trace, leader, 1, unit, enemy), "fighters.character_mounts", 200)), "fighters.character_mounts") if leaders else ())
     handlers: tuple[Fighters, ...] = trace.step("handlers", tuple([_Fighters(_fighter_in(trace, unit, handler), rt.check.whole(_handler_attacks(trace, handler, unit.handlers), "fighters.handlers", "`attacks` of `Fighters`", 0)) for handler in rt.each(_handlers_of(trace, unit), "fighters.handlers", 200) if _troops_fighting(trace, unit, enemy) > 0]))
     return trace.leave_rule(rt.joined(rt.joined(rt.joined(rt.joined(troops, troop_mounts, "fighters.result"), characters, "fighters.result"), character_mounts, "fighters.result"), handlers, "fighters.result"), "result")
 
@@ -2161,7 +2161,7 @@ def _breathers(trace: traces.Tracer, unit: Unit, enemy: Unit, step: int) -> tupl
     trace.step("leaders", leaders)
     mounts_: tuple[Model, ...] = trace.step("mounts", tuple([_mount_profile(trace, model) for model in rt.each(rt.joined(troopers, leaders, "breathers.mounts"), "breathers.mounts", 88) if model.mount is not None]))
     models: tuple[Model, ...] = trace.step("models", tuple([_fighter_in(trace, unit, model) for model in rt.each(rt.joined(rt.joined(troopers, leaders, "breathers.models"), mounts_, "breathers.models"), "breathers.models", 200)]))
-    return trace.leave_rule(tuple([model for model in rt.each(models, "breathers.result", 66) if not unit.has_breathed and breath_weapon in model._specials and _strike_step(trace, model, unit, enemy) == step]), "result")
+    return trace.leave_rule(tuple([model for model in rt.each(models, "breathers.result", 66) if not unit.has_breathed and breath_weapon in model._specials and _strike_step(trace, model, unit, enemy) == step]) if models else (), "result")
 
 def _without_rider(trace: traces.Tracer, unit: Unit, spare_wounds: int) -> Unit:
     trace.enter("without_rider")
@@ -2202,7 +2202,7 @@ def _victims_in(trace: traces.Tracer, unit: Unit) -> tuple[Victim, ...]:
     trace.enter("victims_in")
     parts: tuple[Part, ...] = trace.step("parts", rt.joined(rt.joined((Part.the_troops,), (Part.the_champion,) if unit.has_champion else (), "victims_in.parts"), (Part.the_handlers,) if unit.handlers > 0 else (), "victims_in.parts"))
     people: tuple[Model, ...] = trace.step("people", rt.joined(tuple([model for model in unit.characters if not _has_split_profile(trace, model)]), tuple([model for model in _mounted_in(trace, unit) if _has_living_rider(trace, model)]), "victims_in.people"))
-    mounts_: tuple[Victim, ...] = trace.step("mounts", tuple([_victim_in(trace, model, unit) for model in rt.each(unit.characters, "victims_in.mounts", 45) if _has_split_profile(trace, model)]))
+    mounts_: tuple[Victim, ...] = trace.step("mounts", tuple([_victim_in(trace, model, unit) for model in rt.each(unit.characters, "victims_in.mounts", 45) if _has_split_profile(trace, model)]) if unit.characters else ())
     return trace.leave_rule(rt.joined(rt.joined(tuple([_Victim(part=part, unit=unit.place) for part in parts]), tuple([_Victim(part=Part.a_character, character=max(1, model.place), unit=unit.place) for model in people]), "victims_in.result"), mounts_, "victims_in.result"), "result")
 
 def _mounted_in(trace: traces.Tracer, unit: Unit) -> tuple[Model, ...]:
@@ -2231,13 +2231,13 @@ def _singled_out(trace: traces.Tracer, unit: Unit, victim: Victim) -> Unit:
 def _tallied(trace: traces.Tracer, hurts: tuple[Hurt, ...], side: tuple[Unit, ...]) -> tuple[Hurt, ...]:
     trace.enter("tallied")
     struck: tuple[Victim, ...] = trace.step("struck", tuple([hurt.victim for hurt in hurts]))
-    totals: tuple[Hurt, ...] = trace.step("totals", rt.listed((_total_hurt(trace, hurts, unit, victim) for unit in rt.each(side, "tallied.totals", 131) for victim in rt.each(_victims_in(trace, unit), "tallied.totals", 131) if victim in struck), "tallied.totals"))
-    return trace.leave_rule(tuple([hurt for hurt in rt.each(totals, "tallied.result", 87) if hurt != _Hurt(victim=hurt.victim, wounds=0)]), "result")
+    totals: tuple[Hurt, ...] = trace.step("totals", rt.listed((_total_hurt(trace, hurts, unit, victim) for unit in rt.each(side, "tallied.totals", 131) for victim in rt.each(_victims_in(trace, unit), "tallied.totals", 131) if victim in struck), "tallied.totals") if side else ())
+    return trace.leave_rule(tuple([hurt for hurt in rt.each(totals, "tallied.result", 87) if hurt != _Hurt(victim=hurt.victim, wounds=0)]) if totals else (), "result")
 
 def _total_hurt(trace: traces.Tracer, hurts: tuple[Hurt, ...], unit: Unit, victim: Victim) -> Hurt:
     rt.spend(200, "total_hurt")
     trace.enter("total_hurt")
-    own: tuple[Hurt, ...] = trace.step("own", tuple([hurt for hurt in rt.each(hurts, "total_hurt.own", 45) if hurt.victim == victim]))
+    own: tuple[Hurt, ...] = trace.step("own", tuple([hurt for hurt in rt.each(hurts, "total_hurt.own", 45) if hurt.victim == victim]) if hurts else ())
     champion = trace.step("champion", _Victim(part=Part.the_champion, unit=unit.place))
     if victim.part == Part.the_troops and unit.has_champion:
         champions_wounds = _wounds_left(trace, _singled_out(trace, unit, champion))
@@ -2275,8 +2275,8 @@ def _after_hurts(trace: traces.Tracer, unit: Unit, hurts: tuple[Hurt, ...]) -> U
     else:
         model = unit.model
     trace.step("model", model)
-    characters: tuple[Model, ...] = trace.step("characters", rt.listed((survivor for character in rt.each(unit.characters, "after_hurts.characters", 200) for survivor in rt.each(_character_after(trace, character, unit, own), "after_hurts.characters", 200)), "after_hurts.characters"))
-    led = trace.step("led", unit._with(model=model._with(is_burning=True) if is_burning else model, characters=tuple([character._with(is_burning=True) if is_burning else character for character in rt.each(characters, "after_hurts.led", 46)]), handlers=max(0, unit.handlers - _wounds_on(trace, _Victim(part=Part.the_handlers, unit=unit.place), own))))
+    characters: tuple[Model, ...] = trace.step("characters", rt.listed((survivor for character in rt.each(unit.characters, "after_hurts.characters", 200) for survivor in rt.each(_character_after(trace, character, unit, own), "after_hurts.characters", 200)), "after_hurts.characters") if unit.characters else ())
+    led = trace.step("led", unit._with(model=model._with(is_burning=True) if is_burning else model, characters=tuple([character._with(is_burning=True) if is_burning else character for character in rt.each(characters, "after_hurts.led", 46)]) if characters else (), handlers=max(0, unit.handlers - _wounds_on(trace, _Victim(part=Part.the_handlers, unit=unit.place), own))))
     troop_wounds = trace.step("troop_wounds", _wounds_on(trace, _Victim(part=Part.the_troops, unit=unit.place), own))
     if troop_wounds > 0:
         thinned = _remove_casualties(trace, led, rt.check.whole(troop_wounds, "after_hurts.thinned", "`wounds` of `remove_casualties`", 0))
@@ -2348,7 +2348,7 @@ def _comes_before(trace: traces.Tracer, foe: Unit, other: Unit, unit: Unit) -> b
 def _facing(trace: traces.Tracer, unit: Unit, enemy: Unit, enemies: tuple[Unit, ...]) -> Unit:
     rt.spend(200, "facing")
     trace.enter("facing")
-    foes: tuple[Unit, ...] = trace.step("foes", tuple([_turned_to(trace, foe, unit) for foe in rt.each(enemies, "facing.foes", 169) if _touches(trace, unit, foe)]))
+    foes: tuple[Unit, ...] = trace.step("foes", tuple([_turned_to(trace, foe, unit) for foe in rt.each(enemies, "facing.foes", 169) if _touches(trace, unit, foe)]) if enemies else ())
     foe = trace.step("foe", _turned_to(trace, enemy, unit))
     leaders_face_it = trace.step("leaders_face_it", foe.side_attacked == Side.front and not any(tuple([other.side_attacked == Side.front and _comes_before(trace, other, foe, unit) for other in foes])))
     frontage: Frontage | None = trace.step("frontage", _frontage_against(trace, unit, foe, foes) if len(foes) > 1 else None)
@@ -2359,7 +2359,7 @@ def _facing(trace: traces.Tracer, unit: Unit, enemy: Unit, enemies: tuple[Unit, 
 
 def _with_all_stances(trace: traces.Tracer, unit: Unit, stance: Stance) -> Unit:
     trace.enter("with_all_stances")
-    return trace.leave_rule(unit._with(champion_stance=stance, characters=tuple([model._with(stance=stance) for model in rt.each(unit.characters, "with_all_stances.result", 43)])), "result")
+    return trace.leave_rule(unit._with(champion_stance=stance, characters=tuple([model._with(stance=stance) for model in rt.each(unit.characters, "with_all_stances.result", 43)]) if unit.characters else ()), "result")
 
 def _before_the_challenge(trace: traces.Tracer, unit: Unit) -> Unit:
     trace.enter("before_the_challenge")
@@ -2388,7 +2388,7 @@ def _aimed_by_troops(trace: traces.Tracer, unit: Unit, enemy: Unit) -> tuple[Aim
     rt.spend(200, "aimed_by_troops")
     trace.enter("aimed_by_troops")
     trooper = trace.step("trooper", _fighter_in(trace, unit, unit.model))
-    chosen: tuple[AimedBlows, ...] = trace.step("chosen", tuple([blows for blows in rt.each(unit.aimed_blows, "aimed_by_troops.chosen", 200) if _may_pick_out(trace, trooper, blows.at, unit, enemy)]))
+    chosen: tuple[AimedBlows, ...] = trace.step("chosen", tuple([blows for blows in rt.each(unit.aimed_blows, "aimed_by_troops.chosen", 200) if _may_pick_out(trace, trooper, blows.at, unit, enemy)]) if unit.aimed_blows else ())
     screen: Victim | None = trace.step("screen", _first_victim(trace, tuple([_victim_in(trace, model, enemy) for model in enemy.characters if model.stance == Stance.in_the_line])))
     is_screened = trace.step("is_screened", unit.screened_attacks > 0 and chosen == () and screen is not None)
     forced: tuple[AimedBlows, ...]
@@ -2413,7 +2413,7 @@ def _alone_in(trace: traces.Tracer, unit: Unit, model: Model) -> Unit:
 
 def _bout_of(trace: traces.Tracer, unit: Unit, enemy: Unit, victim: Victim) -> Bout:
     trace.enter("bout_of")
-    characters: tuple[Model, ...] = trace.step("characters", tuple([model._with(aims_at=None) if model.aims_at is not None and not _may_pick_out(trace, model, model.aims_at, unit, enemy) else model for model in rt.each(unit.characters, "bout_of.characters", 200)]))
+    characters: tuple[Model, ...] = trace.step("characters", tuple([model._with(aims_at=None) if model.aims_at is not None and not _may_pick_out(trace, model, model.aims_at, unit, enemy) else model for model in rt.each(unit.characters, "bout_of.characters", 200)]) if unit.characters else ())
     by_troops: tuple[AimedGroup, ...] = trace.step("by_troops", _aimed_by_troops(trace, unit, enemy))
     striker = trace.step("striker", unit._with(characters=characters, attacks_aimed=sum([each.group.attacks for each in by_troops])))
     aiming: tuple[Model, ...]
@@ -2422,7 +2422,7 @@ def _bout_of(trace: traces.Tracer, unit: Unit, enemy: Unit, victim: Victim) -> B
     else:
         aiming = ()
     trace.step("aiming", aiming)
-    by_characters: tuple[AimedGroup, ...] = trace.step("by_characters", rt.listed((_AimedGroup(group, rt.present(model.aims_at, "bout_of.by_characters")) for model in rt.each(aiming, "bout_of.by_characters", 200) for group in rt.each(_fighters(trace, _alone_in(trace, unit, model), enemy), "bout_of.by_characters", 200) if group.attacks > 0), "bout_of.by_characters"))
+    by_characters: tuple[AimedGroup, ...] = trace.step("by_characters", rt.listed((_AimedGroup(group, rt.present(model.aims_at, "bout_of.by_characters")) for model in rt.each(aiming, "bout_of.by_characters", 200) for group in rt.each(_fighters(trace, _alone_in(trace, unit, model), enemy), "bout_of.by_characters", 200) if group.attacks > 0), "bout_of.by_characters") if aiming else ())
     return trace.leave_rule(_Bout(unit=striker, enemy=enemy, victim=victim, aimed=rt.joined(by_troops, by_characters, "bout_of.result")), "result")
 
 def _in_the_challenge(trace: traces.Tracer, unit: Unit) -> tuple[Victim, ...]:
@@ -2445,26 +2445,26 @@ def _duel_of(trace: traces.Tracer, unit: Unit, duellist: Victim, enemy: Unit, ri
     else:
         aimed = ()
     trace.step("aimed", aimed)
-    characters: tuple[Model, ...] = trace.step("characters", tuple([each._with(aims_at=rider if aims_at_rider else None) for each in rt.each(striker.characters, "duel_of.characters", 46)]))
+    characters: tuple[Model, ...] = trace.step("characters", tuple([each._with(aims_at=rider if aims_at_rider else None) for each in rt.each(striker.characters, "duel_of.characters", 46)]) if striker.characters else ())
     return trace.leave_rule(_Bout(unit=striker._with(characters=characters), enemy=foe, victim=rival, aimed=aimed, is_challenge=True), "result")
 
 def _bouts_of(trace: traces.Tracer, side: tuple[Unit, ...], enemies: tuple[Unit, ...]) -> tuple[Bout, ...]:
     trace.enter("bouts_of")
-    in_the_line_of_battle: tuple[Bout, ...] = trace.step("in_the_line_of_battle", rt.listed((_bout_of(trace, _facing(trace, unit, enemy, enemies), _turned_to(trace, enemy, unit), rt.present(_open_victim(trace, enemy), "bouts_of.in_the_line_of_battle")) for unit in rt.each(side, "bouts_of.in_the_line_of_battle", 200) for enemy in rt.each(enemies, "bouts_of.in_the_line_of_battle", 200) if _touches(trace, unit, enemy) and _open_victim(trace, enemy) is not None), "bouts_of.in_the_line_of_battle"))
-    duels: tuple[Bout, ...] = trace.step("duels", rt.listed((_duel_of(trace, unit, duellist, enemy, rival) for unit in rt.each(side, "bouts_of.duels", 200) for duellist in rt.each(_in_the_challenge(trace, unit), "bouts_of.duels", 200) for enemy in rt.each(enemies, "bouts_of.duels", 200) for rival in rt.each(_in_the_challenge(trace, enemy), "bouts_of.duels", 200)), "bouts_of.duels"))
+    in_the_line_of_battle: tuple[Bout, ...] = trace.step("in_the_line_of_battle", rt.listed((_bout_of(trace, _facing(trace, unit, enemy, enemies), _turned_to(trace, enemy, unit), rt.present(_open_victim(trace, enemy), "bouts_of.in_the_line_of_battle")) for unit in rt.each(side, "bouts_of.in_the_line_of_battle", 200) for enemy in rt.each(enemies, "bouts_of.in_the_line_of_battle", 200) if _touches(trace, unit, enemy) and _open_victim(trace, enemy) is not None), "bouts_of.in_the_line_of_battle") if side else ())
+    duels: tuple[Bout, ...] = trace.step("duels", rt.listed((_duel_of(trace, unit, duellist, enemy, rival) for unit in rt.each(side, "bouts_of.duels", 200) for duellist in rt.each(_in_the_challenge(trace, unit), "bouts_of.duels", 200) for enemy in rt.each(enemies, "bouts_of.duels", 200) for rival in rt.each(_in_the_challenge(trace, enemy), "bouts_of.duels", 200)), "bouts_of.duels") if side else ())
     return trace.leave_rule(rt.joined(in_the_line_of_battle, duels, "bouts_of.result"), "result")
 
 def _steps_of_side(trace: traces.Tracer, side: tuple[Unit, ...], enemies: tuple[Unit, ...]) -> tuple[int, ...]:
     trace.enter("steps_of_side")
-    of_units: tuple[int, ...] = trace.step("of_units", rt.listed((step for unit in rt.each(side, "steps_of_side.of_units", 200) for enemy in rt.each(enemies, "steps_of_side.of_units", 200) if _touches(trace, unit, enemy) for step in rt.each(_steps_of(trace, _turned_to(trace, unit, enemy), _turned_to(trace, enemy, unit)), "steps_of_side.of_units", 200)), "steps_of_side.of_units"))
-    of_characters: tuple[int, ...] = trace.step("of_characters", rt.listed((step for unit in rt.each(side, "steps_of_side.of_characters", 200) for model in rt.each(unit.characters, "steps_of_side.of_characters", 200) for enemy in rt.each(enemies, "steps_of_side.of_characters", 200) if _touches(trace, unit, enemy) for step in rt.each(_steps_of(trace, _alone_in(trace, unit, model), enemy._with(side_attacked=Side.front)), "steps_of_side.of_characters", 200)), "steps_of_side.of_characters"))
+    of_units: tuple[int, ...] = trace.step("of_units", rt.listed((step for unit in rt.each(side, "steps_of_side.of_units", 200) for enemy in rt.each(enemies, "steps_of_side.of_units", 200) if _touches(trace, unit, enemy) for step in rt.each(_steps_of(trace, _turned_to(trace, unit, enemy), _turned_to(trace, enemy, unit)), "steps_of_side.of_units", 200)), "steps_of_side.of_units") if side else ())
+    of_characters: tuple[int, ...] = trace.step("of_characters", rt.listed((step for unit in rt.each(side, "steps_of_side.of_characters", 200) for model in rt.each(unit.characters, "steps_of_side.of_characters", 200) for enemy in rt.each(enemies, "steps_of_side.of_characters", 200) if _touches(trace, unit, enemy) for step in rt.each(_steps_of(trace, _alone_in(trace, unit, model), enemy._with(side_attacked=Side.front)), "steps_of_side.of_characters", 200)), "steps_of_side.of_characters") if side else ())
     return trace.leave_rule(rt.joined(of_units, of_characters, "steps_of_side.result"), "result")
 
 def _side_strikes(trace: traces.Tracer, side: tuple[Unit, ...], enemies: tuple[Unit, ...], step: int) -> Toll:
     trace.enter("side_strikes")
     bouts: tuple[Bout, ...]
     if step == opening_step:
-        bouts = _bouts_of(trace, tuple([_before_the_challenge(trace, unit) for unit in rt.each(side, "side_strikes.bouts", 176)]), tuple([_before_the_challenge(trace, enemy) for enemy in rt.each(enemies, "side_strikes.bouts", 176)]))
+        bouts = _bouts_of(trace, tuple([_before_the_challenge(trace, unit) for unit in rt.each(side, "side_strikes.bouts", 176)]) if side else (), tuple([_before_the_challenge(trace, enemy) for enemy in rt.each(enemies, "side_strikes.bouts", 176)]) if enemies else ())
     else:
         bouts = _bouts_of(trace, side, enemies)
     trace.step("bouts", bouts)
@@ -2482,8 +2482,8 @@ def _side_strikes(trace: traces.Tracer, side: tuple[Unit, ...], enemies: tuple[U
         trace.leave_pass()
     trace.leave_repeat()
     troops = trace.step("troops", _Victim(part=Part.the_troops, unit=rt.item(enemies, 1, "side_strikes.troops").place))
-    others: tuple[Hurt, ...] = trace.step("others", tuple([hurt._with(wounds=0) if hurt.victim == troops else hurt for hurt in rt.each(hurts, "side_strikes.others", 89)]))
-    return trace.leave_rule(_Toll(rt.check.whole(_wounds_on(trace, troops, hurts), "side_strikes.result", "`wounds` of `Toll`", 0), tuple([hurt for hurt in rt.each(others, "side_strikes.result", 86) if hurt != _Hurt(victim=troops, wounds=0)])), "result")
+    others: tuple[Hurt, ...] = trace.step("others", tuple([hurt._with(wounds=0) if hurt.victim == troops else hurt for hurt in rt.each(hurts, "side_strikes.others", 89)]) if hurts else ())
+    return trace.leave_rule(_Toll(rt.check.whole(_wounds_on(trace, troops, hurts), "side_strikes.result", "`wounds` of `Toll`", 0), tuple([hurt for hurt in rt.each(others, "side_strikes.result", 86) if hurt != _Hurt(victim=troops, wounds=0)]) if others else ()), "result")
 
 def _bout_strikes(trace: traces.Tracer, bout: Bout, step: int) -> tuple[Hurt, ...]:
     rt.spend(200, "bout_strikes")
@@ -2591,10 +2591,10 @@ def _is_braced(trace: traces.Tracer, fighter: Model, unit: Unit, enemy: Unit) ->
 
 def _combat_score(trace: traces.Tracer, side: tuple[Unit, ...], enemies: tuple[Unit, ...], wounds: int = 0) -> int:
     trace.enter("combat_score")
-    rank_bonuses: tuple[int, ...] = trace.step("rank_bonuses", tuple([_rank_bonus(trace, unit, enemies) for unit in rt.each(side, "combat_score.rank_bonuses", 200)]))
+    rank_bonuses: tuple[int, ...] = trace.step("rank_bonuses", tuple([_rank_bonus(trace, unit, enemies) for unit in rt.each(side, "combat_score.rank_bonuses", 200)]) if side else ())
     trace.patch("rulehammer.ranks_add_up")
     rank_points = trace.step("rank_points", sum(rank_bonuses))
-    advantages: tuple[Advantage, ...] = trace.step("advantages", rt.distinct(rt.listed((advantage for unit in rt.each(side, "combat_score.advantages", 200) for advantage in rt.each(_advantages_of(trace, unit, enemies), "combat_score.advantages", 200)), "combat_score.advantages")))
+    advantages: tuple[Advantage, ...] = trace.step("advantages", rt.distinct(rt.listed((advantage for unit in rt.each(side, "combat_score.advantages", 200) for advantage in rt.each(_advantages_of(trace, unit, enemies), "combat_score.advantages", 200)), "combat_score.advantages") if side else ()))
     advantage_points = trace.step("advantage_points", sum([_combat_bonuses(trace, advantage) for advantage in advantages]) + (_repeated_points(trace, side, enemies) if len(side) > 1 else 0))
     special_rule_points = 0
     if combat_result_bonus in rt.specials_in(side):
@@ -2634,7 +2634,7 @@ def _full_ranks(trace: traces.Tracer, unit: Unit) -> int:
 def _is_disrupted(trace: traces.Tracer, unit: Unit, enemies: tuple[Unit, ...]) -> bool:
     trace.enter("is_disrupted")
     ranks_needed = trace.step("ranks_needed", 2)
-    return trace.leave_rule(any(tuple([enemy.opponent == unit.place and enemy.side_attacked != Side.front and _counted_ranks(trace, enemy) >= ranks_needed for enemy in rt.each(enemies, "is_disrupted.result", 200)])), "result")
+    return trace.leave_rule(any(tuple([enemy.opponent == unit.place and enemy.side_attacked != Side.front and _counted_ranks(trace, enemy) >= ranks_needed for enemy in rt.each(enemies, "is_disrupted.result", 200)]) if enemies else ()), "result")
 
 def _combat_margin(trace: traces.Tracer, side: tuple[Unit, ...], enemies: tuple[Unit, ...], lead_in_wounds: int) -> int:
     trace.enter("combat_margin")
@@ -2691,7 +2691,7 @@ def _break_test(trace: traces.Tracer, unit: Unit, enemies: tuple[Unit, ...], los
 def _is_steadfast(trace: traces.Tracer, unit: Unit, enemies: tuple[Unit, ...]) -> bool:
     trace.enter("is_steadfast")
     own_ranks = trace.step("own_ranks", _counted_ranks(trace, unit))
-    enemy_ranks = trace.step("enemy_ranks", rt.highest(rt.joined((0,), tuple([_counted_ranks(trace, enemy) for enemy in rt.each(enemies, "is_steadfast.enemy_ranks", 200)]), "is_steadfast.enemy_ranks"), "is_steadfast.enemy_ranks"))
+    enemy_ranks = trace.step("enemy_ranks", rt.highest(rt.joined((0,), tuple([_counted_ranks(trace, enemy) for enemy in rt.each(enemies, "is_steadfast.enemy_ranks", 200)]) if enemies else (), "is_steadfast.enemy_ranks"), "is_steadfast.enemy_ranks"))
     if thunderstomp in rt.specials_in(enemies) and any(tuple([_touches(trace, unit, enemy) and thunderstomp in enemy._specials and _can_stomp(trace, enemy.model, unit.model) for enemy in enemies])):
         trace.special("@thunderstomp", rt.specials_in(enemies)[thunderstomp], overrules=True)
         trace.patch("rulehammer.thunderstomp_ends_steadfast")
@@ -2729,9 +2729,9 @@ def _fight_round(trace: traces.Tracer, first: Unit, second: Unit, first_allies: 
     trace.at("fight_round.second_fighters")
     second_fighters = trace.step("second_fighters", _ready_for_round(trace, lines.second, lines.first if first_allies == () else _most_feared(trace, lines.second, rt.joined((lines.first,), lines.first_allies, "fight_round.second_fighters"))))
     trace.at("fight_round.first_helpers")
-    first_helpers: tuple[Unit, ...] = trace.step("first_helpers", tuple([_ready_for_round(trace, unit, _most_feared(trace, unit, rt.joined((lines.second,), lines.second_allies, "fight_round.first_helpers"))) for unit in rt.each(lines.first_allies, "fight_round.first_helpers", 200)]))
+    first_helpers: tuple[Unit, ...] = trace.step("first_helpers", tuple([_ready_for_round(trace, unit, _most_feared(trace, unit, rt.joined((lines.second,), lines.second_allies, "fight_round.first_helpers"))) for unit in rt.each(lines.first_allies, "fight_round.first_helpers", 200)]) if lines.first_allies else ())
     trace.at("fight_round.second_helpers")
-    second_helpers: tuple[Unit, ...] = trace.step("second_helpers", tuple([_ready_for_round(trace, unit, _most_feared(trace, unit, rt.joined((lines.first,), lines.first_allies, "fight_round.second_helpers"))) for unit in rt.each(lines.second_allies, "fight_round.second_helpers", 200)]))
+    second_helpers: tuple[Unit, ...] = trace.step("second_helpers", tuple([_ready_for_round(trace, unit, _most_feared(trace, unit, rt.joined((lines.first,), lines.first_allies, "fight_round.second_helpers"))) for unit in rt.each(lines.second_allies, "fight_round.second_helpers", 200)]) if lines.second_allies else ())
     trace.at("fight_round.losses")
     losses = trace.step("losses", _exchange_blows(trace, first_fighters, second_fighters, first_helpers, second_helpers))
     only_troops_fell = trace.step("only_troops_fell", first_allies == () and second_allies == () and losses.first_hurts == () and losses.second_hurts == ())
@@ -2939,7 +2939,7 @@ def _fight(trace: traces.Tracer, first: tuple[Unit, ...], second: tuple[Unit, ..
         melee = trace.step("melee 2", _fight_on(trace, melee))
         trace.leave_pass()
     trace.leave_repeat()
-    return trace.leave_rule(_Fight(outcome=melee.outcome, first=tuple([_report_on(trace, each) for each in rt.each(melee.first, "fight.result", 200)]), second=tuple([_report_on(trace, each) for each in rt.each(melee.second, "fight.result", 200)])), "result", tells=[lambda result: "", lambda result_2: rt.short("".join([str(rt.show(tuple([rt.short(f"{unit.name}: {unit.fate} ({unit.models} left)", "fight.result") for unit in rt.each(rt.joined(result_2.first, result_2.second, "fight.result"), "fight.result", 47)]))), "."]), "fight.result")])
+    return trace.leave_rule(_Fight(outcome=melee.outcome, first=tuple([_report_on(trace, each) for each in rt.each(melee.first, "fight.result", 200)]) if melee.first else (), second=tuple([_report_on(trace, each) for each in rt.each(melee.second, "fight.result", 200)]) if melee.second else ()), "result", tells=[lambda result: "", lambda result_2: rt.short("".join([str(rt.show(tuple([rt.short(f"{unit.name}: {unit.fate} ({unit.models} left)", "fight.result") for unit in rt.each(rt.joined(result_2.first, result_2.second, "fight.result"), "fight.result", 47)]))), "."]), "fight.result")])
 
 def _drawn_up(trace: traces.Tracer, first: tuple[Unit, ...], second: tuple[Unit, ...]) -> Standing:
     trace.enter("drawn_up")
@@ -2951,7 +2951,7 @@ def _drawn_up(trace: traces.Tracer, first: tuple[Unit, ...], second: tuple[Unit,
     else:
         stance = Stance.in_hiding
     trace.step("stance", stance)
-    return trace.leave_rule(_standing_of(trace, tuple([_with_stance(trace, unit, challenge.first, stance) for unit in rt.each(first_units, "drawn_up.result", 200)]), tuple([_with_stance(trace, unit, challenge.second, stance) for unit in rt.each(second_units, "drawn_up.result", 200)])), "result")
+    return trace.leave_rule(_standing_of(trace, tuple([_with_stance(trace, unit, challenge.first, stance) for unit in rt.each(first_units, "drawn_up.result", 200)]) if first_units else (), tuple([_with_stance(trace, unit, challenge.second, stance) for unit in rt.each(second_units, "drawn_up.result", 200)]) if second_units else ()), "result")
 
 def _standing_of(trace: traces.Tracer, first: tuple[Unit, ...], second: tuple[Unit, ...]) -> Standing:
     trace.enter("standing_of")
@@ -2967,7 +2967,7 @@ def _most_feared(trace: traces.Tracer, unit: Unit, enemies: tuple[Unit, ...]) ->
     foes: tuple[Unit, ...] = trace.step("foes", tuple([enemy for enemy in enemies if _touches(trace, unit, enemy)]))
     frightening: tuple[Unit, ...]
     if len(foes) > 1:
-        frightening = rt.joined(tuple([foe for foe in rt.each(foes, "most_feared.frightening", 149) if _causes_terror(trace, foe)]), tuple([foe for foe in foes if _causes_fear(trace, foe, unit)]), "most_feared.frightening")
+        frightening = rt.joined(tuple([foe for foe in rt.each(foes, "most_feared.frightening", 149) if _causes_terror(trace, foe)]) if foes else (), tuple([foe for foe in foes if _causes_fear(trace, foe, unit)]), "most_feared.frightening")
     else:
         frightening = ()
     trace.step("frightening", frightening)
@@ -2981,8 +2981,8 @@ def _score_from(trace: traces.Tracer, hurts: tuple[Hurt, ...]) -> int:
 def _settle_losses(trace: traces.Tracer, lines: Standing, losses: Losses) -> Round:
     rt.spend(200, "settle_losses")
     trace.enter("settle_losses")
-    first_hurts: tuple[Hurt, ...] = trace.step("first_hurts", tuple([_Hurt(victim=hurt.victim, wounds=hurt.wounds) for hurt in rt.each(losses.first_hurts, "settle_losses.first_hurts", 49) if hurt.wounds > 0]))
-    second_hurts: tuple[Hurt, ...] = trace.step("second_hurts", tuple([_Hurt(victim=hurt.victim, wounds=hurt.wounds) for hurt in rt.each(losses.second_hurts, "settle_losses.second_hurts", 49) if hurt.wounds > 0]))
+    first_hurts: tuple[Hurt, ...] = trace.step("first_hurts", tuple([_Hurt(victim=hurt.victim, wounds=hurt.wounds) for hurt in rt.each(losses.first_hurts, "settle_losses.first_hurts", 49) if hurt.wounds > 0]) if losses.first_hurts else ())
+    second_hurts: tuple[Hurt, ...] = trace.step("second_hurts", tuple([_Hurt(victim=hurt.victim, wounds=hurt.wounds) for hurt in rt.each(losses.second_hurts, "settle_losses.second_hurts", 49) if hurt.wounds > 0]) if losses.second_hurts else ())
     first: tuple[Unit, ...] = trace.step("first", _side_after(trace, _remove_casualties(trace, lines.first, losses.first_wounds), lines.first_allies, first_hurts))
     second: tuple[Unit, ...] = trace.step("second", _side_after(trace, _remove_casualties(trace, lines.second, losses.second_wounds), lines.second_allies, second_hurts))
     lead_in_wounds = trace.step("lead_in_wounds", losses.second_wounds + _score_from(trace, losses.second_hurts) - losses.first_wounds - _score_from(trace, losses.first_hurts))
@@ -3008,10 +3008,10 @@ def _scores_in_words(trace: traces.Tracer, first: tuple[Unit, ...], second: tupl
 
 def _score_in_words(trace: traces.Tracer, side: tuple[Unit, ...], enemies: tuple[Unit, ...], wounds: int) -> str:
     trace.enter("score_in_words")
-    ranks = trace.step("ranks", rt.highest(rt.joined((0,), tuple([_rank_bonus(trace, unit, enemies) for unit in rt.each(side, "score_in_words.ranks", 200)]), "score_in_words.ranks"), "score_in_words.ranks"))
+    ranks = trace.step("ranks", rt.highest(rt.joined((0,), tuple([_rank_bonus(trace, unit, enemies) for unit in rt.each(side, "score_in_words.ranks", 200)]) if side else (), "score_in_words.ranks"), "score_in_words.ranks"))
     from_wounds: tuple[str, ...] = trace.step("from_wounds", (f"{wounds} {rt.plural(wounds, 'wound', 'wounds')}",) if wounds > 0 else ())
     from_ranks: tuple[str, ...] = trace.step("from_ranks", (f"{ranks} {rt.plural(ranks, 'rank', 'ranks')}",) if ranks > 0 else ())
-    parts: tuple[str, ...] = trace.step("parts", rt.joined(rt.joined(from_wounds, from_ranks, "score_in_words.parts"), rt.distinct(rt.listed((f"{advantage}" for unit in rt.each(side, "score_in_words.parts", 200) for advantage in rt.each(_advantages_of(trace, unit, enemies), "score_in_words.parts", 200)), "score_in_words.parts")), "score_in_words.parts"))
+    parts: tuple[str, ...] = trace.step("parts", rt.joined(rt.joined(from_wounds, from_ranks, "score_in_words.parts"), rt.distinct(rt.listed((f"{advantage}" for unit in rt.each(side, "score_in_words.parts", 200) for advantage in rt.each(_advantages_of(trace, unit, enemies), "score_in_words.parts", 200)), "score_in_words.parts") if side else ()), "score_in_words.parts"))
     return trace.leave_rule(rt.short("".join([str(rt.item(side, 1, "score_in_words.result").name), " ", str(_combat_score(trace, side, enemies, wounds)), str("" if parts == () else rt.short(f" ({rt.show(parts)})", "score_in_words.result"))]), "score_in_words.result"), "result")
 
 def _living(trace: traces.Tracer, side: tuple[Unit, ...]) -> tuple[Unit, ...]:
@@ -3032,9 +3032,9 @@ def _settle_sides(trace: traces.Tracer, first: tuple[Unit, ...], second: tuple[U
     trace.at("settle_sides.opening")
     opening = trace.step("opening", _settle_pair(trace, first_leader, second_leader, first, second, lead_in_wounds))
     trace.at("settle_sides.first_verdicts")
-    first_verdicts: tuple[Verdict, ...] = trace.step("first_verdicts", tuple([_verdict_on(trace, unit, opening, True) if unit == first_leader else _verdict_on(trace, unit, _settle_pair(trace, unit, second_leader, first, second, lead_in_wounds), True) if opening.margin < 0 and _unit_size(trace, unit) > 0 else _Verdict(place=unit.place, has_lost=_unit_size(trace, unit) == 0, wounds_left=rt.check.whole(_wounds_left(trace, unit), "settle_sides.first_verdicts", "`wounds_left` of `Verdict`", 0)) for unit in rt.each(first, "settle_sides.first_verdicts", 200)]))
+    first_verdicts: tuple[Verdict, ...] = trace.step("first_verdicts", tuple([_verdict_on(trace, unit, opening, True) if unit == first_leader else _verdict_on(trace, unit, _settle_pair(trace, unit, second_leader, first, second, lead_in_wounds), True) if opening.margin < 0 and _unit_size(trace, unit) > 0 else _Verdict(place=unit.place, has_lost=_unit_size(trace, unit) == 0, wounds_left=rt.check.whole(_wounds_left(trace, unit), "settle_sides.first_verdicts", "`wounds_left` of `Verdict`", 0)) for unit in rt.each(first, "settle_sides.first_verdicts", 200)]) if first else ())
     trace.at("settle_sides.second_verdicts")
-    second_verdicts: tuple[Verdict, ...] = trace.step("second_verdicts", tuple([_verdict_on(trace, unit, opening, False) if unit == second_leader else _verdict_on(trace, unit, _settle_pair(trace, first_leader, unit, first, second, lead_in_wounds), False) if opening.margin > 0 and _unit_size(trace, unit) > 0 else _Verdict(place=unit.place, has_lost=_unit_size(trace, unit) == 0, wounds_left=rt.check.whole(_wounds_left(trace, unit), "settle_sides.second_verdicts", "`wounds_left` of `Verdict`", 0)) for unit in rt.each(second, "settle_sides.second_verdicts", 200)]))
+    second_verdicts: tuple[Verdict, ...] = trace.step("second_verdicts", tuple([_verdict_on(trace, unit, opening, False) if unit == second_leader else _verdict_on(trace, unit, _settle_pair(trace, first_leader, unit, first, second, lead_in_wounds), False) if opening.margin > 0 and _unit_size(trace, unit) > 0 else _Verdict(place=unit.place, has_lost=_unit_size(trace, unit) == 0, wounds_left=rt.check.whole(_wounds_left(trace, unit), "settle_sides.second_verdicts", "`wounds_left` of `Verdict`", 0)) for unit in rt.each(second, "settle_sides.second_verdicts", 200)]) if second else ())
     first_has_lost = trace.step("first_has_lost", all(verdict.has_lost for verdict in first_verdicts))
     second_has_lost = trace.step("second_has_lost", all(verdict.has_lost for verdict in second_verdicts))
     if first_has_lost and second_has_lost:
@@ -3046,7 +3046,7 @@ def _settle_sides(trace: traces.Tracer, first: tuple[Unit, ...], second: tuple[U
     else:
         outcome = Outcome.undecided
     trace.step("outcome", outcome)
-    return trace.leave_rule(_Round(outcome=outcome, margin=opening.margin, first_wounds_left=sum([verdict.wounds_left for verdict in rt.each(first_verdicts, "settle_sides.result", 49) if verdict.place == rt.item(first, 1, "settle_sides.result").place]), second_wounds_left=sum([verdict.wounds_left for verdict in rt.each(second_verdicts, "settle_sides.result", 49) if verdict.place == rt.item(second, 1, "settle_sides.result").place]), first_hurts=_crumbled(trace, first, first_verdicts), second_hurts=_crumbled(trace, second, second_verdicts), first_broken=rt.listed((verdict.place for verdict in rt.each(first_verdicts, "settle_sides.result", 22) for unit in rt.each(first, "settle_sides.result", 22) if verdict.has_lost and unit.place == verdict.place and _unit_size(trace, unit) > 0), "settle_sides.result"), second_broken=rt.listed((verdict.place for verdict in rt.each(second_verdicts, "settle_sides.result", 22) for unit in rt.each(second, "settle_sides.result", 22) if verdict.has_lost and unit.place == verdict.place and _unit_size(trace, unit) > 0), "settle_sides.result")), "result")
+    return trace.leave_rule(_Round(outcome=outcome, margin=opening.margin, first_wounds_left=sum([verdict.wounds_left for verdict in rt.each(first_verdicts, "settle_sides.result", 49) if verdict.place == rt.item(first, 1, "settle_sides.result").place]), second_wounds_left=sum([verdict.wounds_left for verdict in rt.each(second_verdicts, "settle_sides.result", 49) if verdict.place == rt.item(second, 1, "settle_sides.result").place]), first_hurts=_crumbled(trace, first, first_verdicts), second_hurts=_crumbled(trace, second, second_verdicts), first_broken=rt.listed((verdict.place for verdict in rt.each(first_verdicts, "settle_sides.result", 22) for unit in rt.each(first, "settle_sides.result", 22) if verdict.has_lost and unit.place == verdict.place and _unit_size(trace, unit) > 0), "settle_sides.result") if first_verdicts else (), second_broken=rt.listed((verdict.place for verdict in rt.each(second_verdicts, "settle_sides.result", 22) for unit in rt.each(second, "settle_sides.result", 22) if verdict.has_lost and unit.place == verdict.place and _unit_size(trace, unit) > 0), "settle_sides.result") if second_verdicts else ()), "result")
 
 def _verdict_on(trace: traces.Tracer, unit: Unit, round: Round, is_first: bool) -> Verdict:
     trace.enter("verdict_on")
@@ -3057,7 +3057,7 @@ def _verdict_on(trace: traces.Tracer, unit: Unit, round: Round, is_first: bool) 
 def _crumbled(trace: traces.Tracer, side: tuple[Unit, ...], verdicts: tuple[Verdict, ...]) -> tuple[Hurt, ...]:
     trace.enter("crumbled")
     from_allies: tuple[Hurt, ...] = trace.step("from_allies", rt.listed((_Hurt(victim=_Victim(part=Part.the_troops, unit=unit.place), wounds=rt.check.whole(_wounds_left(trace, unit) - verdict.wounds_left, "crumbled.from_allies", "`wounds` of `Hurt`", 0)) for unit in rt.each(rt.without(side, (rt.item(side, 1, "crumbled.from_allies"),)), "crumbled.from_allies", 200) for verdict in rt.each(verdicts, "crumbled.from_allies", 200) if verdict.place == unit.place and verdict.wounds_left < _wounds_left(trace, unit)), "crumbled.from_allies"))
-    return trace.leave_rule(rt.joined(from_allies, rt.listed((hurt for verdict in rt.each(verdicts, "crumbled.result", 3) for hurt in rt.each(verdict.hurts, "crumbled.result", 3)), "crumbled.result"), "crumbled.result"), "result")
+    return trace.leave_rule(rt.joined(from_allies, rt.listed((hurt for verdict in rt.each(verdicts, "crumbled.result", 3) for hurt in rt.each(verdict.hurts, "crumbled.result", 3)), "crumbled.result") if verdicts else (), "crumbled.result"), "result")
 
 def _crumbling_leaders(trace: traces.Tracer, unit: Unit, enemies: tuple[Unit, ...], lost_by: int) -> tuple[Hurt, ...]:
     rt.spend(200, "crumbling_leaders")
@@ -3108,7 +3108,7 @@ def _reacted(trace: traces.Tracer, unit: Unit) -> Unit:
 def _with_reactions(trace: traces.Tracer, standing: Standing) -> Standing:
     trace.enter("with_reactions")
     trace.at("with_reactions.result")
-    return trace.leave_rule(standing._with(first=_reacted(trace, standing.first), second=_reacted(trace, standing.second), first_allies=tuple([_reacted(trace, unit) for unit in rt.each(standing.first_allies, "with_reactions.result", 200)]), second_allies=tuple([_reacted(trace, unit) for unit in rt.each(standing.second_allies, "with_reactions.result", 200)])), "result")
+    return trace.leave_rule(standing._with(first=_reacted(trace, standing.first), second=_reacted(trace, standing.second), first_allies=tuple([_reacted(trace, unit) for unit in rt.each(standing.first_allies, "with_reactions.result", 200)]) if standing.first_allies else (), second_allies=tuple([_reacted(trace, unit) for unit in rt.each(standing.second_allies, "with_reactions.result", 200)]) if standing.second_allies else ()), "result")
 
 def _still_engaged(trace: traces.Tracer, side: tuple[Combatant, ...]) -> tuple[Unit, ...]:
     trace.enter("still_engaged")
@@ -3134,19 +3134,19 @@ def _aftermath(trace: traces.Tracer, standing: Standing, first: tuple[Muster, ..
     trace.at("aftermath.second_tested")
     second_tested: tuple[Combatant, ...] = trace.step("second_tested", _side_tested(trace, rt.joined((standing.second,), standing.second_allies, "aftermath.second_tested"), second, second_has_lost, standing.second_broken))
     trace.at("aftermath.first_moving")
-    first_moving: tuple[Combatant, ...] = trace.step("first_moving", tuple([_next_move(trace, each, first, second, second_tested) for each in rt.each(first_tested, "aftermath.first_moving", 46)]))
+    first_moving: tuple[Combatant, ...] = trace.step("first_moving", tuple([_next_move(trace, each, first, second, second_tested) for each in rt.each(first_tested, "aftermath.first_moving", 46)]) if first_tested else ())
     trace.at("aftermath.second_moving")
-    second_moving: tuple[Combatant, ...] = trace.step("second_moving", tuple([_next_move(trace, each, second, first, first_tested) for each in rt.each(second_tested, "aftermath.second_moving", 46)]))
+    second_moving: tuple[Combatant, ...] = trace.step("second_moving", tuple([_next_move(trace, each, second, first, first_tested) for each in rt.each(second_tested, "aftermath.second_moving", 46)]) if second_tested else ())
     trace.at("aftermath.first_settled")
-    first_settled: tuple[Combatant, ...] = trace.step("first_settled", tuple([_flight_of(trace, each, second_moving) for each in rt.each(first_moving, "aftermath.first_settled", 200)]))
+    first_settled: tuple[Combatant, ...] = trace.step("first_settled", tuple([_flight_of(trace, each, second_moving) for each in rt.each(first_moving, "aftermath.first_settled", 200)]) if first_moving else ())
     trace.at("aftermath.second_settled")
-    second_settled: tuple[Combatant, ...] = trace.step("second_settled", tuple([_flight_of(trace, each, first_moving) for each in rt.each(second_moving, "aftermath.second_settled", 200)]))
+    second_settled: tuple[Combatant, ...] = trace.step("second_settled", tuple([_flight_of(trace, each, first_moving) for each in rt.each(second_moving, "aftermath.second_settled", 200)]) if second_moving else ())
     return trace.leave_rule(_Melee(first=_in_order(trace, rt.joined(first_settled, gone.first, "aftermath.result")), second=_in_order(trace, rt.joined(second_settled, gone.second, "aftermath.result")), outcome=standing.outcome), "result")
 
 def _side_tested(trace: traces.Tracer, units: tuple[Unit, ...], muster: tuple[Muster, ...], has_lost: bool, broken: tuple[int, ...]) -> tuple[Combatant, ...]:
     trace.enter("side_tested")
     trace.at("side_tested.result")
-    return trace.leave_rule(rt.listed((_after_test(trace, _reacted(trace, unit), each.standards, has_lost or unit.place in broken) for unit in rt.each(units, "side_tested.result", 200) for each in rt.each(muster, "side_tested.result", 200) if each.place == unit.place), "side_tested.result"), "result")
+    return trace.leave_rule(rt.listed((_after_test(trace, _reacted(trace, unit), each.standards, has_lost or unit.place in broken) for unit in rt.each(units, "side_tested.result", 200) for each in rt.each(muster, "side_tested.result", 200) if each.place == unit.place), "side_tested.result") if units else (), "result")
 
 def _in_order(trace: traces.Tracer, side: tuple[Combatant, ...]) -> tuple[Combatant, ...]:
     trace.enter("in_order")
@@ -3189,7 +3189,7 @@ def _may_pursue(trace: traces.Tracer, unit: Unit) -> bool:
 def _foes_of(trace: traces.Tracer, unit: Unit, muster: tuple[Muster, ...], enemies: tuple[Combatant, ...]) -> tuple[Combatant, ...]:
     trace.enter("foes_of")
     attackers: tuple[int, ...] = trace.step("attackers", tuple([each.place for each in muster if each.opponent == unit.place and each.place != unit.opponent]))
-    return trace.leave_rule(rt.joined(tuple([each for each in enemies if each.unit.place == unit.opponent]), tuple([each for each in rt.each(enemies, "foes_of.result", 46) if each.unit.place in attackers]), "foes_of.result"), "result")
+    return trace.leave_rule(rt.joined(tuple([each for each in enemies if each.unit.place == unit.opponent]), tuple([each for each in rt.each(enemies, "foes_of.result", 46) if each.unit.place in attackers]) if enemies else (), "foes_of.result"), "result")
 
 def _next_move(trace: traces.Tracer, combatant: Combatant, muster: tuple[Muster, ...], enemy_muster: tuple[Muster, ...], enemies: tuple[Combatant, ...]) -> Combatant:
     rt.spend(200, "next_move")
@@ -3240,7 +3240,7 @@ def _report_on(trace: traces.Tracer, combatant: Combatant) -> UnitReport:
     else:
         rider = ()
     trace.step("rider", rider)
-    characters: tuple[CharacterReport, ...] = trace.step("characters", tuple([_CharacterReport(name=model.name, wounds_left=max(0, model.wounds - model.wounds_lost), mount_wounds_left=rt.check.whole(rt.present(model.mount, "report_on.characters").wounds - rt.present(model.mount, "report_on.characters").wounds_lost, "report_on.characters", "`mount_wounds_left` of `CharacterReport`", 0)) if _has_split_profile(trace, model) else _CharacterReport(name=model.name, wounds_left=rt.check.whole(_target_profile(trace, model).wounds - model.wounds_lost, "report_on.characters", "`wounds_left` of `CharacterReport`", 0)) for model in rt.each(unit.characters, "report_on.characters", 200)]))
+    characters: tuple[CharacterReport, ...] = trace.step("characters", tuple([_CharacterReport(name=model.name, wounds_left=max(0, model.wounds - model.wounds_lost), mount_wounds_left=rt.check.whole(rt.present(model.mount, "report_on.characters").wounds - rt.present(model.mount, "report_on.characters").wounds_lost, "report_on.characters", "`mount_wounds_left` of `CharacterReport`", 0)) if _has_split_profile(trace, model) else _CharacterReport(name=model.name, wounds_left=rt.check.whole(_target_profile(trace, model).wounds - model.wounds_lost, "report_on.characters", "`wounds_left` of `CharacterReport`", 0)) for model in rt.each(unit.characters, "report_on.characters", 200)]) if unit.characters else ())
     return trace.leave_rule(_UnitReport(name=unit.name, fate=combatant.fate, models=unit.models, wounds_left=rt.check.whole(_wounds_left(trace, unit), "report_on.result", "`wounds_left` of `UnitReport`", 0), characters=rt.joined(characters, rider, "report_on.result"), has_champion=unit.has_champion, has_standard=unit.has_standard, handlers=unit.handlers, standards_lost=combatant.standards_lost), "result")
 
 def _firing_a_war_machine(trace: traces.Tracer, machine: Unit, target: Unit, aim: Aim = _firing_a_war_machine_aim) -> Damage:
@@ -3688,7 +3688,7 @@ def _look_out_sir(trace: traces.Tracer, character: Model, unit: Unit, distance_f
 
 def _issuing_a_challenge(trace: traces.Tracer, first: tuple[Unit, ...], second: tuple[Unit, ...]) -> Challenge:
     trace.enter("issuing_a_challenge")
-    challenges: tuple[Challenge, ...] = trace.step("challenges", rt.listed((_challenge_between(trace, unit, enemy) for unit in rt.each(first, "issuing_a_challenge.challenges", 59) for enemy in rt.each(second, "issuing_a_challenge.challenges", 59) if _touches(trace, unit, enemy)), "issuing_a_challenge.challenges"))
+    challenges: tuple[Challenge, ...] = trace.step("challenges", rt.listed((_challenge_between(trace, unit, enemy) for unit in rt.each(first, "issuing_a_challenge.challenges", 59) for enemy in rt.each(second, "issuing_a_challenge.challenges", 59) if _touches(trace, unit, enemy)), "issuing_a_challenge.challenges") if first else ())
     accepted: tuple[Challenge, ...] = trace.step("accepted", tuple([challenge for challenge in challenges if challenge.first is not None and challenge.second is not None]))
     return trace.leave_rule(rt.item(rt.joined(rt.joined(accepted, rt.without(challenges, (_Challenge(),)), "issuing_a_challenge.result"), (_Challenge(),), "issuing_a_challenge.result"), 1, "issuing_a_challenge.result"), "result")
 
@@ -3734,7 +3734,7 @@ def _duellists_in(trace: traces.Tracer, unit: Unit, volunteers_only: bool = Fals
     else:
         lone = ()
     trace.step("lone", lone)
-    able: tuple[Model, ...] = trace.step("able", tuple([model for model in rt.each(unit.characters, "duellists_in.able", 43) if _has_living_rider(trace, model) or not _has_split_profile(trace, model)]))
+    able: tuple[Model, ...] = trace.step("able", tuple([model for model in rt.each(unit.characters, "duellists_in.able", 43) if _has_living_rider(trace, model) or not _has_split_profile(trace, model)]) if unit.characters else ())
     leaders: tuple[Victim, ...] = trace.step("leaders", tuple([_victim_in(trace, model, unit) for model in able if model.takes_challenge or not volunteers_only]))
     champion: tuple[Victim, ...]
     if unit.has_champion and unit.models > 0 and (unit.champion_takes_challenge or not volunteers_only):
@@ -3773,7 +3773,7 @@ def _with_stance(trace: traces.Tracer, unit: Unit, victim: Victim | None, stance
         return trace.leave_rule(unit._with(model=unit.model._with(stance=stance)), "result")
     if victim.part == Part.the_champion:
         return trace.leave_rule(unit._with(champion_stance=stance), "result")
-    return trace.leave_rule(unit._with(characters=tuple([model._with(stance=stance) if model.place == victim.character else model for model in rt.each(unit.characters, "with_stance.result", 51)])), "result")
+    return trace.leave_rule(unit._with(characters=tuple([model._with(stance=stance) if model.place == victim.character else model for model in rt.each(unit.characters, "with_stance.result", 51)]) if unit.characters else ()), "result")
 
 def _troopers_in_a_challenge(trace: traces.Tracer, unit: Unit) -> int:
     trace.enter("troopers_in_a_challenge")
@@ -3922,7 +3922,7 @@ def _line_of_fire(trace: traces.Tracer, target: Unit, side: Side, aimed_at: Vict
     rank: tuple[Victim, ...] = trace.step("rank", _front_rank(trace, target))
     troops = trace.step("troops", _Victim(part=Part.the_troops, unit=target.place))
     wanted: tuple[Victim, ...] = trace.step("wanted", tuple([each for each in rank if aimed_at is not None and each.part != Part.the_troops and each.character == aimed_at.character and (each.part == Part.the_champion) == (aimed_at.part == Part.the_champion)]))
-    foremost = trace.step("foremost", rt.item(rt.joined(rt.joined(rt.joined(wanted, tuple([each for each in rt.each(rank, "line_of_fire.foremost", 44) if each == troops]), "line_of_fire.foremost"), rank, "line_of_fire.foremost"), (troops,), "line_of_fire.foremost"), 1, "line_of_fire.foremost"))
+    foremost = trace.step("foremost", rt.item(rt.joined(rt.joined(rt.joined(wanted, tuple([each for each in rt.each(rank, "line_of_fire.foremost", 44) if each == troops]) if rank else (), "line_of_fire.foremost"), rank, "line_of_fire.foremost"), (troops,), "line_of_fire.foremost"), 1, "line_of_fire.foremost"))
     if side == Side.flank:
         return trace.leave_rule(rank if wanted != () or _ranks_deep(trace, target) == 1 else (), "result")
     if side == Side.rear:
@@ -4131,7 +4131,7 @@ def _template_on_building(trace: traces.Tracer) -> int:
 def _cross_terrain(trace: traces.Tracer, unit: Unit, terrain: Terrain, is_dangerous_to_all: bool = False) -> int:
     trace.enter("cross_terrain")
     troops_are_at_risk = trace.step("troops_are_at_risk", _is_dangerous(trace, unit._with(characters=()), terrain, is_dangerous_to_all))
-    at_risk: tuple[Model, ...] = trace.step("at_risk", tuple([model for model in rt.each(unit.characters, "cross_terrain.at_risk", 94) if _is_dangerous(trace, unit._with(model=model, characters=()), terrain, is_dangerous_to_all)]))
+    at_risk: tuple[Model, ...] = trace.step("at_risk", tuple([model for model in rt.each(unit.characters, "cross_terrain.at_risk", 94) if _is_dangerous(trace, unit._with(model=model, characters=()), terrain, is_dangerous_to_all)]) if unit.characters else ())
     if sure_footing in unit._specials:
         trace.special("@sure_footing", unit._specials[sure_footing], overrules=True)
         unit_must_test = False
@@ -4148,7 +4148,7 @@ def _cross_terrain(trace: traces.Tracer, unit: Unit, terrain: Terrain, is_danger
     marsh_rules: tuple[rt.Special, ...] = trace.step("marsh_rules", _bogging(trace, unit.model, terrain))
     trooper = trace.step("trooper", unit.model._with(rules=rt.joined(rt.joined(unit.model.rules, _shared_rules(trace, unit), "cross_terrain.trooper"), marsh_rules, "cross_terrain.trooper")))
     wound_limit = trace.step("wound_limit", _target_profile(trace, trooper).wounds)
-    leaders: tuple[Model, ...] = trace.step("leaders", tuple([model._with(rules=rt.joined(rt.joined(model.rules, _shared_rules(trace, unit), "cross_terrain.leaders"), _bogging(trace, model, terrain), "cross_terrain.leaders")) for model in rt.each(at_risk, "cross_terrain.leaders", 200) if unit_must_test and strider not in model._specials and ethereal not in model._specials]))
+    leaders: tuple[Model, ...] = trace.step("leaders", tuple([model._with(rules=rt.joined(rt.joined(model.rules, _shared_rules(trace, unit), "cross_terrain.leaders"), _bogging(trace, model, terrain), "cross_terrain.leaders")) for model in rt.each(at_risk, "cross_terrain.leaders", 200) if unit_must_test and strider not in model._specials and ethereal not in model._specials]) if at_risk else ())
     trace.at("cross_terrain.result")
     return trace.leave_rule(sum([min(_dangerous_terrain_test(trace, trooper), wound_limit) for _ in rt.times(models_testing, "cross_terrain.result", 108)]) + sum([min(_dangerous_terrain_test(trace, model), _target_profile(trace, model).wounds) for model in rt.each(leaders, "cross_terrain.result", 200)]), "result")
 
@@ -4213,7 +4213,7 @@ def _calmed(trace: traces.Tracer, model: Model) -> Model:
 
 def _without_frenzy(trace: traces.Tracer, unit: Unit) -> Unit:
     trace.enter("without_frenzy")
-    return trace.leave_rule(unit._with(model=_calmed(trace, unit.model), characters=tuple([_calmed(trace, character) for character in rt.each(unit.characters, "without_frenzy.result", 200)]), rules=rt.without_specials(unit.rules, (_frenzy(),)), items=_calmed_items(trace, unit.items)), "result")
+    return trace.leave_rule(unit._with(model=_calmed(trace, unit.model), characters=tuple([_calmed(trace, character) for character in rt.each(unit.characters, "without_frenzy.result", 200)]) if unit.characters else (), rules=rt.without_specials(unit.rules, (_frenzy(),)), items=_calmed_items(trace, unit.items)), "result")
 
 def _start_of_turn(trace: traces.Tracer, unit: Unit, is_in_combat: bool = False) -> Unit:
     trace.enter("start_of_turn")
@@ -4239,7 +4239,7 @@ def _stupidity_test(trace: traces.Tracer, unit: Unit, is_in_combat: bool = False
 
 def _calmed_items(trace: traces.Tracer, items: tuple[Item, ...]) -> tuple[Item, ...]:
     trace.enter("calmed_items")
-    return trace.leave_rule(tuple([item._with(rules=rt.without_specials(item.rules, (_frenzy(),))) for item in rt.each(items, "calmed_items.result", 87)]), "result")
+    return trace.leave_rule(tuple([item._with(rules=rt.without_specials(item.rules, (_frenzy(),))) for item in rt.each(items, "calmed_items.result", 87)]) if items else (), "result")
 
 def _defender_may_parry(trace: traces.Tracer, attack: Attack, defender: Model) -> bool:
     trace.enter("defender_may_parry")
@@ -4358,8 +4358,8 @@ def _general_breaches(trace: traces.Tracer, army: Army) -> tuple[str, ...]:
         wrong_number = (f"The army needs one General, and has {len(generals)}.",)
     trace.step("wrong_number", wrong_number)
     best_leadership = trace.step("best_leadership", rt.highest(rt.joined((0,), tuple([choice.unit.model.leadership for choice in army.choices if _may_be_general(trace, choice)]), "general_breaches.best_leadership"), "general_breaches.best_leadership"))
-    outranked: tuple[str, ...] = trace.step("outranked", tuple([rt.short(f"{choice.name} may not be the General while another character has a higher Leadership.", "general_breaches.outranked") for choice in rt.each(generals, "general_breaches.outranked", 74) if _may_be_general(trace, choice) and choice.unit.model.leadership < best_leadership]))
-    return trace.leave_rule(rt.joined(rt.joined(wrong_number, tuple([rt.short(f"{choice.name} may not be the General.", "general_breaches.result") for choice in rt.each(generals, "general_breaches.result", 68) if not _may_be_general(trace, choice)]), "general_breaches.result"), outranked, "general_breaches.result"), "result")
+    outranked: tuple[str, ...] = trace.step("outranked", tuple([rt.short(f"{choice.name} may not be the General while another character has a higher Leadership.", "general_breaches.outranked") for choice in rt.each(generals, "general_breaches.outranked", 74) if _may_be_general(trace, choice) and choice.unit.model.leadership < best_leadership]) if generals else ())
+    return trace.leave_rule(rt.joined(rt.joined(wrong_number, tuple([rt.short(f"{choice.name} may not be the General.", "general_breaches.result") for choice in rt.each(generals, "general_breaches.result", 68) if not _may_be_general(trace, choice)]) if generals else (), "general_breaches.result"), outranked, "general_breaches.result"), "result")
 
 def _item_breaches(trace: traces.Tracer, choice: Choice) -> tuple[str, ...]:
     trace.enter("item_breaches")
@@ -4368,7 +4368,7 @@ def _item_breaches(trace: traces.Tracer, choice: Choice) -> tuple[str, ...]:
     spent = trace.step("spent", _item_points(trace, items))
     has_magic_standard = trace.step("has_magic_standard", choice.unit.model.is_battle_standard_bearer and any(item.type == ItemType.magic_standard for item in items))
     doubled: tuple[ItemType, ...] = trace.step("doubled", tuple([type for type in rt.each(tuple(ItemType), "item_breaches.doubled", 146) if sum([item.type == type for item in items]) > 1]))
-    of_one_type: tuple[str, ...] = trace.step("of_one_type", tuple([rt.short(f"{choice.name} carries more than one {type}.", "item_breaches.of_one_type") for type in rt.each(doubled, "item_breaches.of_one_type", 44)]))
+    of_one_type: tuple[str, ...] = trace.step("of_one_type", tuple([rt.short(f"{choice.name} carries more than one {type}.", "item_breaches.of_one_type") for type in rt.each(doubled, "item_breaches.of_one_type", 44)]) if doubled else ())
     beside_standard: tuple[str, ...]
     if has_magic_standard and len(items) > 1:
         beside_standard = (rt.short(f"{choice.name} has a magic standard, and may take no other item.", "item_breaches.beside_standard"),)
@@ -4386,7 +4386,7 @@ def _item_breaches(trace: traces.Tracer, choice: Choice) -> tuple[str, ...]:
 
 def _repeated_item_breaches(trace: traces.Tracer, army: Army) -> tuple[str, ...]:
     trace.enter("repeated_item_breaches")
-    names: tuple[str, ...] = trace.step("names", rt.listed((item.name for choice in rt.each(army.choices, "repeated_item_breaches.names", 52) for item in rt.each(_items_of(trace, choice), "repeated_item_breaches.names", 52)), "repeated_item_breaches.names"))
+    names: tuple[str, ...] = trace.step("names", rt.listed((item.name for choice in rt.each(army.choices, "repeated_item_breaches.names", 52) for item in rt.each(_items_of(trace, choice), "repeated_item_breaches.names", 52)), "repeated_item_breaches.names") if army.choices else ())
     return trace.leave_rule(tuple([rt.short(f"{name} is taken more than once.", "repeated_item_breaches.result") for name in rt.each(rt.distinct(names), "repeated_item_breaches.result", 87) if sum([other == name for other in rt.each(names, "repeated_item_breaches.result", 43)]) > 1]), "result")
 
 def _duplicates_allowed(trace: traces.Tracer, army: Army, choice: Choice) -> int | None:
@@ -4408,7 +4408,7 @@ def _army_breaches(trace: traces.Tracer, army: Army) -> tuple[str, ...]:
     shares: tuple[str, ...] = trace.step("shares", rt.listed((breach for category in rt.each(tuple(Category), "army_breaches.shares", 111) for breach in rt.each(_share_breaches(trace, army, category), "army_breaches.shares", 111)), "army_breaches.shares"))
     too_few_units: tuple[str, ...] = trace.step("too_few_units", _unit_count_breaches(trace, army))
     command: tuple[str, ...] = trace.step("command", _general_breaches(trace, army))
-    entries: tuple[str, ...] = trace.step("entries", rt.distinct(rt.listed((breach for choice in rt.each(army.choices, "army_breaches.entries", 45) for breach in rt.each(_choice_breaches(trace, army, choice), "army_breaches.entries", 45)), "army_breaches.entries")))
+    entries: tuple[str, ...] = trace.step("entries", rt.distinct(rt.listed((breach for choice in rt.each(army.choices, "army_breaches.entries", 45) for breach in rt.each(_choice_breaches(trace, army, choice), "army_breaches.entries", 45)), "army_breaches.entries") if army.choices else ()))
     return trace.leave_rule(rt.joined(rt.joined(rt.joined(rt.joined(rt.joined(over_cost, shares, "army_breaches.result"), too_few_units, "army_breaches.result"), command, "army_breaches.result"), entries, "army_breaches.result"), _repeated_item_breaches(trace, army), "army_breaches.result"), "result")
 
 def _share_breaches(trace: traces.Tracer, army: Army, category: Category) -> tuple[str, ...]:
@@ -4513,7 +4513,7 @@ def _has_magic_weapon(trace: traces.Tracer, model: Model) -> bool:
 
 def _banners_of(trace: traces.Tracer, characters: tuple[Model, ...]) -> tuple[Item, ...]:
     trace.enter("banners_of")
-    return trace.leave_rule(rt.listed((item for model in rt.each(characters, "banners_of.result", 7) for item in rt.each(model.items, "banners_of.result", 7) if item.type == ItemType.magic_standard), "banners_of.result"), "result")
+    return trace.leave_rule(rt.listed((item for model in rt.each(characters, "banners_of.result", 7) for item in rt.each(model.items, "banners_of.result", 7) if item.type == ItemType.magic_standard), "banners_of.result") if characters else (), "result")
 
 def _characters_in(trace: traces.Tracer, unit: Unit) -> int:
     trace.enter("characters_in")
@@ -4564,7 +4564,7 @@ def _casting_odds(trace: traces.Tracer, caster: Model, spell: Spell, dice: int, 
     trace.step("answer", answer)
     trace.at("casting_odds.outcome")
     outcome = trace.step("outcome", _resolve_spell(trace, caster, spell._with(rules=rt.joined(spell.rules, (_miscast_is_noted(),), "casting_odds.outcome")), dice, target, answer))
-    mishaps: tuple[rt.Effect, ...] = trace.step("mishaps", tuple([each for each in rt.each(outcome.effects, "casting_odds.mishaps", 44) if each == _wizard_miscasts()]))
+    mishaps: tuple[rt.Effect, ...] = trace.step("mishaps", tuple([each for each in rt.each(outcome.effects, "casting_odds.mishaps", 44) if each == _wizard_miscasts()]) if outcome.effects else ())
     return trace.leave_rule(_CastingOdds(outcome.fate, mishaps != ()), "result")
 
 def _fight_odds(trace: traces.Tracer, first: Unit, second: Unit, first_allies: tuple[Unit, ...] = (), second_allies: tuple[Unit, ...] = ()) -> FightOdds:

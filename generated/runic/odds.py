@@ -107,12 +107,12 @@ def _goes_first_lead(number: int) -> exact.Weights[int]:
 @exact.remembered
 def _remove_casualties(unit: Unit, wounds: int) -> Unit:
     wounds_per_model = _target_profile(unit.model).wounds
-    remaining_wounds = max(0, _wounds_left(unit) - wounds)
+    remaining_wounds = number if (number := _wounds_left(unit) - wounds) > 0 else 0
     on_the_champion = unit.champion_wounds_lost if remaining_wounds > 0 else 0
     survivors = rt.divide_up(remaining_wounds + on_the_champion, wounds_per_model)
-    command_group = _command_left(unit, rt.check.whole(survivors, "remove_casualties.command_group", "`survivors` of `command_left`", 0))
+    command_group = _command_left(unit, survivors if 0 <= survivors <= 536_870_911 else rt.check.whole(survivors, "remove_casualties.command_group", "`survivors` of `command_left`", 0))
     is_unhorsed = survivors == 0 and unit.models > 0 and _has_split_profile(unit.model)
-    return unit._with(models=rt.check.whole(survivors, "remove_casualties.result", "`models` of `Unit`", 0), characters=rt.joined(unit.characters, _slain_riders_and_mounts(unit.model, mount_wounds=wounds_per_model), "remove_casualties.result") if is_unhorsed else unit.characters, wounds_lost=rt.check.whole(survivors * wounds_per_model - remaining_wounds - on_the_champion, "remove_casualties.result", "`wounds_lost` of `Unit`", 0), champion_wounds_lost=on_the_champion, handlers=unit.handlers if survivors > 0 else 0, has_champion=command_group.has_champion, has_standard=command_group.has_standard, has_musician=command_group.has_musician)
+    return unit._with(models=survivors if 0 <= survivors <= 536_870_911 else rt.check.whole(survivors, "remove_casualties.result", "`models` of `Unit`", 0), characters=rt.joined(unit.characters, _slain_riders_and_mounts(unit.model, mount_wounds=wounds_per_model), "remove_casualties.result") if is_unhorsed else unit.characters, wounds_lost=number_2 if 0 <= (number_2 := survivors * wounds_per_model - remaining_wounds - on_the_champion) <= 536_870_911 else rt.check.whole(number_2, "remove_casualties.result", "`wounds_lost` of `Unit`", 0), champion_wounds_lost=on_the_champion, handlers=unit.handlers if survivors > 0 else 0, has_champion=command_group.has_champion, has_standard=command_group.has_standard, has_musician=command_group.has_musician)
 
 @exact.remembered
 def _command_left(unit: Unit, survivors: int, champion_is_slain: bool = False, has_broken: bool = False, is_in_challenge: bool = False) -> CommandGroup:
@@ -120,7 +120,7 @@ def _command_left(unit: Unit, survivors: int, champion_is_slain: bool = False, h
     keeps_champion = unit.has_champion and survivors > 0 and not (champion_is_slain and (is_in_challenge or unit.champion_stance == Stance.in_a_challenge))
     keeps_standard = unit.has_standard and not has_broken and survivors > int(keeps_champion)
     keeps_the_musician = unit.has_musician and survivors > sum((keeps_champion, keeps_standard))
-    return _CommandGroup(has_champion=keeps_champion, has_standard=keeps_standard, has_musician=keeps_the_musician)
+    return _CommandGroup(keeps_champion, keeps_standard, keeps_the_musician)
 
 @exact.remembered
 def _shared_rules(unit: Unit) -> tuple[rt.Special, ...]:
@@ -135,13 +135,13 @@ def _with_unit_rules(unit: Unit) -> Model:
 
 @exact.remembered
 def _wounds_left(unit: Unit) -> int:
-    return max(0, unit.models * _target_profile(unit.model).wounds - unit.wounds_lost - unit.champion_wounds_lost)
+    return number if (number := unit.models * _target_profile(unit.model).wounds - unit.wounds_lost - unit.champion_wounds_lost) > 0 else 0
 
 @exact.remembered
 def _mount_profile(model: Model) -> Model:
     mount: Mount | None = model.mount
     rules: tuple[rt.Special, ...] = rt.present(mount, "mount_profile.rules").rules
-    return _Model(name=rt.present(mount, "mount_profile.result").name, troop=rt.present(mount, "mount_profile.result").troop, movement=rt.present(mount, "mount_profile.result").movement, weapon_skill=rt.present(mount, "mount_profile.result").weapon_skill, strength=rt.present(mount, "mount_profile.result").strength, toughness=rt.present(mount, "mount_profile.result").toughness, wounds=rt.present(mount, "mount_profile.result").wounds, initiative=rt.present(mount, "mount_profile.result").initiative, attacks=rt.present(mount, "mount_profile.result").attacks, armour=rt.present(mount, "mount_profile.result").armour, rules=rules, is_mount=True, is_burning=model.is_burning)
+    return _Model(rt.present(mount, "mount_profile.result").name, rt.present(mount, "mount_profile.result").troop, rt.present(mount, "mount_profile.result").movement, rt.present(mount, "mount_profile.result").weapon_skill, strength=rt.present(mount, "mount_profile.result").strength, toughness=rt.present(mount, "mount_profile.result").toughness, wounds=rt.present(mount, "mount_profile.result").wounds, initiative=rt.present(mount, "mount_profile.result").initiative, attacks=rt.present(mount, "mount_profile.result").attacks, armour=rt.present(mount, "mount_profile.result").armour, rules=rules, is_mount=True, is_burning=model.is_burning)
 
 @exact.remembered
 def _combined_profile(model: Model) -> Model:
@@ -152,11 +152,11 @@ def _combined_profile(model: Model) -> Model:
     # Patch runic.one_profile
     weapon_skill = max(weapon_skill, rt.present(mount, "combined_profile.weapon_skill").weapon_skill)
     if uses_better_profile:
-        toughness = max(model.toughness, rt.present(mount, "combined_profile.toughness").toughness)
+        toughness = number if (number := rt.present(mount, "combined_profile.toughness").toughness) > model.toughness else model.toughness
     else:
         toughness = model.toughness
     if uses_better_profile:
-        wounds = max(model.wounds, rt.present(mount, "combined_profile.wounds").wounds)
+        wounds = number_2 if (number_2 := rt.present(mount, "combined_profile.wounds").wounds) > model.wounds else model.wounds
     else:
         wounds = model.wounds
     # Patch runic.one_profile
@@ -240,7 +240,7 @@ def _defender_in(unit: Unit) -> Model:
 
 @exact.remembered
 def _riderless(model: Model) -> Model:
-    return _Model(name=rt.present(model.mount, "riderless.result").name, troop=model.troop, weapon_skill=0, initiative=rt.present(model.mount, "riderless.result").initiative, attacks=0, leadership=rt.present(model.mount, "riderless.result").leadership, base_width=model.base_width, base_depth=model.base_depth, mount=model.mount, is_burning=model.is_burning, wounds_lost=1, place=model.place, stance=model.stance)
+    return _Model(rt.present(model.mount, "riderless.result").name, model.troop, weapon_skill=0, initiative=rt.present(model.mount, "riderless.result").initiative, attacks=0, leadership=rt.present(model.mount, "riderless.result").leadership, base_width=model.base_width, base_depth=model.base_depth, mount=model.mount, is_burning=model.is_burning, wounds_lost=1, place=model.place, stance=model.stance)
 
 @exact.remembered
 def _better_armour(model: Model) -> tuple[Armour, ...]:
@@ -299,7 +299,7 @@ def _armour_save(model: Model, is_in_combat: bool = False) -> rt.Target:
     if magic_shield in model._specials and not (is_in_combat and requires_two_hands in model._specials):
         pieces = rt.joined((_Armour(protection=model._specials[magic_shield].by, is_shield=True),), tuple([piece for piece in pieces if not piece.is_shield]), "armour_save.pieces")
     if magic_suit in model._specials:
-        pieces = rt.joined((_Armour(protection=rt.check.whole(7 - rt.finite(model._specials[magic_suit].save, "armour_save.pieces"), "armour_save.pieces", "`protection` of `Armour`", 0)),), tuple([piece for piece in pieces if piece.is_shield or barded in piece._specials]), "armour_save.pieces")
+        pieces = rt.joined((_Armour(protection=number if 0 <= (number := 7 - rt.finite(model._specials[magic_suit].save, "armour_save.pieces")) <= 536_870_911 else rt.check.whole(number, "armour_save.pieces", "`protection` of `Armour`", 0)),), tuple([piece for piece in pieces if piece.is_shield or barded in piece._specials]), "armour_save.pieces")
     worn_protection = sum([piece.protection for piece in pieces])
     mount_bonus = mounted_protection if _is_mounted(model) else 0
     bonus = 0
@@ -322,7 +322,7 @@ def _wounds_inflicted(attack: Attack, defender: Model, is_killing_blow: bool = F
         multiplier = 2
     if is_killing_blow:
         return exact.certain(defender.wounds)
-    return wounds_odds.map(lambda wounds: min(wounds * multiplier, defender.wounds))
+    return wounds_odds.map(lambda wounds: number if (number := wounds * multiplier) < defender.wounds else defender.wounds)
 
 @exact.remembered
 def _wounds_inflicted_wounds(attack: Attack) -> exact.Weights[int]:
@@ -392,7 +392,7 @@ def _resolve_attack(attack: Attack, defender: Model, roll_that_hit: int | None =
 
 @exact.remembered
 def _resolve_attack_attack_hits(hit_needed: rt.Target, holds: bool, natural_roll: int | None) -> exact.Weights[bool]:
-    return exact.YES if holds else _roll_hits(rt.check.whole(rt.present(natural_roll, "resolve_attack.attack_hits"), "resolve_attack.attack_hits", "`natural_roll` of `roll_hits`", 1, 6), hit_needed)
+    return exact.YES if holds else _roll_hits(number if 1 <= (number := rt.present(natural_roll, "resolve_attack.attack_hits")) <= 6 else rt.check.whole(number, "resolve_attack.attack_hits", "`natural_roll` of `roll_hits`", 1, 6), hit_needed)
 
 @exact.remembered
 def _resolve_attack_wounds_automatically(attack: Attack, natural_roll: int | None) -> bool:
@@ -486,7 +486,7 @@ def _resolve_hit_result(attack: Attack, defender: Model, is_killing_blow: bool, 
 
 @exact.remembered
 def _automatic_hit(strength: int, source: Source, rules: tuple[rt.Special, ...] = ()) -> Attack:
-    return _Attack(strength=strength, source=source, hits_automatically=True, rules=rules)
+    return _Attack(strength, source, hits_automatically=True, rules=rules)
 
 @exact.remembered
 def _simple_roll(needed: rt.Target) -> exact.Weights[bool]:
@@ -521,28 +521,28 @@ def _attack_unit(attacks: int, attack: Attack, target: Unit, is_aimed_at_rider: 
 
 @exact.remembered
 def _attack_unit_wounds(attack: Attack, number: int, target: Unit) -> exact.Weights[int]:
-    return exact.mapped(_resolve_attacks(number if 0 <= number < 536870912 else rt.check.whole(number, "attack_unit.wounds", "`attacks` of `resolve_attacks`", 0), attack, _defender_in(target)), lambda resolve_attacks: min(resolve_attacks, _wounds_left(target)))
+    return exact.mapped(_resolve_attacks(number if 0 <= number <= 536_870_911 else rt.check.whole(number, "attack_unit.wounds", "`attacks` of `resolve_attacks`", 0), attack, _defender_in(target)), lambda resolve_attacks: number_2 if (number_2 := _wounds_left(target)) < resolve_attacks else resolve_attacks)
 
 @exact.remembered
 def _attack_unit_rider_wounds(attack: Attack, attacks_at_the_rider: int, target: Unit) -> exact.Weights[int]:
-    return exact.mapped(_resolve_attacks(attacks_at_the_rider, attack, _rider_profile(_with_unit_rules(target))), lambda resolve_attacks: min(resolve_attacks, max(0, target.model.wounds - target.model.wounds_lost)))
+    return exact.mapped(_resolve_attacks(attacks_at_the_rider, attack, _rider_profile(_with_unit_rules(target))), lambda resolve_attacks: number_2 if (number_2 := number if (number := target.model.wounds - target.model.wounds_lost) > 0 else 0) < resolve_attacks else resolve_attacks)
 
 @exact.remembered
 def _attack_unit_result(attack: Attack, attacks: int, rider_wounds: int, target: Unit, wounds: int) -> exact.Weights[Damage]:
     if _is_exposed(target, attack):
         return _shared_hits(attacks, attack, target)
-    return exact.certain(_Damage(wounds if 0 <= wounds < 536870912 else rt.check.whole(wounds, "attack_unit.result", "`wounds` of `Damage`", 0), rider_wounds if 0 <= rider_wounds < 536870912 else rt.check.whole(rider_wounds, "attack_unit.result", "`rider_wounds` of `Damage`", 0)))
+    return exact.certain(_Damage(wounds if 0 <= wounds <= 536_870_911 else rt.check.whole(wounds, "attack_unit.result", "`wounds` of `Damage`", 0), rider_wounds if 0 <= rider_wounds <= 536_870_911 else rt.check.whole(rider_wounds, "attack_unit.result", "`rider_wounds` of `Damage`", 0)))
 
 @exact.remembered
 def _combined_damage(first: Damage, second: Damage, target: Unit) -> Damage:
     wounds = min(first.wounds + second.wounds, _wounds_left(target))
-    rider_wounds = min(first.rider_wounds + second.rider_wounds, target.model.wounds)
+    rider_wounds = number if (number := first.rider_wounds + second.rider_wounds) < target.model.wounds else target.model.wounds
     hurts: tuple[Hurt, ...]
     if rt.joined(first.hurts, second.hurts, "combined_damage.hurts") == ():
         hurts = ()
     else:
         hurts = _tallied(rt.joined(first.hurts, second.hurts, "combined_damage.hurts"), (_with_numbered_characters(target),))
-    return _Damage(wounds=rt.check.whole(wounds, "combined_damage.result", "`wounds` of `Damage`", 0), rider_wounds=rider_wounds, effects=rt.joined(first.effects, second.effects, "combined_damage.result"), hurts=hurts, hits_passed_on=first.hits_passed_on + second.hits_passed_on)
+    return _Damage(wounds if 0 <= wounds <= 536_870_911 else rt.check.whole(wounds, "combined_damage.result", "`wounds` of `Damage`", 0), rider_wounds, rt.joined(first.effects, second.effects, "combined_damage.result"), hurts, first.hits_passed_on + second.hits_passed_on)
 
 @exact.remembered
 def _with_barding(model: Model) -> tuple[Armour, ...]:
@@ -561,7 +561,7 @@ def _leadership_test(unit: Unit, test: Test = Test.of_another_sort, modifier: in
         passes_automatically = True
     test_modifier = 0
     leadership = _characteristic(_unit_leadership(unit) + modifier + test_modifier)
-    needed = max(leadership, 2)
+    needed = 2 if 2 > leadership else leadership
     extra_dice = 0
     if cold_blooded in unit._specials:
         extra_dice = extra_dice + 1
@@ -583,7 +583,6 @@ def _hold_your_ground(unit: Unit, test: Test) -> bool:
     banner_covers_test = True
     return banner_covers_test and _is_near_battle_standard(unit)
 
-@exact.remembered
 def _must_test_for_panic(unit: Unit, models_lost: int = 0, distance_to_lost_friend: int | None = None, is_fled_through: bool = False, has_tested_this_phase: bool = False) -> bool:
     has_heavy_casualties = models_lost > 0 and models_lost >= rt.limited(heavy_casualties * _unit_size(unit), "must_test_for_panic.has_heavy_casualties")
     has_lost_a_friend = distance_to_lost_friend is not None and distance_to_lost_friend <= panic_range
@@ -622,7 +621,7 @@ def _unit_leadership(unit: Unit) -> int:
     modifier = 0
     if own_discipline in unit._specials:
         modifier = modifier + unit._specials[own_discipline].by
-    return max(own_leadership, _inspiring_presence(unit)) + modifier
+    return (number if (number := _inspiring_presence(unit)) > own_leadership else own_leadership) + modifier
 
 @exact.remembered
 def _is_near_battle_standard(unit: Unit) -> bool:
@@ -639,7 +638,7 @@ def _movement_rate(unit: Unit) -> int:
     if fly in unit._specials:
         basic = flying_move
     else:
-        basic = rt.lowest(rt.joined((_own_movement(unit.model),), tuple([_pace_beside(character, unit) for character in rt.each(unit.characters, "movement_rate.basic", 42)]), "movement_rate.basic"), "movement_rate.basic")
+        basic = rt.lowest(rt.joined((_own_movement(unit.model),), tuple([_pace_beside(character, unit) for character in rt.each(unit.characters, "movement_rate.basic", 42)]) if unit.characters else (), "movement_rate.basic"), "movement_rate.basic")
     penalty = 0
     if barded in unit._specials:
         penalty = penalty + 1
@@ -649,7 +648,7 @@ def _movement_rate(unit: Unit) -> int:
         penalty = penalty - unit._specials[more_movement].by
     if stands_guard in unit._specials:
         penalty = penalty + basic
-    return 0 if unit.is_stumbling else max(0, basic - penalty)
+    return 0 if unit.is_stumbling else number if (number := basic - penalty) > 0 else 0
 
 @exact.remembered
 def _march_test(unit: Unit, distance_to_enemy: int) -> exact.Weights[bool]:
@@ -699,7 +698,7 @@ def _ambush_turn(turns: int = 6) -> exact.Weights[int]:
     return exact.repeat_for(start, items, lambda turn, arrival: _ambush_turn_pass(turn), lambda turn, arrival: exact.certain(arrival > 0), (0,))
 
 def _ambush_turn_pass(turn: int) -> exact.Weights[tuple[int]]:
-    arrival_odds: exact.Weights[int] = exact.mapped(_ambusher_arrives(turn if 1 <= turn < 536870912 else rt.check.whole(turn, "ambush_turn.arrival", "`turn` of `ambusher_arrives`", 1)), lambda ambusher_arrives: turn if ambusher_arrives else 0)
+    arrival_odds: exact.Weights[int] = exact.mapped(_ambusher_arrives(turn if 1 <= turn <= 536_870_911 else rt.check.whole(turn, "ambush_turn.arrival", "`turn` of `ambusher_arrives`", 1)), lambda ambusher_arrives: turn if ambusher_arrives else 0)
     live_tally: dict[tuple[int], int] = {}
     for arrival, weight in exact.states(arrival_odds):
         state = (arrival,)
@@ -734,7 +733,7 @@ def _charge(unit: Unit, target: Unit, distance: int, reaction: Reaction = Reacti
         wounds_lost_odds: exact.Weights[int] = _charge_wounds_lost(response == Reaction.stand_and_shoot, measured_distance, target, unit)
         share_1 = weight * scale[wounds_lost_odds.total]
         for wounds_lost, ways_1 in wounds_lost_odds.weights.items():
-            survivors: Unit = _remove_casualties(unit, wounds_lost if 0 <= wounds_lost < 536870912 else rt.check.whole(wounds_lost, "charge.survivors", "`wounds` of `remove_casualties`", 0))
+            survivors: Unit = _remove_casualties(unit, wounds_lost if 0 <= wounds_lost <= 536_870_911 else rt.check.whole(wounds_lost, "charge.survivors", "`wounds` of `remove_casualties`", 0))
             unit_is_panicked_odds: exact.Weights[bool] = _charge_unit_is_panicked(survivors, unit)
             share_2 = share_1 * ways_1 * scale_2[unit_is_panicked_odds.total]
             for unit_is_panicked, ways_2 in unit_is_panicked_odds.weights.items():
@@ -759,7 +758,7 @@ def _charge(unit: Unit, target: Unit, distance: int, reaction: Reaction = Reacti
     after_outcome = scale_4.over(after_gap.total)
     result_tally: dict[Charge, int] = {}
     for (response, wounds_lost, gap, roll_failed_move, charge_reaches, outcome), weight in exact.states(after_outcome):
-        result: Charge = _Charge(outcome, response, gap if charge_reaches else roll_failed_move, wounds_lost if 0 <= wounds_lost < 536870912 else rt.check.whole(wounds_lost, "charge.result", "`wounds_lost` of `Charge`", 0))
+        result: Charge = _Charge(outcome, response, gap if charge_reaches else roll_failed_move, wounds_lost if 0 <= wounds_lost <= 536_870_911 else rt.check.whole(wounds_lost, "charge.result", "`wounds_lost` of `Charge`", 0))
         result_tally[result] = result_tally.get(result, 0) + weight
     return exact.tallied(result_tally, after_outcome.total)
 
@@ -771,7 +770,7 @@ def _charge_wounds_lost(holds: bool, measured_distance: int, target: Unit, unit:
 
 @exact.remembered
 def _charge_unit_is_panicked(survivors: Unit, unit: Unit) -> exact.Weights[bool]:
-    return exact.negated(_panic_test(survivors)) if survivors.models > 0 and _must_test_for_panic(unit, rt.check.whole(unit.models - survivors.models, "charge.unit_is_panicked", "`models_lost` of `must_test_for_panic`", 0)) else exact.NO
+    return exact.negated(_panic_test(survivors)) if survivors.models > 0 and _must_test_for_panic(unit, number if 0 <= (number := unit.models - survivors.models) <= 536_870_911 else rt.check.whole(number, "charge.unit_is_panicked", "`models_lost` of `must_test_for_panic`", 0)) else exact.NO
 
 @exact.remembered
 def _charge_gap(distance_added: Fraction, measured_distance: int, response: Reaction, target: Unit) -> exact.Weights[int]:
@@ -796,7 +795,6 @@ def _charge_roll_2(gap: int, holds: bool, holds_2: bool, survivors: Unit, unit: 
 
     return exact.once(as_written, with_usual)
 
-@exact.remembered
 def _may_react(unit: Unit, charger: Unit, distance: int, reaction: Reaction) -> bool:
     may_flee = unit.model.troop != Troop.war_machine
     if furnace_engine in rt.specials_in(unit.characters):
@@ -814,7 +812,6 @@ def _reaction_taken(unit: Unit, charger: Unit, distance: int, chosen: Reaction) 
     must_flee_odds: exact.Weights[bool] = exact.YES if unit.is_fleeing else exact.negated(_terror_test(unit, charger))
     return must_flee_odds.map(lambda must_flee: Reaction.flee if must_flee else chosen)
 
-@exact.remembered
 def _may_stand_and_shoot(unit: Unit, charger: Unit, distance: int) -> bool:
     archer = _shooter_in(unit)
     closest_distance = _movement_rate(charger)
@@ -831,7 +828,7 @@ def _may_stand_and_shoot(unit: Unit, charger: Unit, distance: int) -> bool:
 
 @exact.remembered
 def _parting_shots(unit: Unit, charger: Unit, distance: int) -> exact.Weights[int]:
-    range_ = min(distance, _shooter_in(unit).weapon.range)
+    range_ = number if (number := _shooter_in(unit).weapon.range) < distance else distance
     return exact.mapped(_volley(unit, charger, _Aim(range_, is_charge_reaction=True)), lambda volley: volley.wounds)
 
 @exact.remembered
@@ -876,7 +873,7 @@ def _charge_roll_distance(number: int, unit: Unit) -> exact.Weights[int]:
 
     if with_me not in unit._specials:
         return exact.certain(as_written())
-    return exact.roll(1, 3).map(lambda roll: min(as_written() + roll, longest_charge_roll))
+    return exact.roll(1, 3).map(lambda roll: number_2 if (number_2 := as_written() + roll) < longest_charge_roll else longest_charge_roll)
 
 @exact.remembered
 def _charge_roll_result(dice_max: int, distance: int, extra_die: int, unit: Unit) -> ChargeRoll:
@@ -885,7 +882,7 @@ def _charge_roll_result(dice_max: int, distance: int, extra_die: int, unit: Unit
     elif unit.is_stumbling:
         value = _ChargeRoll(0, 0)
     else:
-        value = _ChargeRoll(_movement_rate(unit) + distance, max(rt.highest((dice_max,) if dice_max > 0 else (), "charge_roll.result"), extra_die))
+        value = _ChargeRoll(_movement_rate(unit) + distance, number if (number := rt.highest((dice_max,) if dice_max > 0 else (), "charge_roll.result")) > extra_die else extra_die)
     return value
 
 @exact.remembered
@@ -902,7 +899,7 @@ def _meet_in_combat(unit: Unit, target: Unit, attempt: Charge) -> Standing:
     survivors = _remove_casualties(unit, attempt.wounds_lost)
     charger = survivors._with(is_charging=True)
     defender = target._with(is_own_turn=False)
-    return _Standing(first=charger, second=defender)
+    return _Standing(charger, defender)
 
 @exact.remembered
 def _is_forced_to_charge(unit: Unit) -> exact.Weights[bool]:
@@ -1013,7 +1010,7 @@ def _casting_backlash(spell: Spell, attempt: Cast, dice: int) -> exact.Weights[t
 def _casting_backlash_result(dice: int, holds: bool, is_irresistible: bool, is_miscast: bool, natural_total: int, spell: Spell) -> exact.Weights[tuple[rt.Effect, ...]]:
     def as_written() -> exact.Weights[tuple[rt.Effect, ...]]:
         if is_miscast:
-            return exact.mapped(_miscast(dice, natural_total if 0 <= natural_total < 536870912 else rt.check.whole(natural_total, "casting_backlash.result", "`natural_total` of `miscast`", 0)), lambda miscast: miscast.effects)
+            return exact.mapped(_miscast(dice, natural_total if 0 <= natural_total <= 536_870_911 else rt.check.whole(natural_total, "casting_backlash.result", "`natural_total` of `miscast`", 0)), lambda miscast: miscast.effects)
         if is_irresistible:
             return exact.certain(_bound_spell_backlash(spell))
         if holds:
@@ -1074,12 +1071,12 @@ def _spell_damage(spell: Spell, target: Unit) -> exact.Weights[int]:
     hits_odds: exact.Weights[int] = exact.roll_amount(spell.hits, "spell_damage.hits")
     strength: int | None = 1 if spell.strength is None else spell.strength
     ward_bonus = 0
-    hit = _automatic_hit(rt.check.whole(rt.present(strength, "spell_damage.hit"), "spell_damage.hit", "`strength` of `automatic_hit`", 1, 10), Source.magic, rt.joined(spell.rules, (_magical_attacks(),), "spell_damage.hit"))._with(ward_bonus=ward_bonus)
-    return exact.mapped(hits_odds.then(lambda hits: _attack_unit(hits if 0 <= hits < 536870912 else rt.check.whole(hits, "spell_damage.result", "`attacks` of `attack_unit`", 0), hit, target)), lambda attack_unit: attack_unit.wounds)
+    hit = _automatic_hit(number if 1 <= (number := rt.present(strength, "spell_damage.hit")) <= 10 else rt.check.whole(number, "spell_damage.hit", "`strength` of `automatic_hit`", 1, 10), Source.magic, rt.joined(spell.rules, (_magical_attacks(),), "spell_damage.hit"))._with(ward_bonus=ward_bonus)
+    return exact.mapped(hits_odds.then(lambda hits: _attack_unit(hits if 0 <= hits <= 536_870_911 else rt.check.whole(hits, "spell_damage.result", "`attacks` of `attack_unit`", 0), hit, target)), lambda attack_unit: attack_unit.wounds)
 
 @exact.remembered
 def _miscast(dice: int = 0, natural_total: int = 0) -> exact.Weights[Mishap]:
-    roll = max(natural_total, 12)
+    roll = 12 if 12 > natural_total else natural_total
     return _miscast_table(roll)
 
 @exact.remembered
@@ -1102,9 +1099,9 @@ def _cast_bound_spell(bearer: Model, spell: Spell, dice: int) -> exact.Weights[C
 
 @exact.remembered
 def _fill_pools(winds: Winds, casters: tuple[Model, ...] = (), dispellers: tuple[Model, ...] = ()) -> exact.Weights[Winds]:
-    power_odds: exact.Weights[int] = _channelling(casters).map(lambda channelling: min(winds.power + channelling, most_power_dice))
-    dispel_odds: exact.Weights[int] = _channelling(dispellers).map(lambda channelling_2: min(winds.dispel + channelling_2, most_dispel_dice))
-    return exact.paired(power_odds.map(lambda power: power if 0 <= power < 536870912 else rt.check.whole(power, "fill_pools.result", "`power` of `Winds`", 0)), dispel_odds.map(lambda dispel: dispel if 0 <= dispel < 536870912 else rt.check.whole(dispel, "fill_pools.result", "`dispel` of `Winds`", 0)), lambda outcome, outcome_2: _Winds(outcome, outcome_2))
+    power_odds: exact.Weights[int] = _channelling(casters).map(lambda channelling: number if (number := winds.power + channelling) < most_power_dice else most_power_dice)
+    dispel_odds: exact.Weights[int] = _channelling(dispellers).map(lambda channelling_2: number_2 if (number_2 := winds.dispel + channelling_2) < most_dispel_dice else most_dispel_dice)
+    return exact.paired(power_odds.map(lambda power: power if 0 <= power <= 536_870_911 else rt.check.whole(power, "fill_pools.result", "`power` of `Winds`", 0)), dispel_odds.map(lambda dispel: dispel if 0 <= dispel <= 536_870_911 else rt.check.whole(dispel, "fill_pools.result", "`dispel` of `Winds`", 0)), lambda outcome, outcome_2: _Winds(outcome, outcome_2))
 
 @exact.remembered
 def _magic_dice(casters: tuple[Model, ...] = (), dispellers: tuple[Model, ...] = ()) -> exact.Weights[Winds]:
@@ -1190,7 +1187,7 @@ def _resolve_spell_wounds(holds: bool, shared_wounds: int, spell: Spell, target:
 
 @exact.remembered
 def _resolve_spell_result(attempt: Cast, dice: int, dispeller_effects: tuple[rt.Effect, ...], fate: SpellFate, shared_hits_passed_on: int, shared_hurts: tuple[Hurt, ...], shared_rider_wounds: int, spell: Spell, wounds: int) -> exact.Weights[SpellResult]:
-    return exact.mapped(exact.joined([exact.certain(dispeller_effects), _casting_backlash(spell, attempt, dice)]), lambda outcome: _SpellResult(fate, wounds if 0 <= wounds < 536870912 else rt.check.whole(wounds, "resolve_spell.result", "`wounds` of `SpellResult`", 0), outcome, shared_rider_wounds, shared_hurts, shared_hits_passed_on))
+    return exact.mapped(exact.joined([exact.certain(dispeller_effects), _casting_backlash(spell, attempt, dice)]), lambda outcome: _SpellResult(fate, wounds if 0 <= wounds <= 536_870_911 else rt.check.whole(wounds, "resolve_spell.result", "`wounds` of `SpellResult`", 0), outcome, shared_rider_wounds, shared_hurts, shared_hits_passed_on))
 
 @exact.remembered
 def _may_shoot(unit: Unit, target: Unit, aim: Aim, is_in_combat: bool = False, has_rallied: bool = False) -> bool:
@@ -1207,7 +1204,6 @@ def _may_shoot(unit: Unit, target: Unit, aim: Aim, is_in_combat: bool = False, h
     is_otherwise_busy = is_in_combat or has_rallied or unit.is_charging or unit.is_stumbling
     return is_ready and not is_otherwise_busy and _can_see(unit, target, aim) and _is_in_range(archer.weapon, aim.distance)
 
-@exact.remembered
 def _can_see(unit: Unit, target: Unit, aim: Aim) -> bool:
     target_is_in_arc = aim.is_in_front_arc
     view_is_blocked = aim.is_blocked
@@ -1222,7 +1218,7 @@ def _models_shooting(unit: Unit, aim: Aim) -> int:
     front_models = ranks * unit.files - len(unit.characters)
     rear_models = 0
     if volley_fire in archer._specials and _may_volley_fire(unit, aim):
-        rear_models = sum([_divide(_models_in_rank(unit, rt.check.whole(rank, "models_shooting.rear_models", "`rank` of `models_in_rank`", 1)), 2) for rank in rt.span(3, _ranks_deep(unit), "models_shooting.rear_models")])
+        rear_models = sum([_divide(_models_in_rank(unit, rank if 1 <= rank <= 536_870_911 else rt.check.whole(rank, "models_shooting.rear_models", "`rank` of `models_in_rank`", 1)), 2) for rank in rt.span(3, _ranks_deep(unit), "models_shooting.rear_models")])
     return rt.clamp(front_models + rear_models, 0, unit.models)
 
 @exact.remembered
@@ -1241,9 +1237,8 @@ def _shot_needed(unit: Unit, target: Unit, aim: Aim) -> rt.Target:
     other_penalty = 0
     if multiple_shots in archer._specials and aim.uses_multiple_shots:
         other_penalty = other_penalty + shooting_penalty
-    return max(2, basic_score + moving_penalty + range_penalty + reaction_penalty + cover_penalty + target_penalty + other_penalty)
+    return number if (number := basic_score + moving_penalty + range_penalty + reaction_penalty + cover_penalty + target_penalty + other_penalty) > 2 else 2
 
-@exact.remembered
 def _cover_of(unit: Unit, target: Unit, aim: Aim) -> Cover:
     if large_target in target._specials and aim.is_behind_obstacle:
         result = Cover.no_cover
@@ -1285,7 +1280,7 @@ def _volley_result(aim: Aim, holds: bool, shots_odds: exact.Weights[int], target
     def as_written() -> exact.Weights[Damage]:
         if holds:
             return _firing_a_war_machine(unit, target, aim)
-        return shots_odds.then(lambda shots: _attack_unit(shots if 0 <= shots < 536870912 else rt.check.whole(shots, "volley.result", "`attacks` of `attack_unit`", 0), _shot(unit, target, aim), target))
+        return shots_odds.then(lambda shots: _attack_unit(shots if 0 <= shots <= 536_870_911 else rt.check.whole(shots, "volley.result", "`attacks` of `attack_unit`", 0), _shot(unit, target, aim), target))
 
     if unit_has_a_marksman:
         return as_written().pair(_champion_damage(unit, target, aim), lambda usual, champion_damage: _combined_damage(usual, champion_damage, target))
@@ -1317,12 +1312,12 @@ def _shots_each_result(archer: Model, uses_multiple_shots: bool) -> exact.Weight
 def _shot(unit: Unit, target: Unit, aim: Aim) -> Attack:
     rt.spend(200, "shot")
     archer = _shooter_in(unit)
-    strength = max(1, _characteristic(_weapon_strength(archer.weapon, archer)))
+    strength = number if (number := _characteristic(_weapon_strength(archer.weapon, archer))) > 1 else 1
     rerolls = Rerolls.no_rerolls
     if crush_them in unit._specials:
         # Patch runic.leaders_give_commands
         rerolls = Rerolls.ones if rerolls == Rerolls.no_rerolls else rerolls
-    return _Attack(strength=rt.check.whole(strength, "shot.result", "`strength` of `Attack`", 1, 10), source=Source.shooting, hit_needed=_shot_needed(unit, target, aim), rerolls=rerolls, attacker=archer)
+    return _Attack(strength if 1 <= strength <= 10 else rt.check.whole(strength, "shot.result", "`strength` of `Attack`", 1, 10), Source.shooting, _shot_needed(unit, target, aim), rerolls=rerolls, attacker=archer)
 
 @exact.remembered
 def _height_of(unit: Unit) -> int:
@@ -1362,7 +1357,7 @@ def _impact_wounds(unit: Unit, enemy: Unit) -> exact.Weights[int]:
     troop_wounds_odds: exact.Weights[int] = exact.sum_of(exact.times(_troops_fighting(unit, enemy), lambda: _impact_wounds_of(trooper, defender), "impact_wounds.troop_wounds"))
     character_wounds_odds: exact.Weights[int] = exact.sum_of(exact.for_each(_characters_striking(unit, enemy), lambda leader: exact.single(_impact_wounds_of(leader, defender))))
     extra_hits = 0
-    return exact.plus(exact.plus(troop_wounds_odds, character_wounds_odds), _resolve_attacks(extra_hits, _automatic_hit(rt.check.whole(_body_strength(unit.model), "impact_wounds.result", "`strength` of `automatic_hit`", 1, 10), Source.impact), defender))
+    return exact.plus(exact.plus(troop_wounds_odds, character_wounds_odds), _resolve_attacks(extra_hits, _automatic_hit(number if 1 <= (number := _body_strength(unit.model)) <= 10 else rt.check.whole(number, "impact_wounds.result", "`strength` of `automatic_hit`", 1, 10), Source.impact), defender))
 
 @exact.remembered
 def _troop_attacks(unit: Unit, enemy: Unit) -> int:
@@ -1387,13 +1382,16 @@ def _troops_fighting(unit: Unit, enemy: Unit) -> int:
         places = _attacking_a_war_machine(unit)
     else:
         places = _models_in_contact(unit, enemy)
-    places_facing_it = places if unit.frontage is None else min(places, unit.frontage.models)
+    if unit.frontage is None:
+        places_facing_it = places
+    else:
+        places_facing_it = unit.frontage.models if unit.frontage.models < places else places
     leaders_in_front = sum([leader.stance in (Stance.in_the_line, Stance.in_a_challenge) for leader in _characters_fighting(unit, enemy)])
     if not _strikes_this_side(unit, enemy):
         # Patch runic.one_side_at_a_time
         result = 0
     else:
-        result = max(0, min(places_facing_it - leaders_in_front, unit.models) - _troopers_in_a_challenge(unit))
+        result = number_2 if (number_2 := (number if (number := places_facing_it - leaders_in_front) < unit.models else unit.models) - _troopers_in_a_challenge(unit)) > 0 else 0
     return result
 
 @exact.remembered
@@ -1417,17 +1415,16 @@ def _supporting_attacks(unit: Unit, enemy: Unit) -> int:
     last_rank = 1 + _supporting_ranks(unit, enemy)
     frontage: Frontage | None
     if unit.frontage is None:
-        frontage = _Frontage(models=rt.check.whole(files, "supporting_attacks.frontage", "`models` of `Frontage`", 0))
+        frontage = _Frontage(files if 0 <= files <= 536_870_911 else rt.check.whole(files, "supporting_attacks.frontage", "`models` of `Frontage`", 0))
     else:
         frontage = unit.frontage
     if unit.models == 0:
         supporters = 0
     else:
-        supporters = sum([rt.clamp(min(_models_in_rank(unit, rt.check.whole(rank, "supporting_attacks.supporters", "`rank` of `models_in_rank`", 1)), _unit_size(unit) - rt.limited((rank - 1) * unit.files, "supporting_attacks.supporters") - rt.present(frontage, "supporting_attacks.supporters").to_the_rear) - rt.present(frontage, "supporting_attacks.supporters").to_the_flanks - rt.present(frontage, "supporting_attacks.supporters").skipped, 0, min(files, rt.present(frontage, "supporting_attacks.supporters").models)) for rank in rt.each(rt.span(2, last_rank, "supporting_attacks.supporters"), "supporting_attacks.supporters", 57)])
+        supporters = sum([rt.clamp(min(_models_in_rank(unit, rank if 1 <= rank <= 536_870_911 else rt.check.whole(rank, "supporting_attacks.supporters", "`rank` of `models_in_rank`", 1)), _unit_size(unit) - rt.limited((rank - 1) * unit.files, "supporting_attacks.supporters") - rt.present(frontage, "supporting_attacks.supporters").to_the_rear) - rt.present(frontage, "supporting_attacks.supporters").to_the_flanks - rt.present(frontage, "supporting_attacks.supporters").skipped, 0, number if (number := rt.present(frontage, "supporting_attacks.supporters").models) < files else files) for rank in rt.each(rt.span(2, last_rank, "supporting_attacks.supporters"), "supporting_attacks.supporters", 57)])
     attack_limit = _troop_types(unit.model.troop).supporting_attacks
-    return rt.limited(supporters * min(_attacks_of(_fighter_in(unit, unit.model), unit, enemy), attack_limit), "supporting_attacks.result")
+    return rt.limited(supporters * (number_2 if (number_2 := _attacks_of(_fighter_in(unit, unit.model), unit, enemy)) < attack_limit else attack_limit), "supporting_attacks.result")
 
-@exact.remembered
 def _attacks_on_character(attacks_in_contact: int, character: Model, unit: Unit, enemy: Unit) -> int:
     # Patch runic.characters_in_the_ranks
     # Patch runic.characters_in_the_ranks
@@ -1436,15 +1433,15 @@ def _attacks_on_character(attacks_in_contact: int, character: Model, unit: Unit,
     character_attacks = _attacks_with_mount(character, enemy, unit)
     # Patch runic.characters_in_the_ranks
     character_is_alone = enemy.models == 0 or (character == enemy.model and _has_split_profile(character))
-    return unit_attacks if character_is_alone else min(unit_attacks, character_attacks)
+    if character_is_alone:
+        return unit_attacks
+    return character_attacks if character_attacks < unit_attacks else unit_attacks
 
-@exact.remembered
 def _attacks_on_troops(unit: Unit, enemy: Unit, attacks_touching_only_characters: int = 0) -> int:
     # Patch runic.characters_in_the_ranks
     attacks_lost = 0
-    return max(0, _troop_attacks(unit, enemy) - attacks_lost)
+    return number if (number := _troop_attacks(unit, enemy) - attacks_lost) > 0 else 0
 
-@exact.remembered
 def _strike_step(fighter: Model, unit: Unit, enemy: Unit) -> int:
     timing = _timing_of(fighter, unit, enemy)
     if timing == Timing.strikes_first:
@@ -1478,13 +1475,13 @@ def _exchange_blows(first: Unit, second: Unit, first_allies: tuple[Unit, ...] = 
     after_repeat: exact.Weights[tuple[int, tuple[Hurt, ...], int, tuple[Hurt, ...]]] = exact.repeat_for(start, steps, lambda step, second_losses, second_hurts, first_losses, first_hurts: _exchange_blows_pass(first, first_allies, first_hurts, first_losses, first_side, first_steps, is_plain, second, second_allies, second_hurts, second_losses, second_side, second_steps, step), None, (0, 1, 2, 3))
     result_tally: dict[Losses, int] = {}
     for (second_losses_2, second_hurts_2, first_losses_2, first_hurts_2), weight in exact.states(after_repeat):
-        result: Losses = _Losses(first_losses_2 if 0 <= first_losses_2 < 536870912 else rt.check.whole(first_losses_2, "exchange_blows.result", "`first_wounds` of `Losses`", 0), second_losses_2 if 0 <= second_losses_2 < 536870912 else rt.check.whole(second_losses_2, "exchange_blows.result", "`second_wounds` of `Losses`", 0), first_hurts_2, second_hurts_2)
+        result: Losses = _Losses(first_losses_2 if 0 <= first_losses_2 <= 536_870_911 else rt.check.whole(first_losses_2, "exchange_blows.result", "`first_wounds` of `Losses`", 0), second_losses_2 if 0 <= second_losses_2 <= 536_870_911 else rt.check.whole(second_losses_2, "exchange_blows.result", "`second_wounds` of `Losses`", 0), first_hurts_2, second_hurts_2)
         result_tally[result] = result_tally.get(result, 0) + weight
     return exact.tallied(result_tally, after_repeat.total)
 
 def _exchange_blows_pass(first: Unit, first_allies: tuple[Unit, ...], first_hurts: tuple[Hurt, ...], first_losses: int, first_side: tuple[Unit, ...], first_steps: tuple[int, ...], is_plain: bool, second: Unit, second_allies: tuple[Unit, ...], second_hurts: tuple[Hurt, ...], second_losses: int, second_side: tuple[Unit, ...], second_steps: tuple[int, ...], step: int) -> exact.Weights[tuple[int, tuple[Hurt, ...], int, tuple[Hurt, ...]]]:
-    first_survivors = _remove_casualties(first, first_losses if 0 <= first_losses < 536870912 else rt.check.whole(first_losses, "exchange_blows.first_survivors", "`wounds` of `remove_casualties`", 0))
-    second_survivors = _remove_casualties(second, second_losses if 0 <= second_losses < 536870912 else rt.check.whole(second_losses, "exchange_blows.second_survivors", "`wounds` of `remove_casualties`", 0))
+    first_survivors = _remove_casualties(first, first_losses if 0 <= first_losses <= 536_870_911 else rt.check.whole(first_losses, "exchange_blows.first_survivors", "`wounds` of `remove_casualties`", 0))
+    second_survivors = _remove_casualties(second, second_losses if 0 <= second_losses <= 536_870_911 else rt.check.whole(second_losses, "exchange_blows.second_survivors", "`wounds` of `remove_casualties`", 0))
     first_standing: tuple[Unit, ...] = () if is_plain else _side_after(first_survivors, first_allies, first_hurts)
     second_standing: tuple[Unit, ...] = () if is_plain else _side_after(second_survivors, second_allies, second_hurts)
     on_second_odds: exact.Weights[Toll] = _exchange_blows_on_second(first_standing, first_survivors, step not in first_steps, is_plain, second_standing, second_survivors, step)
@@ -1514,7 +1511,7 @@ def _exchange_blows_on_second(first_standing: tuple[Unit, ...], first_survivors:
     if holds:
         return exact.certain(_Toll())
     if is_plain:
-        return _wounds_at_step(first_survivors, second_survivors, step).map(lambda wounds_at_step: _Toll(wounds_at_step if 0 <= wounds_at_step < 536870912 else rt.check.whole(wounds_at_step, "exchange_blows.on_second", "`wounds` of `Toll`", 0)))
+        return _wounds_at_step(first_survivors, second_survivors, step).map(lambda wounds_at_step: _Toll(wounds_at_step if 0 <= wounds_at_step <= 536_870_911 else rt.check.whole(wounds_at_step, "exchange_blows.on_second", "`wounds` of `Toll`", 0)))
     return _side_strikes(first_standing, second_standing, step)
 
 @exact.remembered
@@ -1522,14 +1519,14 @@ def _exchange_blows_on_first(first_standing: tuple[Unit, ...], first_survivors: 
     if holds:
         return exact.certain(_Toll())
     if is_plain:
-        return _wounds_at_step(second_survivors, first_survivors, step).map(lambda wounds_at_step: _Toll(wounds_at_step if 0 <= wounds_at_step < 536870912 else rt.check.whole(wounds_at_step, "exchange_blows.on_first", "`wounds` of `Toll`", 0)))
+        return _wounds_at_step(second_survivors, first_survivors, step).map(lambda wounds_at_step: _Toll(wounds_at_step if 0 <= wounds_at_step <= 536_870_911 else rt.check.whole(wounds_at_step, "exchange_blows.on_first", "`wounds` of `Toll`", 0)))
     return _side_strikes(second_standing, first_standing, step)
 
 @exact.remembered
 def _blow(fighter: Model, unit: Unit, enemy: Unit, defender: Model) -> Attack:
     skill = _skill_of(fighter, unit)
     enemy_skill = _skill_of(defender, enemy)
-    basic: rt.Target = _to_hit(rt.check.whole(max(skill, 1), "blow.basic", "`weapon_skill` of `to_hit`", 1, 10), rt.check.whole(max(enemy_skill, 1), "blow.basic", "`enemy_weapon_skill` of `to_hit`", 1, 10))
+    basic: rt.Target = _to_hit(number if 1 <= (number := 1 if 1 > skill else skill) <= 10 else rt.check.whole(number, "blow.basic", "`weapon_skill` of `to_hit`", 1, 10), number_2 if 1 <= (number_2 := 1 if 1 > enemy_skill else enemy_skill) <= 10 else rt.check.whole(number_2, "blow.basic", "`enemy_weapon_skill` of `to_hit`", 1, 10))
     modifier = 0
     if harder_to_hit in defender._specials:
         modifier = modifier - defender._specials[harder_to_hit].by
@@ -1544,7 +1541,7 @@ def _blow(fighter: Model, unit: Unit, enemy: Unit, defender: Model) -> Attack:
     if crush_them in fighter._specials and not fighter.is_mount:
         # Patch runic.leaders_give_commands
         rerolls = Rerolls.ones if rerolls == Rerolls.no_rerolls else rerolls
-    return _Attack(strength=rt.check.whole(_blow_strength(fighter, unit, enemy), "blow.result", "`strength` of `Attack`", 1, 10), hit_needed=rt.clamp(basic - modifier, 2, 6), hits_automatically=enemy_skill == 0, rerolls=rerolls, side=unit.side_attacked, attacker=fighter)
+    return _Attack(number_3 if 1 <= (number_3 := _blow_strength(fighter, unit, enemy)) <= 10 else rt.check.whole(number_3, "blow.result", "`strength` of `Attack`", 1, 10), hit_needed=rt.clamp(basic - modifier, 2, 6), hits_automatically=enemy_skill == 0, rerolls=rerolls, side=unit.side_attacked, attacker=fighter)
 
 @exact.remembered
 def _stomp_wounds(unit: Unit, enemy: Unit) -> exact.Weights[int]:
@@ -1573,19 +1570,19 @@ def _blow_strength(fighter: Model, unit: Unit, enemy: Unit) -> int:
     if set_spears in fighter._specials and enemy.is_charging and enemy.side_attacked == Side.front:
         # Patch runic.spears_set
         bonus = bonus + 1
-    return max(1, _characteristic(basic_strength + bonus))
+    return number if (number := _characteristic(basic_strength + bonus)) > 1 else 1
 
 @exact.remembered
 def _models_in_contact(unit: Unit, enemy: Unit) -> int:
     models_along_the_edge = _edge_models(unit, enemy.side_attacked)
     enemy_length = rt.limited(_edge_models(enemy, unit.side_attacked) * _base_length(enemy.model, unit.side_attacked), "models_in_contact.enemy_length")
     places = enemy_length // rt.divisor(_base_length(unit.model, enemy.side_attacked), "models_in_contact.places") + 2
-    return min(models_along_the_edge, rt.present(places if unit.most_in_contact is None else unit.most_in_contact, "models_in_contact.result"))
+    return number if (number := rt.present(places if unit.most_in_contact is None else unit.most_in_contact, "models_in_contact.result")) < models_along_the_edge else models_along_the_edge
 
 @exact.remembered
 def _mounts_fighting(rider: Model, models: int, unit: Unit, enemy: Unit) -> tuple[Fighters, ...]:
     mounts_: tuple[Model, ...] = () if rider.mount is None else (_fighter_in(unit, _mount_profile(rider)),)
-    return tuple([_Fighters(mount, rt.check.whole(rt.limited(models * _attacks_of(mount, unit, enemy), "mounts_fighting.result"), "mounts_fighting.result", "`attacks` of `Fighters`", 0)) for mount in rt.each(mounts_, "mounts_fighting.result", 200)])
+    return tuple([_Fighters(mount, number if 0 <= (number := rt.limited(models * _attacks_of(mount, unit, enemy), "mounts_fighting.result")) <= 536_870_911 else rt.check.whole(number, "mounts_fighting.result", "`attacks` of `Fighters`", 0)) for mount in rt.each(mounts_, "mounts_fighting.result", 200)]) if mounts_ else ()
 
 @exact.remembered
 def _strike_at_rider(unit: Unit, enemy: Unit) -> exact.Weights[Damage]:
@@ -1594,7 +1591,7 @@ def _strike_at_rider(unit: Unit, enemy: Unit) -> exact.Weights[Damage]:
     else:
         aimed_at = _defender_in_combat(enemy)
     aimed_blow = _blow(_fighter_in(unit, unit.model), unit, enemy, aimed_at)
-    return _attack_unit(rt.check.whole(_troop_attacks(unit, enemy), "strike_at_rider.result", "`attacks` of `attack_unit`", 0), aimed_blow, enemy, True)
+    return _attack_unit(number if 0 <= (number := _troop_attacks(unit, enemy)) <= 536_870_911 else rt.check.whole(number, "strike_at_rider.result", "`attacks` of `attack_unit`", 0), aimed_blow, enemy, True)
 
 @exact.remembered
 def _attack(attacker: Model, defender: Model, is_charging: bool = False, is_first_round: bool = True) -> exact.Weights[int]:
@@ -1612,7 +1609,7 @@ def _edge_models(unit: Unit, side: Side) -> int:
 def _fighter_in(unit: Unit, model: Model) -> Model:
     fighter = _rider_profile(model)._with(rules=rt.joined(model.rules, _shared_rules(unit), "fighter_in.fighter"))
     if _has_magic_weapon(model):
-        return fighter._with(weapon=_Weapon(name="Magic Weapon", rules=(_magical_attacks(),)))
+        return fighter._with(weapon=_Weapon("Magic Weapon", rules=(_magical_attacks(),)))
     return fighter
 
 @exact.remembered
@@ -1631,7 +1628,7 @@ def _attacks_of(fighter: Model, unit: Unit, enemy: Unit) -> int:
     if sidearm in rt.specials_of(fighter.missile_weapon) and fighter.weapon == weapons.hand_weapon and not _is_mounted(fighter):
         extra_attacks = extra_attacks + 1
     if fighter.troop == Troop.war_machine:
-        share_alive = Fraction(max(0, fighter.wounds - unit.wounds_lost), fighter.wounds)
+        share_alive = Fraction(number if (number := fighter.wounds - unit.wounds_lost) > 0 else 0, fighter.wounds)
     else:
         share_alive = Fraction(1)
     if fighter.weapon_skill == 0:
@@ -1641,20 +1638,20 @@ def _attacks_of(fighter: Model, unit: Unit, enemy: Unit) -> int:
 @exact.remembered
 def _fighters(unit: Unit, enemy: Unit) -> tuple[Fighters, ...]:
     rt.spend(200, "fighters")
-    troops: tuple[Fighters, ...] = (_Fighters(_fighter_in(unit, unit.model), rt.check.whole(_attacks_not_aimed(unit, enemy), "fighters.troops", "`attacks` of `Fighters`", 0)),)
+    troops: tuple[Fighters, ...] = (_Fighters(_fighter_in(unit, unit.model), number if 0 <= (number := _attacks_not_aimed(unit, enemy)) <= 536_870_911 else rt.check.whole(number, "fighters.troops", "`attacks` of `Fighters`", 0)),)
     troop_mounts: tuple[Fighters, ...]
     if _is_sharing(unit) and unit.model.mount is not None:
         # Patch runic.riders_share_a_target
-        troop_mounts = tuple([group._with(attacks=rt.check.whole(_share_for(group.attacks, rt.present(rt.present(unit.frontage, "fighters.troop_mounts").share, "fighters.troop_mounts")), "fighters.troop_mounts", "`attacks` of `Fighters`", 0)) for group in rt.each(_mounts_fighting(unit.model, rt.present(rt.present(unit.frontage, "fighters.troop_mounts").share, "fighters.troop_mounts").troops_fighting, unit, enemy), "fighters.troop_mounts", 195)])
+        troop_mounts = tuple([group._with(attacks=number_3 if 0 <= (number_3 := _share_for(group.attacks, rt.present(rt.present(unit.frontage, "fighters.troop_mounts").share, "fighters.troop_mounts"))) <= 536_870_911 else rt.check.whole(number_3, "fighters.troop_mounts", "`attacks` of `Fighters`", 0)) for group in rt.each(_mounts_fighting(unit.model, rt.present(rt.present(unit.frontage, "fighters.troop_mounts").share, "fighters.troop_mounts").troops_fighting, unit, enemy), "fighters.troop_mounts", 195)])
     else:
-        troop_mounts = _mounts_fighting(unit.model, rt.check.whole(_troops_fighting(unit, enemy), "fighters.troop_mounts", "`models` of `mounts_fighting`", 0), unit, enemy)
+        troop_mounts = _mounts_fighting(unit.model, number_2 if 0 <= (number_2 := _troops_fighting(unit, enemy)) <= 536_870_911 else rt.check.whole(number_2, "fighters.troop_mounts", "`models` of `mounts_fighting`", 0), unit, enemy)
     leaders: tuple[Model, ...] = tuple([leader for leader in _characters_striking(unit, enemy) if leader.aims_at is None])
     if _is_sharing(unit):
         # Patch runic.even_shares
         leaders = rt.without(leaders, rt.present(rt.present(unit.frontage, "fighters.leaders").share, "fighters.leaders").characters)
-    characters: tuple[Fighters, ...] = tuple([_Fighters(_fighter_in(unit, leader), rt.check.whole(_attacks_of(_fighter_in(unit, leader), unit, enemy), "fighters.characters", "`attacks` of `Fighters`", 0)) for leader in rt.each(leaders, "fighters.characters", 200)])
-    character_mounts: tuple[Fighters, ...] = rt.listed((group for leader in rt.each(leaders, "fighters.character_mounts", 200) for group in rt.each(_mounts_fighting(leader, 1, unit, enemy), "fighters.character_mounts", 200)), "fighters.character_mounts")
-    handlers: tuple[Fighters, ...] = tuple([_Fighters(_fighter_in(unit, handler), rt.check.whole(_handler_attacks(handler, unit.handlers), "fighters.handlers", "`attacks` of `Fighters`", 0)) for handler in rt.each(_handlers_of(unit), "fighters.handlers", 200) if _troops_fighting(unit, enemy) > 0])
+    characters: tuple[Fighters, ...] = tuple([_Fighters(_fighter_in(unit, leader), number_4 if 0 <= (number_4 := _attacks_of(_fighter_in(unit, leader), unit, enemy)) <= 536_870_911 else rt.check.whole(number_4, "fighters.characters", "`attacks` of `Fighters`", 0)) for leader in rt.each(leaders, "fighters.characters", 200)]) if leaders else ()
+    character_mounts: tuple[Fighters, ...] = rt.listed((group for leader in rt.each(leaders, "fighters.character_mounts", 200) for group in rt.each(_mounts_fighting(leader, 1, unit, enemy), "fighters.character_mounts", 200)), "fighters.character_mounts") if leaders else ()
+    handlers: tuple[Fighters, ...] = tuple([_Fighters(_fighter_in(unit, handler), number_5 if 0 <= (number_5 := _handler_attacks(handler, unit.handlers)) <= 536_870_911 else rt.check.whole(number_5, "fighters.handlers", "`attacks` of `Fighters`", 0)) for handler in rt.each(_handlers_of(unit), "fighters.handlers", 200) if _troops_fighting(unit, enemy) > 0])
     result: tuple[Fighters, ...] = rt.joined(rt.joined(rt.joined(rt.joined(troops, troop_mounts, "fighters.result"), characters, "fighters.result"), character_mounts, "fighters.result"), handlers, "fighters.result")
     if unit.foes_on_the_edge > 1:
         # Patch runic.even_shares
@@ -1673,7 +1670,7 @@ def _skill_of(model: Model, unit: Unit) -> int:
         skill = _characteristic(model.weapon_skill + modifier)
     is_braver_than_its_unit = terror in model._specials or (fear in model._specials and not unit.faces_terror)
     if unit.is_afraid and not is_braver_than_its_unit:
-        return min(skill, frightened_skill)
+        return frightened_skill if frightened_skill < skill else skill
     return skill
 
 @exact.remembered
@@ -1687,7 +1684,7 @@ def _impact_wounds_of(model: Model, defender: Model) -> exact.Weights[int]:
     extra_hits = 0
     if scythes in model._specials:
         extra_hits = extra_hits + 1
-    return exact.shifted(hits_odds, extra_hits).then(lambda outcome: _resolve_attacks(outcome if 0 <= outcome < 536870912 else rt.check.whole(outcome, "impact_wounds_of.result", "`attacks` of `resolve_attacks`", 0), _automatic_hit(rt.check.whole(_body_strength(model), "impact_wounds_of.result", "`strength` of `automatic_hit`", 1, 10), Source.impact), defender))
+    return exact.shifted(hits_odds, extra_hits).then(lambda outcome: _resolve_attacks(outcome if 0 <= outcome <= 536_870_911 else rt.check.whole(outcome, "impact_wounds_of.result", "`attacks` of `resolve_attacks`", 0), _automatic_hit(number if 1 <= (number := _body_strength(model)) <= 10 else rt.check.whole(number, "impact_wounds_of.result", "`strength` of `automatic_hit`", 1, 10), Source.impact), defender))
 
 @exact.remembered
 def _impact_wounds_of_hits(model: Model) -> exact.Weights[int]:
@@ -1703,7 +1700,7 @@ def _impact_wounds_of_hits(model: Model) -> exact.Weights[int]:
 def _stomp_wounds_of(model: Model, defender: Model) -> exact.Weights[int]:
     has_victim = _can_stomp(model, defender)
     hits_odds: exact.Weights[int] = _stomp_wounds_of_hits(has_victim, model)
-    return hits_odds.then(lambda hits: _resolve_attacks(hits if 0 <= hits < 536870912 else rt.check.whole(hits, "stomp_wounds_of.result", "`attacks` of `resolve_attacks`", 0), _automatic_hit(rt.check.whole(_body_strength(model), "stomp_wounds_of.result", "`strength` of `automatic_hit`", 1, 10), Source.stomping), defender))
+    return hits_odds.then(lambda hits: _resolve_attacks(hits if 0 <= hits <= 536_870_911 else rt.check.whole(hits, "stomp_wounds_of.result", "`attacks` of `resolve_attacks`", 0), _automatic_hit(number if 1 <= (number := _body_strength(model)) <= 10 else rt.check.whole(number, "stomp_wounds_of.result", "`strength` of `automatic_hit`", 1, 10), Source.stomping), defender))
 
 @exact.remembered
 def _stomp_wounds_of_hits(has_victim: bool, model: Model) -> exact.Weights[int]:
@@ -1739,7 +1736,7 @@ def _wounds_at_step(unit: Unit, enemy: Unit, step: int, spare_wounds: int = 0, l
     wounds_from_special_attacks_odds: exact.Weights[int] = _wounds_at_step_wounds_from_special_attacks(enemy, step == closing_step, step == opening_step, spare_wounds, unit)
     wounds_from_breath_odds: exact.Weights[int] = exact.sum_of(exact.for_each(_breathers(unit, enemy, step), lambda model: exact.single(_breath_attack(model, _without_rider(enemy, spare_wounds)))))
     wounds_caused_odds: exact.Weights[int] = exact.plus(exact.plus(exact.plus(exact.plus(wounds_from_impacts_odds, wounds_from_blows_odds), wounds_from_stomps_odds), wounds_from_special_attacks_odds), wounds_from_breath_odds)
-    return wounds_caused_odds.map(lambda wounds_caused: min(wounds_caused, _wounds_left(enemy) + spare_wounds))
+    return wounds_caused_odds.map(lambda wounds_caused: number if (number := _wounds_left(enemy) + spare_wounds) < wounds_caused else wounds_caused)
 
 @exact.remembered
 def _wounds_at_step_wounds_from_special_attacks(enemy: Unit, holds: bool, holds_2: bool, spare_wounds: int, unit: Unit) -> exact.Weights[int]:
@@ -1765,7 +1762,7 @@ def _wounds_at_step_wounds_from_special_attacks(enemy: Unit, holds: bool, holds_
 def _defender_in_combat(unit: Unit) -> Model:
     defender = _defender_in(unit)
     if _has_magic_weapon(defender):
-        armed = defender._with(weapon=_Weapon(name="Magic Weapon"))
+        armed = defender._with(weapon=_Weapon("Magic Weapon"))
     else:
         armed = defender
     if armed.troop == Troop.war_machine:
@@ -1797,7 +1794,7 @@ def _breathers(unit: Unit, enemy: Unit, step: int) -> tuple[Model, ...]:
         leaders = ()
     mounts_: tuple[Model, ...] = tuple([_mount_profile(model) for model in rt.each(rt.joined(troopers, leaders, "breathers.mounts"), "breathers.mounts", 88) if model.mount is not None])
     models: tuple[Model, ...] = tuple([_fighter_in(unit, model) for model in rt.each(rt.joined(rt.joined(troopers, leaders, "breathers.models"), mounts_, "breathers.models"), "breathers.models", 200)])
-    return tuple([model for model in rt.each(models, "breathers.result", 66) if not unit.has_breathed and breath_weapon in model._specials and _strike_step(model, unit, enemy) == step])
+    return tuple([model for model in rt.each(models, "breathers.result", 66) if not unit.has_breathed and breath_weapon in model._specials and _strike_step(model, unit, enemy) == step]) if models else ()
 
 @exact.remembered
 def _without_rider(unit: Unit, spare_wounds: int) -> Unit:
@@ -1812,12 +1809,12 @@ def _is_all_troops(unit: Unit) -> bool:
 @exact.remembered
 def _numbered(units: tuple[Unit, ...]) -> tuple[Unit, ...]:
     has_places = len(rt.distinct([unit.place for unit in units])) == len(units)
-    return tuple([_with_numbered_characters(rt.item(units, place, "numbered.result") if has_places else rt.item(units, place, "numbered.result")._with(place=rt.check.whole(place, "numbered.result", "`place` of `Unit`", 1))) for place in rt.each(rt.span(1, len(units), "numbered.result"), "numbered.result", 200)])
+    return tuple([_with_numbered_characters(rt.item(units, place, "numbered.result") if has_places else rt.item(units, place, "numbered.result")._with(place=place if 1 <= place <= 536_870_911 else rt.check.whole(place, "numbered.result", "`place` of `Unit`", 1))) for place in rt.each(rt.span(1, len(units), "numbered.result"), "numbered.result", 200)])
 
 @exact.remembered
 def _with_numbered_characters(unit: Unit) -> Unit:
     given: tuple[Model, ...] = unit.characters
-    placed: tuple[Model, ...] = tuple([rt.item(given, place, "with_numbered_characters.placed") if rt.item(given, place, "with_numbered_characters.placed").place > 0 else rt.item(given, place, "with_numbered_characters.placed")._with(place=rt.check.whole(place, "with_numbered_characters.placed", "`place` of `Model`", 0)) for place in rt.each(rt.span(1, len(given), "with_numbered_characters.placed"), "with_numbered_characters.placed", 175)])
+    placed: tuple[Model, ...] = tuple([rt.item(given, place, "with_numbered_characters.placed") if rt.item(given, place, "with_numbered_characters.placed").place > 0 else rt.item(given, place, "with_numbered_characters.placed")._with(place=place if 0 <= place <= 536_870_911 else rt.check.whole(place, "with_numbered_characters.placed", "`place` of `Model`", 0)) for place in rt.each(rt.span(1, len(given), "with_numbered_characters.placed"), "with_numbered_characters.placed", 175)])
     needs_a_place = unit.model.place == 0 and _has_split_profile(unit.model)
     return unit._with(characters=placed, model=unit.model._with(place=len(placed) + 1) if needs_a_place else unit.model)
 
@@ -1830,7 +1827,7 @@ def _victims_in(unit: Unit) -> tuple[Victim, ...]:
     parts: tuple[Part, ...] = rt.joined(rt.joined((Part.the_troops,), (Part.the_champion,) if unit.has_champion else (), "victims_in.parts"), (Part.the_handlers,) if unit.handlers > 0 else (), "victims_in.parts")
     people: tuple[Model, ...] = rt.joined(tuple([model for model in unit.characters if not _has_split_profile(model)]), tuple([model for model in _mounted_in(unit) if _has_living_rider(model)]), "victims_in.people")
     mounts_: tuple[Victim, ...] = tuple([_victim_in(model, unit) for model in unit.characters if _has_split_profile(model)])
-    return rt.joined(rt.joined(tuple([_Victim(part=part, unit=unit.place) for part in parts]), tuple([_Victim(part=Part.a_character, character=max(1, model.place), unit=unit.place) for model in people]), "victims_in.result"), mounts_, "victims_in.result")
+    return rt.joined(rt.joined(tuple([_Victim(part, unit=unit.place) for part in parts]), tuple([_Victim(Part.a_character, model.place if model.place > 1 else 1, unit.place) for model in people]), "victims_in.result"), mounts_, "victims_in.result")
 
 @exact.remembered
 def _mounted_in(unit: Unit) -> tuple[Model, ...]:
@@ -1858,13 +1855,13 @@ def _singled_out(unit: Unit, victim: Victim) -> Unit:
 @exact.remembered
 def _tallied(hurts: tuple[Hurt, ...], side: tuple[Unit, ...]) -> tuple[Hurt, ...]:
     struck: tuple[Victim, ...] = tuple([hurt.victim for hurt in hurts])
-    totals: tuple[Hurt, ...] = rt.listed((_total_hurt(hurts, unit, victim) for unit in rt.each(side, "tallied.totals", 200) for victim in rt.each(_victims_in(unit), "tallied.totals", 200) if victim in struck), "tallied.totals")
-    return tuple([hurt for hurt in rt.each(totals, "tallied.result", 87) if hurt != _Hurt(victim=hurt.victim, wounds=0)])
+    totals: tuple[Hurt, ...] = rt.listed((_total_hurt(hurts, unit, victim) for unit in rt.each(side, "tallied.totals", 200) for victim in rt.each(_victims_in(unit), "tallied.totals", 200) if victim in struck), "tallied.totals") if side else ()
+    return tuple([hurt for hurt in rt.each(totals, "tallied.result", 87) if hurt != _Hurt(hurt.victim, 0)]) if totals else ()
 
 @exact.remembered
 def _total_hurt(hurts: tuple[Hurt, ...], unit: Unit, victim: Victim) -> Hurt:
-    own: tuple[Hurt, ...] = tuple([hurt for hurt in rt.each(hurts, "total_hurt.own", 45) if hurt.victim == victim])
-    champion = _Victim(part=Part.the_champion, unit=unit.place)
+    own: tuple[Hurt, ...] = tuple([hurt for hurt in rt.each(hurts, "total_hurt.own", 45) if hurt.victim == victim]) if hurts else ()
+    champion = _Victim(Part.the_champion, unit=unit.place)
     if victim.part == Part.the_troops and unit.has_champion:
         champions_wounds = _wounds_left(_singled_out(unit, champion))
     else:
@@ -1872,9 +1869,9 @@ def _total_hurt(hurts: tuple[Hurt, ...], unit: Unit, victim: Victim) -> Hurt:
     if unit.champion_stance == Stance.in_a_challenge:
         out_of_reach = champions_wounds
     else:
-        out_of_reach = min(_wounds_on(champion, hurts), champions_wounds)
+        out_of_reach = number if (number := _wounds_on(champion, hurts)) < champions_wounds else champions_wounds
     wounds = min(_wounds_on(victim, own), _wounds_left(_singled_out(unit, victim)) - out_of_reach)
-    return _Hurt(victim=victim, wounds=rt.check.whole(wounds, "total_hurt.result", "`wounds` of `Hurt`", 0), overkill=sum([hurt.overkill for hurt in own]), is_from_fire=any(hurt.is_from_fire for hurt in own))
+    return _Hurt(victim, wounds if 0 <= wounds <= 536_870_911 else rt.check.whole(wounds, "total_hurt.result", "`wounds` of `Hurt`", 0), sum([hurt.overkill for hurt in own]), any(hurt.is_from_fire for hurt in own))
 
 @exact.remembered
 def _wounds_on(victim: Victim, hurts: tuple[Hurt, ...]) -> int:
@@ -1890,37 +1887,37 @@ def _after_hurts(unit: Unit, hurts: tuple[Hurt, ...]) -> Unit:
     own: tuple[Hurt, ...] = tuple([hurt for hurt in hurts if hurt.victim.unit == unit.place])
     is_burning = any(hurt.is_from_fire for hurt in own)
     if unit.models > 0 and _has_living_rider(unit.model):
-        rider_wounds = _wounds_on(_Victim(part=Part.a_character, character=max(1, unit.model.place), unit=unit.place), own)
+        rider_wounds = _wounds_on(_Victim(Part.a_character, unit.model.place if unit.model.place > 1 else 1, unit.place), own)
     else:
         rider_wounds = 0
     if rider_wounds > 0:
-        model = rt.item(_slain_riders_and_mounts(unit.model, rt.check.whole(rider_wounds, "after_hurts.model", "`wounds` of `slain_riders_and_mounts`", 0)), 1, "after_hurts.model")
+        model = rt.item(_slain_riders_and_mounts(unit.model, rider_wounds if 0 <= rider_wounds <= 536_870_911 else rt.check.whole(rider_wounds, "after_hurts.model", "`wounds` of `slain_riders_and_mounts`", 0)), 1, "after_hurts.model")
     else:
         model = unit.model
-    characters: tuple[Model, ...] = rt.listed((survivor for character in rt.each(unit.characters, "after_hurts.characters", 200) for survivor in rt.each(_character_after(character, unit, own), "after_hurts.characters", 200)), "after_hurts.characters")
-    led = unit._with(model=model._with(is_burning=True) if is_burning else model, characters=tuple([character._with(is_burning=True) if is_burning else character for character in rt.each(characters, "after_hurts.led", 46)]), handlers=max(0, unit.handlers - _wounds_on(_Victim(part=Part.the_handlers, unit=unit.place), own)))
-    troop_wounds = _wounds_on(_Victim(part=Part.the_troops, unit=unit.place), own)
+    characters: tuple[Model, ...] = rt.listed((survivor for character in rt.each(unit.characters, "after_hurts.characters", 200) for survivor in rt.each(_character_after(character, unit, own), "after_hurts.characters", 200)), "after_hurts.characters") if unit.characters else ()
+    led = unit._with(model=model._with(is_burning=True) if is_burning else model, characters=tuple([character._with(is_burning=True) if is_burning else character for character in rt.each(characters, "after_hurts.led", 46)]) if characters else (), handlers=number if (number := unit.handlers - _wounds_on(_Victim(Part.the_handlers, unit=unit.place), own)) > 0 else 0)
+    troop_wounds = _wounds_on(_Victim(Part.the_troops, unit=unit.place), own)
     if troop_wounds > 0:
-        thinned = _remove_casualties(led, rt.check.whole(troop_wounds, "after_hurts.thinned", "`wounds` of `remove_casualties`", 0))
+        thinned = _remove_casualties(led, troop_wounds if 0 <= troop_wounds <= 536_870_911 else rt.check.whole(troop_wounds, "after_hurts.thinned", "`wounds` of `remove_casualties`", 0))
     else:
         thinned = led
-    return _regrouped(_wounded_champion(thinned, rt.check.whole(_wounds_on(_Victim(part=Part.the_champion, unit=unit.place), own), "after_hurts.result", "`wounds` of `wounded_champion`", 0)))
+    return _regrouped(_wounded_champion(thinned, number_2 if 0 <= (number_2 := _wounds_on(_Victim(Part.the_champion, unit=unit.place), own)) <= 536_870_911 else rt.check.whole(number_2, "after_hurts.result", "`wounds` of `wounded_champion`", 0)))
 
 @exact.remembered
 def _character_after(character: Model, unit: Unit, hurts: tuple[Hurt, ...]) -> tuple[Model, ...]:
-    rider = _Victim(part=Part.a_character, character=max(1, character.place), unit=unit.place)
-    return _slain_riders_and_mounts(character, rt.check.whole(_wounds_on(rider, hurts), "character_after.result", "`wounds` of `slain_riders_and_mounts`", 0), rt.check.whole(_wounds_on(rider._with(part=Part.a_mount), hurts), "character_after.result", "`mount_wounds` of `slain_riders_and_mounts`", 0))
+    rider = _Victim(Part.a_character, character.place if character.place > 1 else 1, unit.place)
+    return _slain_riders_and_mounts(character, number if 0 <= (number := _wounds_on(rider, hurts)) <= 536_870_911 else rt.check.whole(number, "character_after.result", "`wounds` of `slain_riders_and_mounts`", 0), number_2 if 0 <= (number_2 := _wounds_on(rider._with(part=Part.a_mount), hurts)) <= 536_870_911 else rt.check.whole(number_2, "character_after.result", "`mount_wounds` of `slain_riders_and_mounts`", 0))
 
 @exact.remembered
 def _wounded_champion(unit: Unit, wounds: int) -> Unit:
-    command = _command_left(unit, max(0, unit.models - 1), True)
+    command = _command_left(unit, number if (number := unit.models - 1) > 0 else 0, True)
     if wounds == 0:
         return unit
     if unit.models <= 1:
         return _remove_casualties(unit, wounds)
     if unit.champion_wounds_lost + wounds < _target_profile(unit.model).wounds:
         return unit._with(champion_wounds_lost=unit.champion_wounds_lost + wounds)
-    return unit._with(models=rt.check.whole(unit.models - 1, "wounded_champion.result", "`models` of `Unit`", 0), champion_wounds_lost=0, has_champion=False, has_standard=command.has_standard, has_musician=command.has_musician)
+    return unit._with(models=number_2 if 0 <= (number_2 := unit.models - 1) <= 536_870_911 else rt.check.whole(number_2, "wounded_champion.result", "`models` of `Unit`", 0), champion_wounds_lost=0, has_champion=False, has_standard=command.has_standard, has_musician=command.has_musician)
 
 @exact.remembered
 def _regrouped(unit: Unit) -> Unit:
@@ -1949,7 +1946,7 @@ def _frontage_against(unit: Unit, enemy: Unit, foes: tuple[Unit, ...]) -> Fronta
     sharers = max(turn + 1, rt.divide_up(sum([side == edge for side in engaged]) - (ahead - turn * edges), edges))
     # Patch runic.whole_edge_fights
     corner_models = 0
-    models = max(0, (_unit_size(unit) if enemy.model.troop == Troop.war_machine and sharers == 1 else _edge_models(unit, edge)) - corner_models)
+    models = number if (number := (_unit_size(unit) if enemy.model.troop == Troop.war_machine and sharers == 1 else _edge_models(unit, edge)) - corner_models) > 0 else 0
     skipped = rt.divide_up(rt.limited(models * turn, "frontage_against.skipped"), rt.divisor(sharers, "frontage_against.skipped"))
     # Patch runic.whole_edge_fights
     to_the_flanks = 0
@@ -1958,18 +1955,18 @@ def _frontage_against(unit: Unit, enemy: Unit, foes: tuple[Unit, ...]) -> Fronta
     # Patch runic.even_shares
     fights_this_edge = _unit_size(unit) > 1 or any(foe.place == unit.opponent and foe.side_attacked == edge for foe in foes)
     if _unit_size(unit) == 1:
-        result = _Frontage(models=1 if enemy.place == unit.opponent else 0)
+        result = _Frontage(1 if enemy.place == unit.opponent else 0)
     else:
-        result = _Frontage(models=rt.check.whole(rt.divide_up(rt.limited(models * (turn + 1), "frontage_against.result"), rt.divisor(sharers, "frontage_against.result")) - skipped, "frontage_against.result", "`models` of `Frontage`", 0), skipped=rt.check.whole(skipped, "frontage_against.result", "`skipped` of `Frontage`", 0), to_the_flanks=to_the_flanks, to_the_rear=to_the_rear)
+        result = _Frontage(number_2 if 0 <= (number_2 := rt.divide_up(rt.limited(models * (turn + 1), "frontage_against.result"), rt.divisor(sharers, "frontage_against.result")) - skipped) <= 536_870_911 else rt.check.whole(number_2, "frontage_against.result", "`models` of `Frontage`", 0), skipped if 0 <= skipped <= 536_870_911 else rt.check.whole(skipped, "frontage_against.result", "`skipped` of `Frontage`", 0), to_the_flanks, to_the_rear)
     if sharers > 1 and fights_this_edge:
         # Patch runic.even_shares
-        result = result._with(share=_EdgeShare(models=1 if _unit_size(unit) == 1 else models, foes=rt.check.whole(sharers, "frontage_against.result", "`foes` of `EdgeShare`", 1), turn=rt.check.whole(turn + 1, "frontage_against.result", "`turn` of `EdgeShare`", 1)))
+        result = result._with(share=_EdgeShare(1 if _unit_size(unit) == 1 else models, sharers if 1 <= sharers <= 536_870_911 else rt.check.whole(sharers, "frontage_against.result", "`foes` of `EdgeShare`", 1), number_3 if 1 <= (number_3 := turn + 1) <= 536_870_911 else rt.check.whole(number_3, "frontage_against.result", "`turn` of `EdgeShare`", 1)))
     return result
 
 @exact.remembered
 def _facing(unit: Unit, enemy: Unit, enemies: tuple[Unit, ...]) -> Unit:
     rt.spend(200, "facing")
-    foes: tuple[Unit, ...] = tuple([_turned_to(foe, unit) for foe in rt.each(enemies, "facing.foes", 169) if _touches(unit, foe)])
+    foes: tuple[Unit, ...] = tuple([_turned_to(foe, unit) for foe in rt.each(enemies, "facing.foes", 169) if _touches(unit, foe)]) if enemies else ()
     foe = _turned_to(enemy, unit)
     leaders_face_it = foe.side_attacked == Side.front and not any(tuple([other.side_attacked == Side.front and _comes_before(other, foe, unit) for other in foes]))
     frontage: Frontage | None
@@ -1993,7 +1990,7 @@ def _facing(unit: Unit, enemy: Unit, enemies: tuple[Unit, ...]) -> Unit:
 
 @exact.remembered
 def _with_all_stances(unit: Unit, stance: Stance) -> Unit:
-    return unit._with(champion_stance=stance, characters=tuple([model._with(stance=stance) for model in rt.each(unit.characters, "with_all_stances.result", 43)]))
+    return unit._with(champion_stance=stance, characters=tuple([model._with(stance=stance) for model in rt.each(unit.characters, "with_all_stances.result", 43)]) if unit.characters else ())
 
 @exact.remembered
 def _before_the_challenge(unit: Unit) -> Unit:
@@ -2003,7 +2000,7 @@ def _before_the_challenge(unit: Unit) -> Unit:
 def _open_victim(enemy: Unit) -> Victim | None:
     troops: tuple[Victim, ...]
     if enemy.models > _troopers_in_a_challenge(enemy) or _unit_size(enemy) == 0:
-        troops = (_Victim(part=Part.the_troops, unit=enemy.place),)
+        troops = (_Victim(Part.the_troops, unit=enemy.place),)
     else:
         troops = ()
     return _first_victim(rt.joined(troops, tuple([_victim_in(model, enemy) for model in enemy.characters if model.stance != Stance.in_a_challenge]), "open_victim.result"))
@@ -2027,19 +2024,19 @@ def _may_pick_out(attacker: Model, victim: Victim, unit: Unit, enemy: Unit) -> b
 def _aimed_by_troops(unit: Unit, enemy: Unit) -> tuple[AimedGroup, ...]:
     rt.spend(200, "aimed_by_troops")
     trooper = _fighter_in(unit, unit.model)
-    chosen: tuple[AimedBlows, ...] = tuple([blows for blows in rt.each(unit.aimed_blows, "aimed_by_troops.chosen", 48) if _may_pick_out(trooper, blows.at, unit, enemy)])
+    chosen: tuple[AimedBlows, ...] = tuple([blows for blows in rt.each(unit.aimed_blows, "aimed_by_troops.chosen", 48) if _may_pick_out(trooper, blows.at, unit, enemy)]) if unit.aimed_blows else ()
     screen: Victim | None = _first_victim(tuple([_victim_in(model, enemy) for model in enemy.characters if model.stance == Stance.in_the_line]))
     is_screened = unit.screened_attacks > 0 and chosen == () and screen is not None
     forced: tuple[AimedBlows, ...]
     if is_screened:
-        forced = (_AimedBlows(max(0, _troop_attacks(unit, enemy) - _attacks_on_troops(unit, enemy, unit.screened_attacks)), rt.present(screen, "aimed_by_troops.forced")),)
+        forced = (_AimedBlows(number if (number := _troop_attacks(unit, enemy) - _attacks_on_troops(unit, enemy, unit.screened_attacks)) > 0 else 0, rt.present(screen, "aimed_by_troops.forced")),)
     else:
         forced = ()
     groups: tuple[AimedGroup, ...] = tuple([_AimedGroup(_Fighters(trooper, 0), _Victim()) for _ in range(0)])
     for blows in rt.each(rt.joined(chosen, forced, "aimed_by_troops"), "aimed_by_troops", 200):
         unspent = _troop_attacks(unit, enemy) - sum([each.group.attacks for each in groups])
         allowed = _attacks_on_character(blows.attacks, _model_of(enemy, blows.at), unit, enemy)
-        groups = rt.joined(groups, (_AimedGroup(_Fighters(trooper, max(0, min(blows.attacks, allowed, unspent))), blows.at),), "aimed_by_troops.groups")
+        groups = rt.joined(groups, (_AimedGroup(_Fighters(trooper, number_2 if (number_2 := min(blows.attacks, allowed, unspent)) > 0 else 0), blows.at),), "aimed_by_troops.groups")
     return groups
 
 @exact.remembered
@@ -2048,7 +2045,7 @@ def _alone_in(unit: Unit, model: Model) -> Unit:
 
 @exact.remembered
 def _bout_of(unit: Unit, enemy: Unit, victim: Victim) -> Bout:
-    characters: tuple[Model, ...] = tuple([model._with(aims_at=None) if model.aims_at is not None and not _may_pick_out(model, model.aims_at, unit, enemy) else model for model in rt.each(unit.characters, "bout_of.characters", 99)])
+    characters: tuple[Model, ...] = tuple([model._with(aims_at=None) if model.aims_at is not None and not _may_pick_out(model, model.aims_at, unit, enemy) else model for model in rt.each(unit.characters, "bout_of.characters", 99)]) if unit.characters else ()
     by_troops: tuple[AimedGroup, ...] = _aimed_by_troops(unit, enemy)
     striker = unit._with(characters=characters, attacks_aimed=sum([each.group.attacks for each in by_troops]))
     aiming: tuple[Model, ...]
@@ -2056,35 +2053,35 @@ def _bout_of(unit: Unit, enemy: Unit, victim: Victim) -> Bout:
         aiming = tuple([model for model in _characters_striking(striker, enemy) if model.aims_at is not None])
     else:
         aiming = ()
-    by_characters: tuple[AimedGroup, ...] = rt.listed((_AimedGroup(group, rt.present(model.aims_at, "bout_of.by_characters")) for model in rt.each(aiming, "bout_of.by_characters", 200) for group in rt.each(_fighters(_alone_in(unit, model), enemy), "bout_of.by_characters", 200) if group.attacks > 0), "bout_of.by_characters")
-    return _Bout(unit=striker, enemy=enemy, victim=victim, aimed=rt.joined(by_troops, by_characters, "bout_of.result"))
+    by_characters: tuple[AimedGroup, ...] = rt.listed((_AimedGroup(group, rt.present(model.aims_at, "bout_of.by_characters")) for model in rt.each(aiming, "bout_of.by_characters", 200) for group in rt.each(_fighters(_alone_in(unit, model), enemy), "bout_of.by_characters", 200) if group.attacks > 0), "bout_of.by_characters") if aiming else ()
+    return _Bout(striker, enemy, victim, rt.joined(by_troops, by_characters, "bout_of.result"))
 
 @exact.remembered
 def _in_the_challenge(unit: Unit) -> tuple[Victim, ...]:
-    trooper = _Victim(part=Part.the_troops if unit.model.stance == Stance.in_a_challenge else Part.the_champion, unit=unit.place)
+    trooper = _Victim(Part.the_troops if unit.model.stance == Stance.in_a_challenge else Part.the_champion, unit=unit.place)
     return rt.joined(tuple([trooper for _ in rt.times(_troopers_in_a_challenge(unit), "in_the_challenge.result", 1)]), tuple([_victim_in(model, unit) for model in unit.characters if model.stance == Stance.in_a_challenge]), "in_the_challenge.result")
 
 @exact.remembered
 def _duel_of(unit: Unit, duellist: Victim, enemy: Unit, rival: Victim) -> Bout:
     model = _model_of(unit, duellist)
     extra_attacks = unit.champion_extra_attacks if duellist.part == Part.the_champion else 0
-    striker = _alone_in(_turned_to(unit, enemy), model._with(attacks=rt.check.whole(_characteristic(model.attacks + extra_attacks), "duel_of.striker", "`attacks` of `Model`", 0, 10)))
+    striker = _alone_in(_turned_to(unit, enemy), model._with(attacks=number if 0 <= (number := _characteristic(model.attacks + extra_attacks)) <= 10 else rt.check.whole(number, "duel_of.striker", "`attacks` of `Model`", 0, 10)))
     foe = enemy._with(side_attacked=Side.front)
     rival_model = _model_of(enemy, rival)
     aims_at_rider = model.aims_at is not None and model.aims_at.part == Part.a_character and _has_living_rider(rival_model)
-    rider = _Victim(part=Part.a_character, character=max(1, rival_model.place), unit=enemy.place)
+    rider = _Victim(Part.a_character, rival_model.place if rival_model.place > 1 else 1, enemy.place)
     aimed: tuple[AimedGroup, ...]
     if aims_at_rider:
         aimed = tuple([_AimedGroup(group, rider) for group in rt.each(_fighters(striker, foe), "duel_of.aimed", 47) if group.attacks > 0])
     else:
         aimed = ()
-    characters: tuple[Model, ...] = tuple([each._with(aims_at=rider if aims_at_rider else None) for each in rt.each(striker.characters, "duel_of.characters", 46)])
-    return _Bout(unit=striker._with(characters=characters), enemy=foe, victim=rival, aimed=aimed, is_challenge=True)
+    characters: tuple[Model, ...] = tuple([each._with(aims_at=rider if aims_at_rider else None) for each in rt.each(striker.characters, "duel_of.characters", 46)]) if striker.characters else ()
+    return _Bout(striker._with(characters=characters), foe, rival, aimed, True)
 
 @exact.remembered
 def _bouts_of(side: tuple[Unit, ...], enemies: tuple[Unit, ...]) -> tuple[Bout, ...]:
-    in_the_line_of_battle: tuple[Bout, ...] = rt.listed((_bout_of(_facing(unit, enemy, enemies), _turned_to(enemy, unit), rt.present(_open_victim(enemy), "bouts_of.in_the_line_of_battle")) for unit in rt.each(side, "bouts_of.in_the_line_of_battle", 200) for enemy in rt.each(enemies, "bouts_of.in_the_line_of_battle", 200) if _touches(unit, enemy) and _open_victim(enemy) is not None), "bouts_of.in_the_line_of_battle")
-    duels: tuple[Bout, ...] = rt.listed((_duel_of(unit, duellist, enemy, rival) for unit in rt.each(side, "bouts_of.duels", 200) for duellist in rt.each(_in_the_challenge(unit), "bouts_of.duels", 200) for enemy in rt.each(enemies, "bouts_of.duels", 200) for rival in rt.each(_in_the_challenge(enemy), "bouts_of.duels", 200)), "bouts_of.duels")
+    in_the_line_of_battle: tuple[Bout, ...] = rt.listed((_bout_of(_facing(unit, enemy, enemies), _turned_to(enemy, unit), rt.present(_open_victim(enemy), "bouts_of.in_the_line_of_battle")) for unit in rt.each(side, "bouts_of.in_the_line_of_battle", 200) for enemy in rt.each(enemies, "bouts_of.in_the_line_of_battle", 200) if _touches(unit, enemy) and _open_victim(enemy) is not None), "bouts_of.in_the_line_of_battle") if side else ()
+    duels: tuple[Bout, ...] = rt.listed((_duel_of(unit, duellist, enemy, rival) for unit in rt.each(side, "bouts_of.duels", 200) for duellist in rt.each(_in_the_challenge(unit), "bouts_of.duels", 200) for enemy in rt.each(enemies, "bouts_of.duels", 200) for rival in rt.each(_in_the_challenge(enemy), "bouts_of.duels", 200)), "bouts_of.duels") if side else ()
     result: tuple[Bout, ...] = rt.joined(in_the_line_of_battle, duels, "bouts_of.result")
     if any(unit.aimed_blows != () for unit in rt.each(side, "bouts_of.result", 44)):
         # Patch runic.characters_in_the_ranks
@@ -2093,15 +2090,15 @@ def _bouts_of(side: tuple[Unit, ...], enemies: tuple[Unit, ...]) -> tuple[Bout, 
 
 @exact.remembered
 def _steps_of_side(side: tuple[Unit, ...], enemies: tuple[Unit, ...]) -> tuple[int, ...]:
-    of_units: tuple[int, ...] = rt.listed((step for unit in rt.each(side, "steps_of_side.of_units", 200) for enemy in rt.each(enemies, "steps_of_side.of_units", 200) if _touches(unit, enemy) for step in rt.each(_steps_of(_turned_to(unit, enemy), _turned_to(enemy, unit)), "steps_of_side.of_units", 200)), "steps_of_side.of_units")
-    of_characters: tuple[int, ...] = rt.listed((step for unit in rt.each(side, "steps_of_side.of_characters", 200) for model in rt.each(unit.characters, "steps_of_side.of_characters", 200) for enemy in rt.each(enemies, "steps_of_side.of_characters", 200) if _touches(unit, enemy) for step in rt.each(_steps_of(_alone_in(unit, model), enemy._with(side_attacked=Side.front)), "steps_of_side.of_characters", 200)), "steps_of_side.of_characters")
+    of_units: tuple[int, ...] = rt.listed((step for unit in rt.each(side, "steps_of_side.of_units", 200) for enemy in rt.each(enemies, "steps_of_side.of_units", 200) if _touches(unit, enemy) for step in rt.each(_steps_of(_turned_to(unit, enemy), _turned_to(enemy, unit)), "steps_of_side.of_units", 200)), "steps_of_side.of_units") if side else ()
+    of_characters: tuple[int, ...] = rt.listed((step for unit in rt.each(side, "steps_of_side.of_characters", 200) for model in rt.each(unit.characters, "steps_of_side.of_characters", 200) for enemy in rt.each(enemies, "steps_of_side.of_characters", 200) if _touches(unit, enemy) for step in rt.each(_steps_of(_alone_in(unit, model), enemy._with(side_attacked=Side.front)), "steps_of_side.of_characters", 200)), "steps_of_side.of_characters") if side else ()
     return rt.joined(of_units, of_characters, "steps_of_side.result")
 
 @exact.remembered
 def _side_strikes(side: tuple[Unit, ...], enemies: tuple[Unit, ...], step: int) -> exact.Weights[Toll]:
     bouts: tuple[Bout, ...]
     if step == opening_step:
-        bouts = _bouts_of(tuple([_before_the_challenge(unit) for unit in rt.each(side, "side_strikes.bouts", 176)]), tuple([_before_the_challenge(enemy) for enemy in rt.each(enemies, "side_strikes.bouts", 176)]))
+        bouts = _bouts_of(tuple([_before_the_challenge(unit) for unit in rt.each(side, "side_strikes.bouts", 176)]) if side else (), tuple([_before_the_challenge(enemy) for enemy in rt.each(enemies, "side_strikes.bouts", 176)]) if enemies else ())
     else:
         bouts = _bouts_of(side, enemies)
     hurts: tuple[Hurt, ...] = no_hurts
@@ -2110,14 +2107,14 @@ def _side_strikes(side: tuple[Unit, ...], enemies: tuple[Unit, ...], step: int) 
     troops = _Victim(Part.the_troops, unit=rt.item(enemies, 1, "side_strikes.troops").place)
     result_tally: dict[Toll, int] = {}
     for hurts_2, weight in exact.states(after_repeat):
-        others: tuple[Hurt, ...] = tuple([hurt._with(wounds=0) if hurt.victim == troops else hurt for hurt in rt.each(hurts_2, "side_strikes.others", 89)])
-        result: Toll = _Toll(rt.check.whole(_wounds_on(troops, hurts_2), "side_strikes.result", "`wounds` of `Toll`", 0), tuple([hurt for hurt in rt.each(others, "side_strikes.result", 86) if hurt != _Hurt(troops, 0)]))
+        others: tuple[Hurt, ...] = tuple([hurt._with(wounds=0) if hurt.victim == troops else hurt for hurt in rt.each(hurts_2, "side_strikes.others", 89)]) if hurts_2 else ()
+        result: Toll = _Toll(number if 0 <= (number := _wounds_on(troops, hurts_2)) <= 536_870_911 else rt.check.whole(number, "side_strikes.result", "`wounds` of `Toll`", 0), tuple([hurt for hurt in rt.each(others, "side_strikes.result", 86) if hurt != _Hurt(troops, 0)]) if others else ())
         result_tally[result] = result_tally.get(result, 0) + weight
     return exact.tallied(result_tally, after_repeat.total)
 
 def _side_strikes_pass(bout: Bout, enemies: tuple[Unit, ...], hurts: tuple[Hurt, ...], step: int) -> exact.Weights[tuple[tuple[Hurt, ...]]]:
     hurts_odds: exact.Weights[tuple[Hurt, ...]] = exact.mapped(exact.unordered(exact.joined([exact.certain(hurts), _bout_strikes(bout, step)]), lambda item: item.is_from_fire, lambda item: item.overkill, lambda item: item.victim, lambda item: item.wounds), lambda outcome: _tallied(outcome, enemies))
-    items: tuple[AimedGroup, ...] = tuple([each for each in rt.each(bout.aimed, "side_strikes", 63) if _strike_step(each.group.model, bout.unit, bout.enemy) == step])
+    items: tuple[AimedGroup, ...] = tuple([each for each in rt.each(bout.aimed, "side_strikes", 63) if _strike_step(each.group.model, bout.unit, bout.enemy) == step]) if bout.aimed else ()
     live_tally: dict[tuple[tuple[Hurt, ...]], int] = {}
     for hurts_2, weight in exact.states(hurts_odds):
         state = (hurts_2,)
@@ -2157,7 +2154,7 @@ def _bout_strikes(bout: Bout, step: int) -> exact.Weights[tuple[Hurt, ...]]:
         wounds_odds: exact.Weights[int] = _bout_strikes_wounds(fire_wounds, is_mixed, spare_wounds, step, target, bout.unit)
         share = scale.share(weight, wounds_odds)
         for wounds, ways in wounds_odds.weights.items():
-            result_odds: exact.Weights[tuple[Hurt, ...]] = _hurts_from(wounds if 0 <= wounds < 536870912 else rt.check.whole(wounds, "bout_strikes.result", "`wounds` of `hurts_from`", 0), bout, bout.victim, fire_wounds > 0 if is_mixed else fiery != () and wounds > 0)
+            result_odds: exact.Weights[tuple[Hurt, ...]] = _hurts_from(wounds if 0 <= wounds <= 536_870_911 else rt.check.whole(wounds, "bout_strikes.result", "`wounds` of `hurts_from`", 0), bout, bout.victim, fire_wounds > 0 if is_mixed else fiery != () and wounds > 0)
             result_tally[result_odds] = result_tally.get(result_odds, 0) + share * ways
     after_result = scale.over(fire_wounds_odds.total)
     return after_result.then(lambda result_odds: result_odds)
@@ -2206,20 +2203,20 @@ def _aimed_strikes(bout: Bout, blows: AimedGroup) -> exact.Weights[tuple[Hurt, .
 @exact.remembered
 def _aimed_strikes_mount_wounds(astray: int, enemy: Unit, group: Fighters, mount: Victim, unit: Unit) -> exact.Weights[int]:
     if astray > 0:
-        return _group_wounds(group._with(attacks=astray if 0 <= astray < 536870912 else rt.check.whole(astray, "aimed_strikes.mount_wounds", "`attacks` of `Fighters`", 0)), unit, _singled_out(enemy, mount))
+        return _group_wounds(group._with(attacks=astray if 0 <= astray <= 536_870_911 else rt.check.whole(astray, "aimed_strikes.mount_wounds", "`attacks` of `Fighters`", 0)), unit, _singled_out(enemy, mount))
     return exact.certain(0)
 
 @exact.remembered
 def _aimed_strikes_result(bout: Bout, holds: bool, holds_2: bool, mount: Victim, mount_wounds: int, victim: Victim, wounds: int) -> exact.Weights[tuple[Hurt, ...]]:
-    return exact.joined([_hurts_from(wounds if 0 <= wounds < 536870912 else rt.check.whole(wounds, "aimed_strikes.result", "`wounds` of `hurts_from`", 0), bout, victim, holds), _hurts_from(mount_wounds if 0 <= mount_wounds < 536870912 else rt.check.whole(mount_wounds, "aimed_strikes.result", "`wounds` of `hurts_from`", 0), bout, mount, holds_2)])
+    return exact.joined([_hurts_from(wounds if 0 <= wounds <= 536_870_911 else rt.check.whole(wounds, "aimed_strikes.result", "`wounds` of `hurts_from`", 0), bout, victim, holds), _hurts_from(mount_wounds if 0 <= mount_wounds <= 536_870_911 else rt.check.whole(mount_wounds, "aimed_strikes.result", "`wounds` of `hurts_from`", 0), bout, mount, holds_2)])
 
 @exact.remembered
 def _hurts_from(wounds: int, bout: Bout, victim: Victim, is_from_fire: bool) -> exact.Weights[tuple[Hurt, ...]]:
     target = _singled_out(bout.enemy, victim)
     left = _wounds_left(target)
-    shared_odds: exact.Weights[HandlerLosses] = _wounds_on_handlers(wounds, left if 1 <= left < 536870912 else rt.check.whole(left, "hurts_from.shared", "`monster_wounds_left` of `wounds_on_handlers`", 1), target.handlers) if wounds > 0 and left > 0 and target.handlers > 0 else exact.certain(_HandlerLosses(rt.check.whole(min(wounds, left), "hurts_from.shared", "`monster_wounds` of `HandlerLosses`", 0), 0))
+    shared_odds: exact.Weights[HandlerLosses] = _wounds_on_handlers(wounds, left if 1 <= left <= 536_870_911 else rt.check.whole(left, "hurts_from.shared", "`monster_wounds_left` of `wounds_on_handlers`", 1), target.handlers) if wounds > 0 and left > 0 and target.handlers > 0 else exact.certain(_HandlerLosses(number if 0 <= (number := left if left < wounds else wounds) <= 536_870_911 else rt.check.whole(number, "hurts_from.shared", "`monster_wounds` of `HandlerLosses`", 0), 0))
     if bout.is_challenge and left > 0 and wounds > left:
-        overkill = max(0, _challenge_score(wounds, left if 1 <= left < 536870912 else rt.check.whole(left, "hurts_from.overkill", "`victim_wounds_left` of `challenge_score`", 1)) - left)
+        overkill = number_2 if (number_2 := _challenge_score(wounds, left if 1 <= left <= 536_870_911 else rt.check.whole(left, "hurts_from.overkill", "`victim_wounds_left` of `challenge_score`", 1)) - left) > 0 else 0
     else:
         overkill = 0
     shared_monster_wounds_tally: dict[tuple[int, int], int] = {}
@@ -2259,7 +2256,7 @@ def _share_of_group(group: Fighters, foes: int) -> Fighters:
     # Patch runic.even_shares
     # Patch runic.even_shares
     shares: tuple[int, ...] = _share_attacks(group.attacks, foes)
-    return group._with(attacks=rt.check.whole(rt.highest(shares, "share_of_group.result"), "share_of_group.result", "`attacks` of `Fighters`", 0))
+    return group._with(attacks=number if 0 <= (number := rt.highest(shares, "share_of_group.result")) <= 536_870_911 else rt.check.whole(number, "share_of_group.result", "`attacks` of `Fighters`", 0))
 
 @exact.remembered
 def _share_for(attacks: int, share: EdgeShare) -> int:
@@ -2274,7 +2271,7 @@ def _with_attacks_to_share(striker: Unit, unit: Unit, enemy: Unit) -> Unit:
     # Patch runic.even_shares
     whole_edge = striker._with(frontage=rt.present(striker.frontage, "with_attacks_to_share.whole_edge")._with(models=rt.present(share, "with_attacks_to_share.whole_edge").models, skipped=0, share=None), characters=unit.characters, champion_stance=unit.champion_stance)
     # Patch runic.even_shares
-    counted = rt.present(share, "with_attacks_to_share.counted")._with(troops_fighting=rt.check.whole(_troops_fighting(whole_edge, enemy), "with_attacks_to_share.counted", "`troops_fighting` of `EdgeShare`", 0), troop_attacks=rt.check.whole(_troop_attacks(whole_edge, enemy), "with_attacks_to_share.counted", "`troop_attacks` of `EdgeShare`", 0), characters=tuple([leader for leader in _characters_striking(whole_edge, enemy) if leader.aims_at is None]))
+    counted = rt.present(share, "with_attacks_to_share.counted")._with(troops_fighting=number if 0 <= (number := _troops_fighting(whole_edge, enemy)) <= 536_870_911 else rt.check.whole(number, "with_attacks_to_share.counted", "`troops_fighting` of `EdgeShare`", 0), troop_attacks=number_2 if 0 <= (number_2 := _troop_attacks(whole_edge, enemy)) <= 536_870_911 else rt.check.whole(number_2, "with_attacks_to_share.counted", "`troop_attacks` of `EdgeShare`", 0), characters=tuple([leader for leader in _characters_striking(whole_edge, enemy) if leader.aims_at is None]))
     return striker._with(frontage=rt.present(striker.frontage, "with_attacks_to_share.result")._with(share=counted), foes_on_the_edge=1)
 
 @exact.remembered
@@ -2283,10 +2280,10 @@ def _shared_by_characters(unit: Unit, enemy: Unit) -> tuple[Fighters, ...]:
     # Patch runic.even_shares
     leaders: tuple[Model, ...] = rt.present(rt.present(unit.frontage, "shared_by_characters.leaders").share, "shared_by_characters.leaders").characters
     # Patch runic.even_shares
-    riders: tuple[Fighters, ...] = tuple([_Fighters(_fighter_in(unit, leader), rt.check.whole(_attacks_of(_fighter_in(unit, leader), unit, enemy), "shared_by_characters.riders", "`attacks` of `Fighters`", 0)) for leader in rt.each(leaders, "shared_by_characters.riders", 200)])
+    riders: tuple[Fighters, ...] = tuple([_Fighters(_fighter_in(unit, leader), number if 0 <= (number := _attacks_of(_fighter_in(unit, leader), unit, enemy)) <= 536_870_911 else rt.check.whole(number, "shared_by_characters.riders", "`attacks` of `Fighters`", 0)) for leader in rt.each(leaders, "shared_by_characters.riders", 200)]) if leaders else ()
     # Patch runic.even_shares
-    mounts_: tuple[Fighters, ...] = rt.listed((group for leader in rt.each(leaders, "shared_by_characters.mounts", 200) for group in rt.each(_mounts_fighting(leader, 1, unit, enemy), "shared_by_characters.mounts", 200)), "shared_by_characters.mounts")
-    return tuple([group._with(attacks=rt.check.whole(_share_for(group.attacks, rt.present(rt.present(unit.frontage, "shared_by_characters.result").share, "shared_by_characters.result")), "shared_by_characters.result", "`attacks` of `Fighters`", 0)) for group in rt.each(rt.joined(riders, mounts_, "shared_by_characters.result"), "shared_by_characters.result", 195)])
+    mounts_: tuple[Fighters, ...] = rt.listed((group for leader in rt.each(leaders, "shared_by_characters.mounts", 200) for group in rt.each(_mounts_fighting(leader, 1, unit, enemy), "shared_by_characters.mounts", 200)), "shared_by_characters.mounts") if leaders else ()
+    return tuple([group._with(attacks=number_2 if 0 <= (number_2 := _share_for(group.attacks, rt.present(rt.present(unit.frontage, "shared_by_characters.result").share, "shared_by_characters.result"))) <= 536_870_911 else rt.check.whole(number_2, "shared_by_characters.result", "`attacks` of `Fighters`", 0)) for group in rt.each(rt.joined(riders, mounts_, "shared_by_characters.result"), "shared_by_characters.result", 195)])
 
 @exact.remembered
 def _turned_to_its_choice(unit: Unit, foes: tuple[Unit, ...]) -> Unit:
@@ -2299,9 +2296,9 @@ def _turned_to_its_choice(unit: Unit, foes: tuple[Unit, ...]) -> Unit:
 
 @exact.remembered
 def _combat_score(side: tuple[Unit, ...], enemies: tuple[Unit, ...], wounds: int = 0) -> int:
-    rank_bonuses: tuple[int, ...] = tuple([_rank_bonus(unit, enemies) for unit in rt.each(side, "combat_score.rank_bonuses", 200)])
+    rank_bonuses: tuple[int, ...] = tuple([_rank_bonus(unit, enemies) for unit in rt.each(side, "combat_score.rank_bonuses", 200)]) if side else ()
     rank_points = rt.highest(rt.joined((0,), rank_bonuses, "combat_score.rank_points"), "combat_score.rank_points")
-    advantages: tuple[Advantage, ...] = rt.distinct(rt.listed((advantage for unit in rt.each(side, "combat_score.advantages", 200) for advantage in rt.each(_advantages_of(unit, enemies), "combat_score.advantages", 200)), "combat_score.advantages"))
+    advantages: tuple[Advantage, ...] = rt.distinct(rt.listed((advantage for unit in rt.each(side, "combat_score.advantages", 200) for advantage in rt.each(_advantages_of(unit, enemies), "combat_score.advantages", 200)), "combat_score.advantages") if side else ())
     advantage_points = sum([_combat_bonuses(advantage) for advantage in advantages]) + (_repeated_points(side, enemies) if len(side) > 1 else 0)
     special_rule_points = 0
     if combat_result_bonus in rt.specials_in(side):
@@ -2318,17 +2315,16 @@ def _full_ranks(unit: Unit) -> int:
     width: int | None = _troop_types(unit.model.troop).rank_width
     if width is None:
         return 0
-    return sum([_models_in_rank(unit, rt.check.whole(rank, "full_ranks.result", "`rank` of `models_in_rank`", 1)) >= width for rank in rt.span(1, _ranks_deep(unit), "full_ranks.result")])
+    return sum([_models_in_rank(unit, rank if 1 <= rank <= 536_870_911 else rt.check.whole(rank, "full_ranks.result", "`rank` of `models_in_rank`", 1)) >= width for rank in rt.span(1, _ranks_deep(unit), "full_ranks.result")])
 
 @exact.remembered
 def _is_disrupted(unit: Unit, enemies: tuple[Unit, ...]) -> bool:
     ranks_needed = 2
-    result = any(tuple([enemy.opponent == unit.place and enemy.side_attacked != Side.front and _counted_ranks(enemy) >= ranks_needed for enemy in rt.each(enemies, "is_disrupted.result", 200)]))
+    result = any(tuple([enemy.opponent == unit.place and enemy.side_attacked != Side.front and _counted_ranks(enemy) >= ranks_needed for enemy in rt.each(enemies, "is_disrupted.result", 200)]) if enemies else ())
     # Patch runic.supporting_strikes
     result = result or unit.is_disrupted_by_another
     return result
 
-@exact.remembered
 def _combat_margin(side: tuple[Unit, ...], enemies: tuple[Unit, ...], lead_in_wounds: int) -> int:
     musician_margin = 1
     difference = lead_in_wounds + _combat_score(side, enemies) - _combat_score(enemies, side)
@@ -2346,27 +2342,26 @@ def _settle_round(first: Unit, second: Unit, lead_in_wounds: int, first_allies: 
     second_wounds_left = _wounds_after_round(second, _regrouped(first), -margin, first_allies)
     first_hurts: tuple[Hurt, ...]
     if first_wounds_left == 0 and margin < 0:
-        first_hurts = _crumbling_leaders(_regrouped(first), second_side, rt.check.whole(-margin, "settle_round.first_hurts", "`lost_by` of `crumbling_leaders`", 0))
+        first_hurts = _crumbling_leaders(_regrouped(first), second_side, number if 0 <= (number := -margin) <= 536_870_911 else rt.check.whole(number, "settle_round.first_hurts", "`lost_by` of `crumbling_leaders`", 0))
     else:
         first_hurts = ()
     second_hurts: tuple[Hurt, ...]
     if second_wounds_left == 0 and margin > 0:
-        second_hurts = _crumbling_leaders(_regrouped(second), first_side, margin if 0 <= margin < 536870912 else rt.check.whole(margin, "settle_round.second_hurts", "`lost_by` of `crumbling_leaders`", 0))
+        second_hurts = _crumbling_leaders(_regrouped(second), first_side, margin if 0 <= margin <= 536_870_911 else rt.check.whole(margin, "settle_round.second_hurts", "`lost_by` of `crumbling_leaders`", 0))
     else:
         second_hurts = ()
     first_is_destroyed = first_wounds_left == 0 and not _leaves_a_survivor(first, first_hurts)
     second_is_destroyed = second_wounds_left == 0 and not _leaves_a_survivor(second, second_hurts)
-    outcome_odds: exact.Weights[Outcome] = exact.certain(Outcome.both_destroyed) if first_is_destroyed and second_is_destroyed else exact.certain(Outcome.first_wins) if second_is_destroyed else exact.certain(Outcome.second_wins) if first_is_destroyed else exact.settle(exact.negated(_break_test(_regrouped(second), first_side, margin if 0 <= margin < 536870912 else rt.check.whole(margin, "settle_round.outcome", "`lost_by` of `break_test`", 0))) if margin > 0 else exact.NO, Outcome.first_wins, lambda: exact.pick(exact.negated(_break_test(_regrouped(first), second_side, rt.check.whole(-margin, "settle_round.outcome", "`lost_by` of `break_test`", 0))) if margin < 0 else exact.NO, Outcome.second_wins, Outcome.undecided))
-    return outcome_odds.map(lambda outcome: _Round(outcome, margin, first_wounds_left if 0 <= first_wounds_left < 536870912 else rt.check.whole(first_wounds_left, "settle_round.result", "`first_wounds_left` of `Round`", 0), second_wounds_left if 0 <= second_wounds_left < 536870912 else rt.check.whole(second_wounds_left, "settle_round.result", "`second_wounds_left` of `Round`", 0), first_hurts, second_hurts))
+    outcome_odds: exact.Weights[Outcome] = exact.certain(Outcome.both_destroyed) if first_is_destroyed and second_is_destroyed else exact.certain(Outcome.first_wins) if second_is_destroyed else exact.certain(Outcome.second_wins) if first_is_destroyed else exact.settle(exact.negated(_break_test(_regrouped(second), first_side, margin if 0 <= margin <= 536_870_911 else rt.check.whole(margin, "settle_round.outcome", "`lost_by` of `break_test`", 0))) if margin > 0 else exact.NO, Outcome.first_wins, lambda: exact.pick(exact.negated(_break_test(_regrouped(first), second_side, number_2 if 0 <= (number_2 := -margin) <= 536_870_911 else rt.check.whole(number_2, "settle_round.outcome", "`lost_by` of `break_test`", 0))) if margin < 0 else exact.NO, Outcome.second_wins, Outcome.undecided))
+    return outcome_odds.map(lambda outcome: _Round(outcome, margin, first_wounds_left if 0 <= first_wounds_left <= 536_870_911 else rt.check.whole(first_wounds_left, "settle_round.result", "`first_wounds_left` of `Round`", 0), second_wounds_left if 0 <= second_wounds_left <= 536_870_911 else rt.check.whole(second_wounds_left, "settle_round.result", "`second_wounds_left` of `Round`", 0), first_hurts, second_hurts))
 
-@exact.remembered
 def _break_test(unit: Unit, enemies: tuple[Unit, ...], lost_by: int) -> exact.Weights[bool]:
     return _leadership_test(unit, Test.against_breaking, _break_modifier(unit, enemies, lost_by))
 
 @exact.remembered
 def _is_steadfast(unit: Unit, enemies: tuple[Unit, ...]) -> bool:
     own_ranks = _counted_ranks(unit)
-    enemy_ranks = rt.highest(rt.joined((0,), tuple([_counted_ranks(enemy) for enemy in rt.each(enemies, "is_steadfast.enemy_ranks", 200)]), "is_steadfast.enemy_ranks"), "is_steadfast.enemy_ranks")
+    enemy_ranks = rt.highest(rt.joined((0,), tuple([_counted_ranks(enemy) for enemy in rt.each(enemies, "is_steadfast.enemy_ranks", 200)]) if enemies else (), "is_steadfast.enemy_ranks"), "is_steadfast.enemy_ranks")
     holds_by_ranks = own_ranks > enemy_ranks and unit.terrain not in (Terrain.forest, Terrain.river)
     return holds_by_ranks or _is_stubborn(unit) or unit.terrain == Terrain.building
 
@@ -2403,7 +2398,6 @@ def _fight_round(first: Unit, second: Unit, first_allies: tuple[Unit, ...] = (),
             result_tally[result] = result_tally.get(result, 0) + share * ways
     return scale.over(losses_odds.total)
 
-@exact.remembered
 def _break_modifier(unit: Unit, enemies: tuple[Unit, ...], lost_by: int) -> int:
     return 0 if _is_steadfast(unit, enemies) else -lost_by
 
@@ -2420,7 +2414,6 @@ def _counted_ranks(unit: Unit) -> int:
         has_no_ranks = True
     return 0 if has_no_ranks else _full_ranks(unit)
 
-@exact.remembered
 def _crumbling_wounds(unit: Unit, enemies: tuple[Unit, ...], lost_by: int) -> int:
     wounds = 0
     if unstable in unit._specials:
@@ -2428,7 +2421,7 @@ def _crumbling_wounds(unit: Unit, enemies: tuple[Unit, ...], lost_by: int) -> in
     reduction = 0
     if undead in unit._specials and _is_near_battle_standard(unit):
         reduction = reduction + 1
-    return max(0, wounds - reduction)
+    return number if (number := wounds - reduction) > 0 else 0
 
 @exact.remembered
 def _combat(first: Unit, second: Unit, rounds: int = 6) -> exact.Weights[Combat]:
@@ -2440,7 +2433,6 @@ def _combat(first: Unit, second: Unit, rounds: int = 6) -> exact.Weights[Combat]
 def _combat_pass(standing: Standing) -> exact.Weights[Standing]:
     return _fight_another_round(standing)
 
-@exact.remembered
 def _has_advantage(unit: Unit, enemies: tuple[Unit, ...], advantage: Advantage) -> bool:
     if advantage == Advantage.charging:
         return unit.is_charging
@@ -2466,18 +2458,17 @@ def _advantages_of(unit: Unit, enemies: tuple[Unit, ...]) -> tuple[Advantage, ..
 def _musicians_of(side: tuple[Unit, ...]) -> int:
     return 1 if any(unit.has_musician for unit in side) else 0
 
-@exact.remembered
 def _wounds_after_round(unit: Unit, enemy: Unit, margin: int, other_enemies: tuple[Unit, ...] = ()) -> int:
     if margin < 0 and _unit_size(enemy) > 0:
-        wounds_crumbled = _crumbling_wounds(unit, rt.joined((enemy,), other_enemies, "wounds_after_round.wounds_crumbled"), rt.check.whole(-margin, "wounds_after_round.wounds_crumbled", "`lost_by` of `crumbling_wounds`", 0))
+        wounds_crumbled = _crumbling_wounds(unit, rt.joined((enemy,), other_enemies, "wounds_after_round.wounds_crumbled"), number if 0 <= (number := -margin) <= 536_870_911 else rt.check.whole(number, "wounds_after_round.wounds_crumbled", "`lost_by` of `crumbling_wounds`", 0))
     else:
         wounds_crumbled = 0
-    return max(0, _wounds_left(unit) - wounds_crumbled)
+    return number_2 if (number_2 := _wounds_left(unit) - wounds_crumbled) > 0 else 0
 
 @exact.remembered
 def _ready_for_next_round(unit: Unit, wounds_remaining: int, was_beaten: bool) -> Unit:
     rt.spend(200, "ready_for_next_round")
-    survivors = _remove_casualties(unit, rt.check.whole(_wounds_left(unit) - wounds_remaining, "ready_for_next_round.survivors", "`wounds` of `remove_casualties`", 0))
+    survivors = _remove_casualties(unit, number if 0 <= (number := _wounds_left(unit) - wounds_remaining) <= 536_870_911 else rt.check.whole(number, "ready_for_next_round.survivors", "`wounds` of `remove_casualties`", 0))
     # Patch runic.characters_outlast_units
     survivors = _last_survivors(survivors)
     if frenzy in rt.specials_in(unit.characters) and was_beaten:
@@ -2532,7 +2523,7 @@ def _repeated_points(side: tuple[Unit, ...], enemies: tuple[Unit, ...]) -> int:
     points = 0
     for advantage in rt.each((Advantage.attacking_a_flank, Advantage.attacking_the_rear), "repeated_points", 64):
         victims: tuple[int, ...] = rt.distinct([unit.opponent for unit in rt.each(side, "repeated_points.victims", 200) if advantage in _advantages_of(unit, enemies)])
-        points = points + rt.limited(max(0, len(victims) - 1) * _combat_bonuses(advantage), "repeated_points.points")
+        points = points + rt.limited((number if (number := len(victims) - 1) > 0 else 0) * _combat_bonuses(advantage), "repeated_points.points")
     rt.limited(points, "repeated_points")
     return points
 
@@ -2545,7 +2536,7 @@ def _fight(first: tuple[Unit, ...], second: tuple[Unit, ...], rounds: int = 1) -
     melee = _Melee(tuple([_Combatant(unit) for unit in rt.each(_numbered(first), "fight.melee", 42)]), tuple([_Combatant(unit) for unit in rt.each(_numbered(second), "fight.melee", 42)]))
     start: exact.Weights[Melee] = exact.certain(melee)
     after_repeat: exact.Weights[Melee] = exact.repeat_step(start, exact.passes(rounds, "fight"), lambda places, melee: places.of(_fight_pass(melee)), lambda melee: melee.outcome != Outcome.undecided or _still_engaged(melee.first) == (), (0,))
-    return after_repeat.map(lambda melee_2: _Fight(melee_2.outcome, tuple([_report_on(each) for each in rt.each(melee_2.first, "fight.result", 200)]), tuple([_report_on(each) for each in rt.each(melee_2.second, "fight.result", 200)])))
+    return after_repeat.map(lambda melee_2: _Fight(melee_2.outcome, tuple([_report_on(each) for each in rt.each(melee_2.first, "fight.result", 200)]) if melee_2.first else (), tuple([_report_on(each) for each in rt.each(melee_2.second, "fight.result", 200)]) if melee_2.second else ()))
 
 def _fight_pass(melee: Melee) -> exact.Weights[Melee]:
     return _fight_on(melee)
@@ -2559,11 +2550,11 @@ def _drawn_up(first: tuple[Unit, ...], second: tuple[Unit, ...]) -> Standing:
         stance = Stance.in_a_challenge
     else:
         stance = Stance.in_hiding
-    return _standing_of(tuple([_with_stance(unit, challenge.first, stance) for unit in rt.each(first_units, "drawn_up.result", 200)]), tuple([_with_stance(unit, challenge.second, stance) for unit in rt.each(second_units, "drawn_up.result", 200)]))
+    return _standing_of(tuple([_with_stance(unit, challenge.first, stance) for unit in rt.each(first_units, "drawn_up.result", 200)]) if first_units else (), tuple([_with_stance(unit, challenge.second, stance) for unit in rt.each(second_units, "drawn_up.result", 200)]) if second_units else ())
 
 @exact.remembered
 def _standing_of(first: tuple[Unit, ...], second: tuple[Unit, ...]) -> Standing:
-    return _Standing(first=rt.item(first, 1, "standing_of.result"), second=rt.item(second, 1, "standing_of.result"), first_allies=rt.without(first, (rt.item(first, 1, "standing_of.result"),)), second_allies=rt.without(second, (rt.item(second, 1, "standing_of.result"),)))
+    return _Standing(rt.item(first, 1, "standing_of.result"), rt.item(second, 1, "standing_of.result"), first_allies=rt.without(first, (rt.item(first, 1, "standing_of.result"),)), second_allies=rt.without(second, (rt.item(second, 1, "standing_of.result"),)))
 
 @exact.remembered
 def _allies_after_round(unit: Unit, allies: tuple[Unit, ...], hurts: tuple[Hurt, ...], was_beaten: bool) -> tuple[Unit, ...]:
@@ -2588,8 +2579,8 @@ def _score_from(hurts: tuple[Hurt, ...]) -> int:
 @exact.remembered
 def _settle_losses(lines: Standing, losses: Losses) -> exact.Weights[Round]:
     rt.spend(200, "settle_losses")
-    first_hurts: tuple[Hurt, ...] = tuple([_Hurt(hurt.victim, hurt.wounds) for hurt in rt.each(losses.first_hurts, "settle_losses.first_hurts", 49) if hurt.wounds > 0])
-    second_hurts: tuple[Hurt, ...] = tuple([_Hurt(hurt.victim, hurt.wounds) for hurt in rt.each(losses.second_hurts, "settle_losses.second_hurts", 49) if hurt.wounds > 0])
+    first_hurts: tuple[Hurt, ...] = tuple([_Hurt(hurt.victim, hurt.wounds) for hurt in rt.each(losses.first_hurts, "settle_losses.first_hurts", 49) if hurt.wounds > 0]) if losses.first_hurts else ()
+    second_hurts: tuple[Hurt, ...] = tuple([_Hurt(hurt.victim, hurt.wounds) for hurt in rt.each(losses.second_hurts, "settle_losses.second_hurts", 49) if hurt.wounds > 0]) if losses.second_hurts else ()
     first: tuple[Unit, ...] = _side_after(_remove_casualties(lines.first, losses.first_wounds), lines.first_allies, first_hurts)
     second: tuple[Unit, ...] = _side_after(_remove_casualties(lines.second, losses.second_wounds), lines.second_allies, second_hurts)
     lead_in_wounds = losses.second_wounds + _score_from(losses.second_hurts) - losses.first_wounds - _score_from(losses.first_hurts)
@@ -2601,7 +2592,6 @@ def _living(side: tuple[Unit, ...]) -> tuple[Unit, ...]:
     alive: tuple[Unit, ...] = tuple([unit for unit in side if _unit_size(unit) > 0])
     return side if alive == () else alive
 
-@exact.remembered
 def _settle_pair(unit: Unit, enemy: Unit, first: tuple[Unit, ...], second: tuple[Unit, ...], lead_in_wounds: int) -> exact.Weights[Round]:
     return _settle_round(unit, enemy, lead_in_wounds, rt.without(_living(first), (unit,)), rt.without(_living(second), (enemy,)))
 
@@ -2629,28 +2619,28 @@ def _settle_sides(first: tuple[Unit, ...], second: tuple[Unit, ...], lead_in_wou
     after_outcome = scale_2.over(opening_odds.total * scale.common)
     result_tally: dict[Round, int] = {}
     for (opening, first_verdicts, second_verdicts, outcome), weight in exact.states(after_outcome):
-        result: Round = _Round(outcome, opening.margin, sum([verdict.wounds_left for verdict in rt.each(first_verdicts, "settle_sides.result", 49) if verdict.place == rt.item(first, 1, "settle_sides.result").place]), sum([verdict.wounds_left for verdict in rt.each(second_verdicts, "settle_sides.result", 49) if verdict.place == rt.item(second, 1, "settle_sides.result").place]), _crumbled(first, first_verdicts), _crumbled(second, second_verdicts), rt.listed((verdict.place for verdict in rt.each(first_verdicts, "settle_sides.result", 22) for unit in rt.each(first, "settle_sides.result", 22) if verdict.has_lost and unit.place == verdict.place and _unit_size(unit) > 0), "settle_sides.result"), rt.listed((verdict.place for verdict in rt.each(second_verdicts, "settle_sides.result", 22) for unit in rt.each(second, "settle_sides.result", 22) if verdict.has_lost and unit.place == verdict.place and _unit_size(unit) > 0), "settle_sides.result"))
+        result: Round = _Round(outcome, opening.margin, sum([verdict.wounds_left for verdict in rt.each(first_verdicts, "settle_sides.result", 49) if verdict.place == rt.item(first, 1, "settle_sides.result").place]), sum([verdict.wounds_left for verdict in rt.each(second_verdicts, "settle_sides.result", 49) if verdict.place == rt.item(second, 1, "settle_sides.result").place]), _crumbled(first, first_verdicts), _crumbled(second, second_verdicts), rt.listed((verdict.place for verdict in rt.each(first_verdicts, "settle_sides.result", 22) for unit in rt.each(first, "settle_sides.result", 22) if verdict.has_lost and unit.place == verdict.place and _unit_size(unit) > 0), "settle_sides.result") if first_verdicts else (), rt.listed((verdict.place for verdict in rt.each(second_verdicts, "settle_sides.result", 22) for unit in rt.each(second, "settle_sides.result", 22) if verdict.has_lost and unit.place == verdict.place and _unit_size(unit) > 0), "settle_sides.result") if second_verdicts else ())
         result_tally[result] = result_tally.get(result, 0) + weight
     return exact.tallied(result_tally, after_outcome.total)
 
 @exact.remembered
 def _settle_sides_first_verdicts(first: tuple[Unit, ...], first_leader: Unit, lead_in_wounds: int, opening: Round, second: tuple[Unit, ...], second_leader: Unit) -> exact.Weights[tuple[Verdict, ...]]:
-    return exact.for_each(first, lambda unit: exact.single(exact.certain(_verdict_on(unit, opening, True)) if unit == first_leader else exact.mapped(_settle_pair(unit, second_leader, first, second, lead_in_wounds), lambda settle_pair: _verdict_on(unit, settle_pair, True)) if opening.margin < 0 and _unit_size(unit) > 0 else exact.certain(_Verdict(unit.place, _unit_size(unit) == 0, rt.check.whole(_wounds_left(unit), "settle_sides.first_verdicts", "`wounds_left` of `Verdict`", 0)))))
+    return exact.for_each(first, lambda unit: exact.single(exact.certain(_verdict_on(unit, opening, True)) if unit == first_leader else exact.mapped(_settle_pair(unit, second_leader, first, second, lead_in_wounds), lambda settle_pair: _verdict_on(unit, settle_pair, True)) if opening.margin < 0 and _unit_size(unit) > 0 else exact.certain(_Verdict(unit.place, _unit_size(unit) == 0, number if 0 <= (number := _wounds_left(unit)) <= 536_870_911 else rt.check.whole(number, "settle_sides.first_verdicts", "`wounds_left` of `Verdict`", 0)))))
 
 @exact.remembered
 def _settle_sides_second_verdicts(first: tuple[Unit, ...], first_leader: Unit, lead_in_wounds: int, opening: Round, second: tuple[Unit, ...], second_leader: Unit) -> exact.Weights[tuple[Verdict, ...]]:
-    return exact.for_each(second, lambda unit: exact.single(exact.certain(_verdict_on(unit, opening, False)) if unit == second_leader else exact.mapped(_settle_pair(first_leader, unit, first, second, lead_in_wounds), lambda settle_pair: _verdict_on(unit, settle_pair, False)) if opening.margin > 0 and _unit_size(unit) > 0 else exact.certain(_Verdict(unit.place, _unit_size(unit) == 0, rt.check.whole(_wounds_left(unit), "settle_sides.second_verdicts", "`wounds_left` of `Verdict`", 0)))))
+    return exact.for_each(second, lambda unit: exact.single(exact.certain(_verdict_on(unit, opening, False)) if unit == second_leader else exact.mapped(_settle_pair(first_leader, unit, first, second, lead_in_wounds), lambda settle_pair: _verdict_on(unit, settle_pair, False)) if opening.margin > 0 and _unit_size(unit) > 0 else exact.certain(_Verdict(unit.place, _unit_size(unit) == 0, number if 0 <= (number := _wounds_left(unit)) <= 536_870_911 else rt.check.whole(number, "settle_sides.second_verdicts", "`wounds_left` of `Verdict`", 0)))))
 
 @exact.remembered
 def _verdict_on(unit: Unit, round: Round, is_first: bool) -> Verdict:
     if is_first:
-        return _Verdict(place=unit.place, has_lost=round.outcome in (Outcome.second_wins, Outcome.both_destroyed), wounds_left=round.first_wounds_left, hurts=round.first_hurts)
-    return _Verdict(place=unit.place, has_lost=round.outcome in (Outcome.first_wins, Outcome.both_destroyed), wounds_left=round.second_wounds_left, hurts=round.second_hurts)
+        return _Verdict(unit.place, round.outcome in (Outcome.second_wins, Outcome.both_destroyed), round.first_wounds_left, round.first_hurts)
+    return _Verdict(unit.place, round.outcome in (Outcome.first_wins, Outcome.both_destroyed), round.second_wounds_left, round.second_hurts)
 
 @exact.remembered
 def _crumbled(side: tuple[Unit, ...], verdicts: tuple[Verdict, ...]) -> tuple[Hurt, ...]:
-    from_allies: tuple[Hurt, ...] = rt.listed((_Hurt(victim=_Victim(part=Part.the_troops, unit=unit.place), wounds=rt.check.whole(_wounds_left(unit) - verdict.wounds_left, "crumbled.from_allies", "`wounds` of `Hurt`", 0)) for unit in rt.each(rt.without(side, (rt.item(side, 1, "crumbled.from_allies"),)), "crumbled.from_allies", 134) for verdict in rt.each(verdicts, "crumbled.from_allies", 134) if verdict.place == unit.place and verdict.wounds_left < _wounds_left(unit)), "crumbled.from_allies")
-    return rt.joined(from_allies, rt.listed((hurt for verdict in rt.each(verdicts, "crumbled.result", 3) for hurt in rt.each(verdict.hurts, "crumbled.result", 3)), "crumbled.result"), "crumbled.result")
+    from_allies: tuple[Hurt, ...] = rt.listed((_Hurt(_Victim(Part.the_troops, unit=unit.place), number if 0 <= (number := _wounds_left(unit) - verdict.wounds_left) <= 536_870_911 else rt.check.whole(number, "crumbled.from_allies", "`wounds` of `Hurt`", 0)) for unit in rt.each(rt.without(side, (rt.item(side, 1, "crumbled.from_allies"),)), "crumbled.from_allies", 134) for verdict in rt.each(verdicts, "crumbled.from_allies", 134) if verdict.place == unit.place and verdict.wounds_left < _wounds_left(unit)), "crumbled.from_allies")
+    return rt.joined(from_allies, rt.listed((hurt for verdict in rt.each(verdicts, "crumbled.result", 3) for hurt in rt.each(verdict.hurts, "crumbled.result", 3)), "crumbled.result") if verdicts else (), "crumbled.result")
 
 @exact.remembered
 def _crumbling_leaders(unit: Unit, enemies: tuple[Unit, ...], lost_by: int) -> tuple[Hurt, ...]:
@@ -2665,20 +2655,20 @@ def _crumbling_leaders(unit: Unit, enemies: tuple[Unit, ...], lost_by: int) -> t
     for victim in rt.each(leaders, "crumbling_leaders", 200):
         if spare <= 0:
             break
-        wounds = min(spare, _wounds_left(_singled_out(whole, victim)))
-        hurts = rt.joined(hurts, (_Hurt(victim=victim, wounds=rt.check.whole(wounds, "crumbling_leaders.hurts", "`wounds` of `Hurt`", 0)),), "crumbling_leaders.hurts")
+        wounds = number if (number := _wounds_left(_singled_out(whole, victim))) < spare else spare
+        hurts = rt.joined(hurts, (_Hurt(victim, wounds if 0 <= wounds <= 536_870_911 else rt.check.whole(wounds, "crumbling_leaders.hurts", "`wounds` of `Hurt`", 0)),), "crumbling_leaders.hurts")
         spare = spare - wounds
     rt.limited(spare, "crumbling_leaders")
     return hurts
 
 @exact.remembered
 def _leaves_a_survivor(unit: Unit, hurts: tuple[Hurt, ...]) -> bool:
-    return _remove_casualties(_after_hurts(_with_numbered_characters(unit), hurts), rt.check.whole(_wounds_left(unit), "leaves_a_survivor.result", "`wounds` of `remove_casualties`", 0)).characters != ()
+    return _remove_casualties(_after_hurts(_with_numbered_characters(unit), hurts), number if 0 <= (number := _wounds_left(unit)) <= 536_870_911 else rt.check.whole(number, "leaves_a_survivor.result", "`wounds` of `remove_casualties`", 0)).characters != ()
 
 @exact.remembered
 def _after_round(unit: Unit, hurts: tuple[Hurt, ...], was_beaten: bool, wounds_remaining: int | None = None) -> Unit:
     hurt = _after_hurts(_with_numbered_characters(unit), hurts)
-    ready = _regrouped(_ready_for_next_round(hurt, rt.check.whole(rt.present(_wounds_left(hurt) if wounds_remaining is None else wounds_remaining, "after_round.ready"), "after_round.ready", "`wounds_remaining` of `ready_for_next_round`", 0), was_beaten))
+    ready = _regrouped(_ready_for_next_round(hurt, number if 0 <= (number := rt.present(_wounds_left(hurt) if wounds_remaining is None else wounds_remaining, "after_round.ready")) <= 536_870_911 else rt.check.whole(number, "after_round.ready", "`wounds_remaining` of `ready_for_next_round`", 0), was_beaten))
     has_lost_its_rider = _has_living_rider(unit.model) and not _has_living_rider(hurt.model)
     has_lost_its_handlers = unit.handlers > 0 and hurt.handlers == 0
     is_a_monster = hurt.models > 0 and ready.models > 0 and unit.model.troop == Troop.monster
@@ -2705,8 +2695,8 @@ def _fight_on(melee: Melee) -> exact.Weights[Melee]:
     rt.spend(200, "fight_on")
     first: tuple[Unit, ...] = _still_engaged(melee.first)
     second: tuple[Unit, ...] = _still_engaged(melee.second)
-    first_muster: tuple[Muster, ...] = tuple([_Muster(unit.place, unit.opponent, unit.is_charging, rt.check.whole(_standards_in(unit), "fight_on.first_muster", "`standards` of `Muster`", 0)) for unit in first])
-    second_muster: tuple[Muster, ...] = tuple([_Muster(unit.place, unit.opponent, unit.is_charging, rt.check.whole(_standards_in(unit), "fight_on.second_muster", "`standards` of `Muster`", 0)) for unit in second])
+    first_muster: tuple[Muster, ...] = tuple([_Muster(unit.place, unit.opponent, unit.is_charging, number if 0 <= (number := _standards_in(unit)) <= 536_870_911 else rt.check.whole(number, "fight_on.first_muster", "`standards` of `Muster`", 0)) for unit in first])
+    second_muster: tuple[Muster, ...] = tuple([_Muster(unit.place, unit.opponent, unit.is_charging, number_2 if 0 <= (number_2 := _standards_in(unit)) <= 536_870_911 else rt.check.whole(number_2, "fight_on.second_muster", "`standards` of `Muster`", 0)) for unit in second])
     gone = _Melee(tuple([each for each in melee.first if each.fate != Fate.fights_on]), tuple([each for each in melee.second if each.fate != Fate.fights_on]))
     return _fight_another_round(_standing_of(first, second)).then(lambda fight_another_round: _aftermath(fight_another_round, first_muster, second_muster, gone))
 
@@ -2777,20 +2767,20 @@ def _after_test(unit: Unit, standards_before: int, has_lost: bool) -> Combatant:
     is_dead = _unit_size(unit) == 0 or (has_lost and unit.model.troop == Troop.war_machine)
     fugitives = _without_standards(unit) if has_lost else unit
     if is_dead or _unit_size(fugitives) == 0:
-        return _Combatant(unit=_emptied(unit), fate=Fate.wiped_out, standards_lost=standards_before)
+        return _Combatant(_emptied(unit), Fate.wiped_out, standards_before)
     if has_lost:
-        return _Combatant(unit=fugitives, fate=Fate.flees, standards_lost=rt.check.whole(_standards_in(unit) - _standards_in(fugitives), "after_test.result", "`standards_lost` of `Combatant`", 0))
-    return _Combatant(unit=unit)
+        return _Combatant(fugitives, Fate.flees, number if 0 <= (number := _standards_in(unit) - _standards_in(fugitives)) <= 536_870_911 else rt.check.whole(number, "after_test.result", "`standards_lost` of `Combatant`", 0))
+    return _Combatant(unit)
 
 @exact.remembered
 def _without_standards(unit: Unit) -> Unit:
     loses_its_standard = unit.has_standard and not _command_left(unit, unit.models, has_broken=True).has_standard
     bearers = int(loses_its_standard or unit.model.is_battle_standard_bearer)
-    return _regrouped(unit._with(models=max(0, unit.models - bearers), has_standard=unit.has_standard and not loses_its_standard, items=tuple([item for item in unit.items if not (loses_its_standard and item.type == ItemType.magic_standard)]), characters=tuple([model for model in unit.characters if not model.is_battle_standard_bearer])))
+    return _regrouped(unit._with(models=number if (number := unit.models - bearers) > 0 else 0, has_standard=unit.has_standard and not loses_its_standard, items=tuple([item for item in unit.items if not (loses_its_standard and item.type == ItemType.magic_standard)]), characters=tuple([model for model in unit.characters if not model.is_battle_standard_bearer])))
 
 @exact.remembered
 def _emptied(unit: Unit) -> Unit:
-    return _Unit(name=unit.name, models=0, place=unit.place)
+    return _Unit(unit.name, models=0, place=unit.place)
 
 @exact.remembered
 def _may_pursue(unit: Unit) -> bool:
@@ -2803,7 +2793,7 @@ def _may_pursue(unit: Unit) -> bool:
 @exact.remembered
 def _foes_of(unit: Unit, muster: tuple[Muster, ...], enemies: tuple[Combatant, ...]) -> tuple[Combatant, ...]:
     attackers: tuple[int, ...] = tuple([each.place for each in muster if each.opponent == unit.place and each.place != unit.opponent])
-    return rt.joined(tuple([each for each in enemies if each.unit.place == unit.opponent]), tuple([each for each in rt.each(enemies, "foes_of.result", 46) if each.unit.place in attackers]), "foes_of.result")
+    return rt.joined(tuple([each for each in enemies if each.unit.place == unit.opponent]), tuple([each for each in rt.each(enemies, "foes_of.result", 46) if each.unit.place in attackers]) if enemies else (), "foes_of.result")
 
 @exact.remembered
 def _next_move(combatant: Combatant, muster: tuple[Muster, ...], enemy_muster: tuple[Muster, ...], enemies: tuple[Combatant, ...]) -> exact.Weights[Combatant]:
@@ -2837,16 +2827,16 @@ def _report_on(combatant: Combatant) -> UnitReport:
     unit = combatant.unit
     rider: tuple[CharacterReport, ...]
     if unit.models > 0 and _has_living_rider(unit.model):
-        rider = (_CharacterReport(name=unit.model.name, wounds_left=rt.check.whole(unit.model.wounds - unit.model.wounds_lost, "report_on.rider", "`wounds_left` of `CharacterReport`", 0)),)
+        rider = (_CharacterReport(unit.model.name, number if 0 <= (number := unit.model.wounds - unit.model.wounds_lost) <= 536_870_911 else rt.check.whole(number, "report_on.rider", "`wounds_left` of `CharacterReport`", 0)),)
     else:
         rider = ()
-    characters: tuple[CharacterReport, ...] = tuple([_CharacterReport(name=model.name, wounds_left=max(0, model.wounds - model.wounds_lost), mount_wounds_left=rt.check.whole(rt.present(model.mount, "report_on.characters").wounds - rt.present(model.mount, "report_on.characters").wounds_lost, "report_on.characters", "`mount_wounds_left` of `CharacterReport`", 0)) if _has_split_profile(model) else _CharacterReport(name=model.name, wounds_left=rt.check.whole(_target_profile(model).wounds - model.wounds_lost, "report_on.characters", "`wounds_left` of `CharacterReport`", 0)) for model in rt.each(unit.characters, "report_on.characters", 154)])
+    characters: tuple[CharacterReport, ...] = tuple([_CharacterReport(model.name, number_2 if (number_2 := model.wounds - model.wounds_lost) > 0 else 0, number_3 if 0 <= (number_3 := rt.present(model.mount, "report_on.characters").wounds - rt.present(model.mount, "report_on.characters").wounds_lost) <= 536_870_911 else rt.check.whole(number_3, "report_on.characters", "`mount_wounds_left` of `CharacterReport`", 0)) if _has_split_profile(model) else _CharacterReport(model.name, number_4 if 0 <= (number_4 := _target_profile(model).wounds - model.wounds_lost) <= 536_870_911 else rt.check.whole(number_4, "report_on.characters", "`wounds_left` of `CharacterReport`", 0)) for model in rt.each(unit.characters, "report_on.characters", 154)]) if unit.characters else ()
     # Patch runic.characters_outlast_units
     is_a_last_survivor = unit.models == 1 and unit.model.place > 0 and not _has_split_profile(unit.model)
-    result = _UnitReport(name=unit.name, fate=combatant.fate, models=unit.models, wounds_left=rt.check.whole(_wounds_left(unit), "report_on.result", "`wounds_left` of `UnitReport`", 0), characters=rt.joined(characters, rider, "report_on.result"), has_champion=unit.has_champion, has_standard=unit.has_standard, handlers=unit.handlers, standards_lost=combatant.standards_lost)
+    result = _UnitReport(unit.name, combatant.fate, unit.models, number_5 if 0 <= (number_5 := _wounds_left(unit)) <= 536_870_911 else rt.check.whole(number_5, "report_on.result", "`wounds_left` of `UnitReport`", 0), rt.joined(characters, rider, "report_on.result"), unit.has_champion, unit.has_standard, unit.handlers, combatant.standards_lost)
     if is_a_last_survivor:
         # Patch runic.characters_outlast_units
-        result = result._with(models=0, wounds_left=0, characters=rt.joined((_CharacterReport(name=unit.model.name, wounds_left=rt.check.whole(_wounds_left(unit), "report_on.result", "`wounds_left` of `CharacterReport`", 0)),), result.characters, "report_on.result"))
+        result = result._with(models=0, wounds_left=0, characters=rt.joined((_CharacterReport(unit.model.name, number_6 if 0 <= (number_6 := _wounds_left(unit)) <= 536_870_911 else rt.check.whole(number_6, "report_on.result", "`wounds_left` of `CharacterReport`", 0)),), result.characters, "report_on.result"))
     return result
 
 @exact.remembered
@@ -2857,7 +2847,7 @@ def _firing_a_war_machine(machine: Unit, target: Unit, aim: Aim = _firing_a_war_
     if not _may_shoot(machine, target, view):
         return exact.certain(_Damage())
     if firing == Firing.a_cannon:
-        return _cannon_shot(machine, target, aim.distance, min(6, aim.distance))
+        return _cannon_shot(machine, target, aim.distance, aim.distance if aim.distance < 6 else 6)
     if firing == Firing.a_stone_thrower:
         return _stone_thrower_shot(machine, target, aim.distance, not _can_see(machine, target, aim), rolls_the_arrow=True)
     if firing == Firing.a_bolt_thrower:
@@ -2915,14 +2905,14 @@ def _cannon_shot_result(gun: Unit, holds: bool, holds_2: bool, is_stopped_by_mov
         return exact.certain(_Damage())
     if holds:
         return _black_powder_misfire().map(lambda black_powder_misfire: _Damage(effects=black_powder_misfire))
-    return _cannonball_damage(gun, target, ranks if 0 <= ranks < 536870912 else rt.check.whole(ranks, "cannon_shot.result", "`ranks` of `cannonball_damage`", 0), holds_2, ranks_overflown if 0 <= ranks_overflown < 536870912 else rt.check.whole(ranks_overflown, "cannon_shot.result", "`ranks_overflown` of `cannonball_damage`", 0))
+    return _cannonball_damage(gun, target, ranks if 0 <= ranks <= 536_870_911 else rt.check.whole(ranks, "cannon_shot.result", "`ranks` of `cannonball_damage`", 0), holds_2, ranks_overflown if 0 <= ranks_overflown <= 536_870_911 else rt.check.whole(ranks_overflown, "cannon_shot.result", "`ranks_overflown` of `cannonball_damage`", 0))
 
 @exact.remembered
 def _cannonball_hit(gun: Unit, is_bouncing: bool) -> Attack:
     weapon = _shooter_in(gun).weapon
     strength = _weapon_strength(weapon, gun.model)
     rules: tuple[rt.Special, ...] = weapon.rules
-    return _automatic_hit(rt.check.whole(strength, "cannonball_hit.result", "`strength` of `automatic_hit`", 1, 10), Source.cannonball, rules)
+    return _automatic_hit(strength if 1 <= strength <= 10 else rt.check.whole(strength, "cannonball_hit.result", "`strength` of `automatic_hit`", 1, 10), Source.cannonball, rules)
 
 @exact.remembered
 def _cannonball_damage(gun: Unit, target: Unit, ranks: int, lands_on_target: bool, ranks_overflown: int = 0) -> exact.Weights[Damage]:
@@ -2984,7 +2974,7 @@ def _cannonball_damage_others(hit: Attack, is_a_trooper: bool, others: Damage, t
     return _blast_on(hit, target, victim).map(lambda blast_on: _combined_damage(others, blast_on, target))
 
 def _cannonball_damage_damage(rider_wounds_odds: exact.Weights[int], target: Unit, wounds: int) -> exact.Weights[Damage]:
-    return rider_wounds_odds.map(lambda rider_wounds: _Damage(rt.check.whole(min(wounds, _wounds_left(target)), "cannonball_damage.damage", "`wounds` of `Damage`", 0), rider_wounds if 0 <= rider_wounds < 536870912 else rt.check.whole(rider_wounds, "cannonball_damage.damage", "`rider_wounds` of `Damage`", 0)))
+    return rider_wounds_odds.map(lambda rider_wounds: _Damage(number_2 if 0 <= (number_2 := number if (number := _wounds_left(target)) < wounds else wounds) <= 536_870_911 else rt.check.whole(number_2, "cannonball_damage.damage", "`wounds` of `Damage`", 0), rider_wounds if 0 <= rider_wounds <= 536_870_911 else rt.check.whole(rider_wounds, "cannonball_damage.damage", "`rider_wounds` of `Damage`", 0)))
 
 @exact.remembered
 def _grapeshot_volley(gun: Unit, target: Unit, aim: Aim = _grapeshot_volley_aim) -> exact.Weights[Damage]:
@@ -2992,7 +2982,7 @@ def _grapeshot_volley(gun: Unit, target: Unit, aim: Aim = _grapeshot_volley_aim)
     if not _may_shoot(loaded_gun, target, aim):
         raise rt.RuleError("The cannon cannot fire grapeshot at that target.", "grapeshot_volley")
     shots_odds: exact.Weights[int | None] = _artillery_die()
-    return shots_odds.then(lambda shots: _black_powder_misfire().map(lambda black_powder_misfire: _Damage(effects=black_powder_misfire)) if shots is None else _attack_unit(shots if 0 <= shots < 536870912 else rt.check.whole(shots, "grapeshot_volley.result", "`attacks` of `attack_unit`", 0), _shot(loaded_gun, target, aim), target))
+    return shots_odds.then(lambda shots: _black_powder_misfire().map(lambda black_powder_misfire: _Damage(effects=black_powder_misfire)) if shots is None else _attack_unit(shots if 0 <= shots <= 536_870_911 else rt.check.whole(shots, "grapeshot_volley.result", "`attacks` of `attack_unit`", 0), _shot(loaded_gun, target, aim), target))
 
 @exact.remembered
 def _stone_thrower_shot(machine: Unit, target: Unit, distance: int, is_indirect: bool = False, scatter_direction: Side = Side.rear, arrow: int | None = None, rolls_the_arrow: bool = False, uses_agreed_counts: bool = False) -> exact.Weights[Damage]:
@@ -3036,7 +3026,7 @@ def _stone_thrower_shot_result(holds: bool, holds_2: bool, hour: int | None, is_
     if scatter == 0:
         return _stone_damage(machine, target, _Drift(), uses_agreed_counts)
     if hour is not None:
-        return _stone_damage(machine, target, _drift_towards(rt.check.whole(hour, "stone_thrower_shot.result", "`hour` of `drift_towards`", 1, 12), scatter))
+        return _stone_damage(machine, target, _drift_towards(hour if 1 <= hour <= 12 else rt.check.whole(hour, "stone_thrower_shot.result", "`hour` of `drift_towards`", 1, 12), scatter))
     if holds:
         return _stone_damage(machine, target, _Drift(distance_across=scatter))
     if holds_2:
@@ -3047,7 +3037,7 @@ def _stone_thrower_shot_result(holds: bool, holds_2: bool, hour: int | None, is_
 def _stone_scatter(machine: Unit, is_indirect: bool) -> exact.Weights[int | None]:
     shot_is_on_target_odds: exact.Weights[bool] = _scatter_die_hits()
     distance_odds: exact.Weights[int | None] = _artillery_die()
-    return distance_odds.then(lambda distance: exact.certain(None) if distance is None else shot_is_on_target_odds.map(lambda shot_is_on_target: distance if not shot_is_on_target else max(0, distance - machine.model.ballistic_skill) if is_indirect else 0))
+    return distance_odds.then(lambda distance: exact.certain(None) if distance is None else shot_is_on_target_odds.map(lambda shot_is_on_target: distance if not shot_is_on_target else (number if (number := distance - machine.model.ballistic_skill) > 0 else 0) if is_indirect else 0))
 
 @exact.remembered
 def _stone_damage(machine: Unit, target: Unit, drift: Drift, uses_agreed_counts: bool = False) -> exact.Weights[Damage]:
@@ -3067,7 +3057,7 @@ def _stone_damage(machine: Unit, target: Unit, drift: Drift, uses_agreed_counts:
         centre_wounds_odds: exact.Weights[int] = _resolve_attacks(centre_hits, _stone_hit(machine, True), _defender_in(target))
         share_1 = weight * scale[centre_wounds_odds.total]
         for centre_wounds, ways_1 in centre_wounds_odds.weights.items():
-            other_wounds_odds: exact.Weights[int] = _resolve_attacks(max(0, hits - centre_hits - len(leaders)), _stone_hit(machine, False), _defender_in(target))
+            other_wounds_odds: exact.Weights[int] = _resolve_attacks(number if (number := hits - centre_hits - len(leaders)) > 0 else 0, _stone_hit(machine, False), _defender_in(target))
             share = scale_2.share(share_1 * ways_1, other_wounds_odds)
             for other_wounds, ways in other_wounds_odds.weights.items():
                 state = (rider_is_under_the_hole, centre_wounds, other_wounds)
@@ -3087,7 +3077,7 @@ def _stone_damage(machine: Unit, target: Unit, drift: Drift, uses_agreed_counts:
     after_rider_wounds = scale_3.over(after_other_wounds.total)
     damage_tally: dict[Damage, int] = {}
     for (centre_wounds, other_wounds, rider_wounds), weight in exact.states(after_rider_wounds):
-        damage: Damage = _Damage(rt.check.whole(min(centre_wounds + other_wounds, _wounds_left(target)), "stone_damage.damage", "`wounds` of `Damage`", 0), rider_wounds if 0 <= rider_wounds < 536870912 else rt.check.whole(rider_wounds, "stone_damage.damage", "`rider_wounds` of `Damage`", 0))
+        damage: Damage = _Damage(number_2 if 0 <= (number_2 := min(centre_wounds + other_wounds, _wounds_left(target))) <= 536_870_911 else rt.check.whole(number_2, "stone_damage.damage", "`wounds` of `Damage`", 0), rider_wounds if 0 <= rider_wounds <= 536_870_911 else rt.check.whole(rider_wounds, "stone_damage.damage", "`rider_wounds` of `Damage`", 0))
         damage_tally[damage] = damage_tally.get(damage, 0) + weight
     after_damage = exact.tallied(damage_tally, after_rider_wounds.total)
     result_tally: dict[Damage, int] = {}
@@ -3120,18 +3110,18 @@ def _stone_hit(machine: Unit, is_under_the_hole: bool) -> Attack:
         strength = _weapon_strength(weapon, machine.model)
     # Patch runic.heavy_stones
     rules: tuple[rt.Special, ...] = weapon.rules
-    return _automatic_hit(rt.check.whole(rt.present(strength, "stone_hit.result"), "stone_hit.result", "`strength` of `automatic_hit`", 1, 10), Source.blast, rules)
+    return _automatic_hit(number if 1 <= (number := rt.present(strength, "stone_hit.result")) <= 10 else rt.check.whole(number, "stone_hit.result", "`strength` of `automatic_hit`", 1, 10), Source.blast, rules)
 
 @exact.remembered
 def _bolt_thrower_shot(machine: Unit, target: Unit, aim: Aim = _bolt_thrower_shot_aim) -> exact.Weights[Damage]:
     rt.spend(200, "bolt_thrower_shot")
     bolt = _shot(machine, target, aim)._with(side=machine.side_attacked)
     bolt_hits_odds: exact.Weights[bool] = _bolt_thrower_shot_bolt_hits(aim, bolt.hit_needed, machine, bolt.rerolls, target)
-    return exact.choose(exact.negated(bolt_hits_odds), lambda: exact.certain(_Damage()), lambda: _shared_hits(1, bolt._with(hits_automatically=True), target) if _is_exposed(target, bolt) and (target.characters == () or target.models == 0) else exact.choose(_strikes_rider(bolt) if _has_living_rider(target.model) else exact.NO, lambda: _resolve_hit(bolt, _rider_profile(_with_unit_rules(target))).map(lambda resolve_hit: _Damage(rider_wounds=resolve_hit if 0 <= resolve_hit < 536870912 else rt.check.whole(resolve_hit, "bolt_thrower_shot.result", "`rider_wounds` of `Damage`", 0))), lambda: _bolt_damage(bolt, target).map(lambda bolt_damage: _Damage(bolt_damage if 0 <= bolt_damage < 536870912 else rt.check.whole(bolt_damage, "bolt_thrower_shot.result", "`wounds` of `Damage`", 0)))))
+    return exact.choose(exact.negated(bolt_hits_odds), lambda: exact.certain(_Damage()), lambda: _shared_hits(1, bolt._with(hits_automatically=True), target) if _is_exposed(target, bolt) and (target.characters == () or target.models == 0) else exact.choose(_strikes_rider(bolt) if _has_living_rider(target.model) else exact.NO, lambda: _resolve_hit(bolt, _rider_profile(_with_unit_rules(target))).map(lambda resolve_hit: _Damage(rider_wounds=resolve_hit if 0 <= resolve_hit <= 536_870_911 else rt.check.whole(resolve_hit, "bolt_thrower_shot.result", "`rider_wounds` of `Damage`", 0))), lambda: _bolt_damage(bolt, target).map(lambda bolt_damage: _Damage(bolt_damage if 0 <= bolt_damage <= 536_870_911 else rt.check.whole(bolt_damage, "bolt_thrower_shot.result", "`wounds` of `Damage`", 0)))))
 
 @exact.remembered
 def _bolt_thrower_shot_bolt_hits(aim: Aim, hit_needed: rt.Target, machine: Unit, rerolls: Rerolls, target: Unit) -> exact.Weights[bool]:
-    return _roll_one_die(hit_needed, rerolls).then(lambda roll_one_die: _roll_hits(rt.check.whole(roll_one_die, "bolt_thrower_shot.bolt_hits", "`natural_roll` of `roll_hits`", 1, 6), hit_needed)) if _may_shoot(machine, target, aim) else exact.NO
+    return _roll_one_die(hit_needed, rerolls).then(lambda roll_one_die: _roll_hits(roll_one_die if 1 <= roll_one_die <= 6 else rt.check.whole(roll_one_die, "bolt_thrower_shot.bolt_hits", "`natural_roll` of `roll_hits`", 1, 6), hit_needed)) if _may_shoot(machine, target, aim) else exact.NO
 
 @exact.remembered
 def _bolt_damage(bolt: Attack, target: Unit) -> exact.Weights[int]:
@@ -3139,13 +3129,13 @@ def _bolt_damage(bolt: Attack, target: Unit) -> exact.Weights[int]:
     defender = _defender_in(target)
     wounds = 0
     bolt_is_stopped = False
-    items: tuple[int, ...] = tuple(rt.span(1, min(_edge_models(target, _side_across(bolt.side)), bolt.strength), "bolt_damage"))
+    items: tuple[int, ...] = tuple(rt.span(1, number if (number := _edge_models(target, _side_across(bolt.side))) < bolt.strength else bolt.strength, "bolt_damage"))
     start: exact.Weights[tuple[int, bool]] = exact.certain((wounds, bolt_is_stopped))
     after_repeat: exact.Weights[int] = exact.repeat_for(start, items, lambda rank, wounds, bolt_is_stopped: _bolt_damage_pass(bolt, defender, rank, strength_lost, wounds), lambda rank, wounds, bolt_is_stopped: exact.certain(bolt_is_stopped), (0,))
-    return after_repeat.map(lambda wounds_2: min(wounds_2, _wounds_left(target)))
+    return after_repeat.map(lambda wounds_2: number_2 if (number_2 := _wounds_left(target)) < wounds_2 else wounds_2)
 
 def _bolt_damage_pass(bolt: Attack, defender: Model, rank: int, strength_lost: int, wounds: int) -> exact.Weights[tuple[int, bool]]:
-    wounds_lost_odds: exact.Weights[int] = _resolve_hit(bolt._with(strength=rt.check.whole(max(1, bolt.strength - rt.limited((rank - 1) * strength_lost, "bolt_damage.wounds_lost")), "bolt_damage.wounds_lost", "`strength` of `Attack`", 1, 10)), defender)
+    wounds_lost_odds: exact.Weights[int] = _resolve_hit(bolt._with(strength=number_2 if 1 <= (number_2 := number if (number := bolt.strength - rt.limited((rank - 1) * strength_lost, "bolt_damage.wounds_lost")) > 1 else 1) <= 10 else rt.check.whole(number_2, "bolt_damage.wounds_lost", "`strength` of `Attack`", 1, 10)), defender)
     bolt_is_stopped_tally: dict[tuple[int, bool], int] = {}
     for wounds_lost, weight in exact.states(wounds_lost_odds):
         wounds_2 = wounds + wounds_lost
@@ -3173,7 +3163,7 @@ def _models_under_template(template: Template, unit: Unit, drift: Drift = _model
     agreed: tuple[int, ...] = _agreed_counts(template, unit) if uses_agreed_counts and drift == _Drift() else ()
     if agreed != ():
         return rt.item(agreed, 1, "models_under_template.result")
-    return sum(rt.listed((_is_inside_circle(_gap_to_base(rt.check.whole(file, "models_under_template.result", "`place` of `gap_to_base`", 1), rt.check.whole(_front_width(unit), "models_under_template.result", "`places` of `gap_to_base`", 1), unit.model.base_width, distance_across), _gap_to_base(rt.check.whole(rank, "models_under_template.result", "`place` of `gap_to_base`", 1), rt.check.whole(_ranks_deep(unit), "models_under_template.result", "`places` of `gap_to_base`", 1), unit.model.base_depth, distance_along), radius) for rank in rt.each(rt.span(1, _ranks_deep(unit), "models_under_template.result"), "models_under_template.result", 122) for file in rt.each(rt.span(1, _models_in_rank(unit, rt.check.whole(rank, "models_under_template.result", "`rank` of `models_in_rank`", 1)), "models_under_template.result"), "models_under_template.result", 122)), "models_under_template.result"))
+    return sum(rt.listed((_is_inside_circle(_gap_to_base(file if 1 <= file <= 536_870_911 else rt.check.whole(file, "models_under_template.result", "`place` of `gap_to_base`", 1), number if 1 <= (number := _front_width(unit)) <= 536_870_911 else rt.check.whole(number, "models_under_template.result", "`places` of `gap_to_base`", 1), unit.model.base_width, distance_across), _gap_to_base(rank if 1 <= rank <= 536_870_911 else rt.check.whole(rank, "models_under_template.result", "`place` of `gap_to_base`", 1), number_2 if 1 <= (number_2 := _ranks_deep(unit)) <= 536_870_911 else rt.check.whole(number_2, "models_under_template.result", "`places` of `gap_to_base`", 1), unit.model.base_depth, distance_along), radius) for rank in rt.each(rt.span(1, _ranks_deep(unit), "models_under_template.result"), "models_under_template.result", 122) for file in rt.each(rt.span(1, _models_in_rank(unit, rank if 1 <= rank <= 536_870_911 else rt.check.whole(rank, "models_under_template.result", "`rank` of `models_in_rank`", 1)), "models_under_template.result"), "models_under_template.result", 122)), "models_under_template.result"))
 
 @exact.remembered
 def _ranks_crossed(target: Unit, landing_point: int, stopping_point: int, side: Side = Side.front) -> int:
@@ -3190,7 +3180,7 @@ def _drift_towards(hour: int, distance: int) -> Drift:
     share_across: tuple[Fraction, ...] = (Fraction(1, 2), Fraction(433, 500), Fraction(1), Fraction(433, 500), Fraction(1, 2), Fraction(0), Fraction(-1, 2), Fraction(-433, 500), Fraction(-1), Fraction(-433, 500), Fraction(-1, 2), Fraction(0))
     along = rt.limited(distance * rt.item(share_across, hour - 9 if hour > 9 else hour + 3, "drift_towards.along"), "drift_towards.along")
     across = rt.limited(distance * rt.item(share_across, hour, "drift_towards.across"), "drift_towards.across")
-    return _Drift(distance_along=math.floor(along), distance_across=math.floor(across), part_along=rt.limited(along - math.floor(along), "drift_towards.result"), part_across=rt.limited(across - math.floor(across), "drift_towards.result"))
+    return _Drift(math.floor(along), math.floor(across), rt.limited(along - math.floor(along), "drift_towards.result"), rt.limited(across - math.floor(across), "drift_towards.result"))
 
 @exact.remembered
 def _agreed_counts(template: Template, unit: Unit) -> tuple[int, ...]:
@@ -3208,7 +3198,7 @@ def _look_out_sir(character: Model, unit: Unit, distance_from_unit: int = 0) -> 
 
 @exact.remembered
 def _issuing_a_challenge(first: tuple[Unit, ...], second: tuple[Unit, ...]) -> Challenge:
-    challenges: tuple[Challenge, ...] = rt.listed((_challenge_between(unit, enemy) for unit in rt.each(first, "issuing_a_challenge.challenges", 59) for enemy in rt.each(second, "issuing_a_challenge.challenges", 59) if _touches(unit, enemy)), "issuing_a_challenge.challenges")
+    challenges: tuple[Challenge, ...] = rt.listed((_challenge_between(unit, enemy) for unit in rt.each(first, "issuing_a_challenge.challenges", 59) for enemy in rt.each(second, "issuing_a_challenge.challenges", 59) if _touches(unit, enemy)), "issuing_a_challenge.challenges") if first else ()
     accepted: tuple[Challenge, ...] = tuple([challenge for challenge in challenges if challenge.first is not None and challenge.second is not None])
     return rt.item(rt.joined(rt.joined(accepted, rt.without(challenges, (_Challenge(),)), "issuing_a_challenge.result"), (_Challenge(),), "issuing_a_challenge.result"), 1, "issuing_a_challenge.result")
 
@@ -3218,7 +3208,7 @@ def _wounds_on_handlers(wounds: int, monster_wounds_left: int, handlers: int) ->
     handlers_slain = 0
     start: exact.Weights[int] = exact.certain(handlers_slain)
     after_repeat: exact.Weights[int] = exact.repeat_step(start, exact.passes(wounds, "wounds_on_handlers"), lambda places, handlers_slain: places.of(_wounds_on_handlers_pass(handler_score, handlers_slain)), lambda handlers_slain: handlers_slain == handlers, (0,))
-    return after_repeat.map(lambda handlers_slain_2: _HandlerLosses(monster_wounds_left, handlers) if wounds - handlers_slain_2 >= monster_wounds_left else _HandlerLosses(rt.check.whole(wounds - handlers_slain_2, "wounds_on_handlers.result", "`monster_wounds` of `HandlerLosses`", 0), handlers_slain_2 if 0 <= handlers_slain_2 < 536870912 else rt.check.whole(handlers_slain_2, "wounds_on_handlers.result", "`handlers_slain` of `HandlerLosses`", 0), (_monster_reaction_test(),)) if handlers_slain_2 == handlers and handlers > 0 else _HandlerLosses(rt.check.whole(wounds - handlers_slain_2, "wounds_on_handlers.result", "`monster_wounds` of `HandlerLosses`", 0), handlers_slain_2 if 0 <= handlers_slain_2 < 536870912 else rt.check.whole(handlers_slain_2, "wounds_on_handlers.result", "`handlers_slain` of `HandlerLosses`", 0)))
+    return after_repeat.map(lambda handlers_slain_2: _HandlerLosses(monster_wounds_left, handlers) if wounds - handlers_slain_2 >= monster_wounds_left else _HandlerLosses(number if 0 <= (number := wounds - handlers_slain_2) <= 536_870_911 else rt.check.whole(number, "wounds_on_handlers.result", "`monster_wounds` of `HandlerLosses`", 0), handlers_slain_2 if 0 <= handlers_slain_2 <= 536_870_911 else rt.check.whole(handlers_slain_2, "wounds_on_handlers.result", "`handlers_slain` of `HandlerLosses`", 0), (_monster_reaction_test(),)) if handlers_slain_2 == handlers and handlers > 0 else _HandlerLosses(number_2 if 0 <= (number_2 := wounds - handlers_slain_2) <= 536_870_911 else rt.check.whole(number_2, "wounds_on_handlers.result", "`monster_wounds` of `HandlerLosses`", 0), handlers_slain_2 if 0 <= handlers_slain_2 <= 536_870_911 else rt.check.whole(handlers_slain_2, "wounds_on_handlers.result", "`handlers_slain` of `HandlerLosses`", 0)))
 
 def _wounds_on_handlers_pass(handler_score: rt.Target, handlers_slain: int) -> exact.Weights[int]:
     return exact.shifted(exact.pick(exact.compare(exact.roll(1, 6), ">=", handler_score), 1, 0), handlers_slain)
@@ -3231,14 +3221,14 @@ def _handlers_of(unit: Unit) -> tuple[Model, ...]:
 def _duellists_in(unit: Unit, volunteers_only: bool = False) -> tuple[Victim, ...]:
     lone: tuple[Victim, ...]
     if unit.models == 1 and unit.model.takes_challenge:
-        lone = (_Victim(part=Part.the_troops, unit=unit.place),)
+        lone = (_Victim(Part.the_troops, unit=unit.place),)
     else:
         lone = ()
     able: tuple[Model, ...] = tuple([model for model in unit.characters if _has_living_rider(model) or not _has_split_profile(model)])
     leaders: tuple[Victim, ...] = tuple([_victim_in(model, unit) for model in able if model.takes_challenge or not volunteers_only])
     champion: tuple[Victim, ...]
     if unit.has_champion and unit.models > 0 and (unit.champion_takes_challenge or not volunteers_only):
-        champion = (_Victim(part=Part.the_champion, unit=unit.place),)
+        champion = (_Victim(Part.the_champion, unit=unit.place),)
     else:
         champion = ()
     return rt.joined(rt.joined(lone, leaders, "duellists_in.result"), champion, "duellists_in.result")
@@ -3258,7 +3248,7 @@ def _challenge_between(first: Unit, second: Unit) -> Challenge:
 
 @exact.remembered
 def _must_accept(unit: Unit, enemy: Unit) -> bool:
-    return _duellists_in(unit) != () and (unit.models == 0 or not _may_refuse_challenge(unit, rt.check.whole(_models_in_contact(unit, enemy), "must_accept.result", "`models_touching_enemy` of `may_refuse_challenge`", 0)))
+    return _duellists_in(unit) != () and (unit.models == 0 or not _may_refuse_challenge(unit, number if 0 <= (number := _models_in_contact(unit, enemy)) <= 536_870_911 else rt.check.whole(number, "must_accept.result", "`models_touching_enemy` of `may_refuse_challenge`", 0)))
 
 @exact.remembered
 def _answer_to_a_challenge(unit: Unit, enemy: Unit) -> Victim | None:
@@ -3272,7 +3262,7 @@ def _with_stance(unit: Unit, victim: Victim | None, stance: Stance) -> Unit:
         return unit._with(model=unit.model._with(stance=stance))
     if victim.part == Part.the_champion:
         return unit._with(champion_stance=stance)
-    return unit._with(characters=tuple([model._with(stance=stance) if model.place == victim.character else model for model in rt.each(unit.characters, "with_stance.result", 51)]))
+    return unit._with(characters=tuple([model._with(stance=stance) if model.place == victim.character else model for model in rt.each(unit.characters, "with_stance.result", 51)]) if unit.characters else ())
 
 @exact.remembered
 def _is_exposed(target: Unit, attack: Attack) -> bool:
@@ -3286,12 +3276,12 @@ def _has_leaders(unit: Unit) -> bool:
 @exact.remembered
 def _escort_takes_the_hit(target: Unit) -> exact.Weights[bool]:
     escort: Escort | None = target.escort
-    return _look_out_sir(_regrouped(target).model, _Unit(model=escort.model, models=escort.models), max(1, escort.distance)) if escort is not None and _unit_size(target) == 1 else exact.NO
+    return _look_out_sir(_regrouped(target).model, _Unit(model=escort.model, models=escort.models), escort.distance if escort.distance > 1 else 1) if escort is not None and _unit_size(target) == 1 else exact.NO
 
 @exact.remembered
 def _turns_to_be_hit(target: Unit) -> tuple[Victim, ...]:
     unit = _with_numbered_characters(target)
-    troops = _Victim(part=Part.the_troops, unit=unit.place)
+    troops = _Victim(Part.the_troops, unit=unit.place)
     if unit.characters == () or unit.models >= screening_models:
         return (troops,)
     return rt.joined(tuple([troops for _ in rt.times(unit.models, "turns_to_be_hit.result", 1)]), tuple([_victim_in(model, unit) for model in unit.characters]), "turns_to_be_hit.result")
@@ -3299,7 +3289,7 @@ def _turns_to_be_hit(target: Unit) -> tuple[Victim, ...]:
 @exact.remembered
 def _rider_or_mount(target: Unit, victim: Victim, attack: Attack) -> exact.Weights[Victim]:
     model = _model_of(_with_numbered_characters(target), victim)
-    return exact.mapped(_strikes_rider(attack) if _has_living_rider(model) else exact.NO, lambda outcome: _Victim(Part.a_character, model.place if 1 <= model.place < 536870912 else rt.check.whole(model.place, "rider_or_mount.result", "`character` of `Victim`", 1), target.place) if outcome else victim)
+    return exact.mapped(_strikes_rider(attack) if _has_living_rider(model) else exact.NO, lambda outcome: _Victim(Part.a_character, model.place if 1 <= model.place <= 536_870_911 else rt.check.whole(model.place, "rider_or_mount.result", "`character` of `Victim`", 1), target.place) if outcome else victim)
 
 @exact.remembered
 def _shared_hits(attacks: int, attack: Attack, target: Unit) -> exact.Weights[Damage]:
@@ -3335,7 +3325,7 @@ def _shared_hits_pass(attack: Attack, damage: Damage, target: Unit, turn: int, t
 
 @exact.remembered
 def _shared_hits_is_a_hit(hit_needed: rt.Target, roll: int | None) -> exact.Weights[bool]:
-    return exact.YES if roll is None else _roll_hits(rt.check.whole(roll, "shared_hits.is_a_hit", "`natural_roll` of `roll_hits`", 1, 6), hit_needed)
+    return exact.YES if roll is None else _roll_hits(roll if 1 <= roll <= 6 else rt.check.whole(roll, "shared_hits.is_a_hit", "`natural_roll` of `roll_hits`", 1, 6), hit_needed)
 
 @exact.remembered
 def _shared_hits_harm(attack: Attack, damage: Damage, is_a_hit: bool, roll: int | None, target: Unit, turn: int, turns: tuple[Victim, ...]) -> exact.Weights[Damage]:
@@ -3371,7 +3361,7 @@ def _shot_on_wounds(attack: Attack, roll_that_hit: int | None, struck: Victim | 
 def _shot_on_result(handlers: int, struck: Victim | None, target: Unit, wounds: int) -> exact.Weights[Damage]:
     if struck is None:
         return exact.certain(_Damage(hits_passed_on=1))
-    return _one_wound_on(target._with(handlers=handlers if 0 <= handlers < 536870912 else rt.check.whole(handlers, "shot_on.result", "`handlers` of `Unit`", 0)), struck, wounds if 0 <= wounds < 536870912 else rt.check.whole(wounds, "shot_on.result", "`wounds` of `one_wound_on`", 0))
+    return _one_wound_on(target._with(handlers=handlers if 0 <= handlers <= 536_870_911 else rt.check.whole(handlers, "shot_on.result", "`handlers` of `Unit`", 0)), struck, wounds if 0 <= wounds <= 536_870_911 else rt.check.whole(wounds, "shot_on.result", "`wounds` of `one_wound_on`", 0))
 
 @exact.remembered
 def _profile_of(target: Unit, victim: Victim) -> Model:
@@ -3385,42 +3375,42 @@ def _one_wound_on(target: Unit, victim: Victim, wounds: int) -> exact.Weights[Da
 @exact.remembered
 def _damage_to(target: Unit, victim: Victim, wounds: int) -> Damage:
     unit = _with_numbered_characters(target)
-    lost = min(wounds, _wounds_left(_singled_out(unit, victim)))
+    lost = number if (number := _wounds_left(_singled_out(unit, victim))) < wounds else wounds
     if lost == 0:
         return _Damage()
     if victim.part == Part.the_troops:
-        return _Damage(wounds=rt.check.whole(lost, "damage_to.result", "`wounds` of `Damage`", 0))
+        return _Damage(lost if 0 <= lost <= 536_870_911 else rt.check.whole(lost, "damage_to.result", "`wounds` of `Damage`", 0))
     if victim.part == Part.a_character and unit.models > 0 and _has_split_profile(unit.model) and victim.character == unit.model.place:
-        return _Damage(rider_wounds=rt.check.whole(lost, "damage_to.result", "`rider_wounds` of `Damage`", 0))
-    return _Damage(hurts=(_Hurt(victim=victim, wounds=rt.check.whole(lost, "damage_to.result", "`wounds` of `Hurt`", 0)),))
+        return _Damage(rider_wounds=lost if 0 <= lost <= 536_870_911 else rt.check.whole(lost, "damage_to.result", "`rider_wounds` of `Damage`", 0))
+    return _Damage(hurts=(_Hurt(victim, lost if 0 <= lost <= 536_870_911 else rt.check.whole(lost, "damage_to.result", "`wounds` of `Hurt`", 0)),))
 
 @exact.remembered
 def _after_damage(target: Unit, damage: Damage, is_from_fire: bool = False) -> Unit:
     unit = _with_numbered_characters(target)
-    rider = _Victim(part=Part.a_character, character=max(1, unit.model.place), unit=unit.place)
+    rider = _Victim(Part.a_character, unit.model.place if unit.model.place > 1 else 1, unit.place)
     is_burning = is_from_fire and (damage.wounds + damage.rider_wounds > 0 or damage.hurts != ())
-    return _after_hurts(unit, rt.joined((_Hurt(victim=_Victim(part=Part.the_troops, unit=unit.place), wounds=damage.wounds, is_from_fire=is_burning), _Hurt(victim=rider, wounds=damage.rider_wounds)), damage.hurts, "after_damage.result"))
+    return _after_hurts(unit, rt.joined((_Hurt(_Victim(Part.the_troops, unit=unit.place), damage.wounds, is_from_fire=is_burning), _Hurt(rider, damage.rider_wounds)), damage.hurts, "after_damage.result"))
 
 @exact.remembered
 def _front_rank(target: Unit) -> tuple[Victim, ...]:
     unit = _with_numbered_characters(target)
-    troops = _Victim(part=Part.the_troops, unit=unit.place)
+    troops = _Victim(Part.the_troops, unit=unit.place)
     leaders: tuple[Victim, ...] = rt.joined(tuple([_victim_in(model, unit) for model in unit.characters]), (troops._with(part=Part.the_champion),) if unit.has_champion and unit.models > 0 else (), "front_rank.leaders")
-    on_the_left = max(0, (_front_width(unit) - len(leaders)) // 2)
+    on_the_left = number if (number := (_front_width(unit) - len(leaders)) // 2) > 0 else 0
     return tuple([_victim_at(leaders, file - on_the_left, unit) for file in rt.each(rt.span(1, _front_width(unit), "front_rank.result"), "front_rank.result", 62)])
 
 @exact.remembered
 def _victim_at(victims: tuple[Victim, ...], place: int, target: Unit) -> Victim:
     if place >= 1 and place <= len(victims):
         return rt.item(victims, place, "victim_at.result")
-    return _Victim(part=Part.the_troops, unit=target.place)
+    return _Victim(Part.the_troops, unit=target.place)
 
 @exact.remembered
 def _line_of_fire(target: Unit, side: Side, aimed_at: Victim | None) -> tuple[Victim, ...]:
     rank: tuple[Victim, ...] = _front_rank(target)
-    troops = _Victim(part=Part.the_troops, unit=target.place)
+    troops = _Victim(Part.the_troops, unit=target.place)
     wanted: tuple[Victim, ...] = tuple([each for each in rank if aimed_at is not None and each.part != Part.the_troops and each.character == aimed_at.character and (each.part == Part.the_champion) == (aimed_at.part == Part.the_champion)])
-    foremost = rt.item(rt.joined(rt.joined(rt.joined(wanted, tuple([each for each in rt.each(rank, "line_of_fire.foremost", 44) if each == troops]), "line_of_fire.foremost"), rank, "line_of_fire.foremost"), (troops,), "line_of_fire.foremost"), 1, "line_of_fire.foremost")
+    foremost = rt.item(rt.joined(rt.joined(rt.joined(wanted, tuple([each for each in rt.each(rank, "line_of_fire.foremost", 44) if each == troops]) if rank else (), "line_of_fire.foremost"), rank, "line_of_fire.foremost"), (troops,), "line_of_fire.foremost"), 1, "line_of_fire.foremost")
     if side == Side.flank:
         return rank if wanted != () or _ranks_deep(target) == 1 else ()
     if side == Side.rear:
@@ -3450,10 +3440,9 @@ def _blast_on(attack: Attack, target: Unit, victim: Victim | None, on_the_rider:
     if victim is None:
         return exact.certain(_Damage(hits_passed_on=1))
     if is_ridden:
-        return exact.paired(wounds_odds.map(lambda wounds: _damage_to(target, victim, wounds if 0 <= wounds < 536870912 else rt.check.whole(wounds, "blast_on.result", "`wounds` of `damage_to`", 0))), rider_wounds_odds.map(lambda rider_wounds: _damage_to(target, victim._with(part=Part.a_character), rider_wounds if 0 <= rider_wounds < 536870912 else rt.check.whole(rider_wounds, "blast_on.result", "`wounds` of `damage_to`", 0))), lambda damage_to, damage_to_2: _combined_damage(damage_to, damage_to_2, target))
-    return wounds_odds.then(lambda wounds_2: _one_wound_on(target, victim, wounds_2 if 0 <= wounds_2 < 536870912 else rt.check.whole(wounds_2, "blast_on.result", "`wounds` of `one_wound_on`", 0)))
+        return exact.paired(wounds_odds.map(lambda wounds: _damage_to(target, victim, wounds if 0 <= wounds <= 536_870_911 else rt.check.whole(wounds, "blast_on.result", "`wounds` of `damage_to`", 0))), rider_wounds_odds.map(lambda rider_wounds: _damage_to(target, victim._with(part=Part.a_character), rider_wounds if 0 <= rider_wounds <= 536_870_911 else rt.check.whole(rider_wounds, "blast_on.result", "`wounds` of `damage_to`", 0))), lambda damage_to, damage_to_2: _combined_damage(damage_to, damage_to_2, target))
+    return wounds_odds.then(lambda wounds_2: _one_wound_on(target, victim, wounds_2 if 0 <= wounds_2 <= 536_870_911 else rt.check.whole(wounds_2, "blast_on.result", "`wounds` of `one_wound_on`", 0)))
 
-@exact.remembered
 def _is_stopped_by(target: Unit, victim: Victim | None, damage: Damage) -> bool:
     unit = target if victim is None else _singled_out(_with_numbered_characters(target), victim)
     return victim is not None and _stops_a_cannonball(unit.model) and _wounds_on(victim, damage.hurts) < _wounds_left(unit)
@@ -3463,8 +3452,8 @@ def _leaders_under_template(template: Template, target: Unit, drift: Drift) -> t
     rank: tuple[Victim, ...] = _front_rank(target) if _has_leaders(target) or target.escort is not None else ()
     radius = rt.limited(_template_sizes(template) * millimetres_in_an_inch, "leaders_under_template.radius") / 2
     across = rt.limited(rt.limited(drift.distance_across + drift.part_across, "leaders_under_template.across") * millimetres_in_an_inch, "leaders_under_template.across")
-    gap_along = _gap_to_base(1, max(1, _ranks_deep(target)), target.model.base_depth, rt.limited(rt.limited(drift.distance_along + drift.part_along, "leaders_under_template.gap_along") * millimetres_in_an_inch, "leaders_under_template.gap_along"))
-    gaps: tuple[Fraction, ...] = tuple([_gap_to_base(rt.check.whole(file, "leaders_under_template.gaps", "`place` of `gap_to_base`", 1), rt.check.whole(len(rank), "leaders_under_template.gaps", "`places` of `gap_to_base`", 1), target.model.base_width, across) for file in rt.span(1, len(rank), "leaders_under_template.gaps")])
+    gap_along = _gap_to_base(1, number if (number := _ranks_deep(target)) > 1 else 1, target.model.base_depth, rt.limited(rt.limited(drift.distance_along + drift.part_along, "leaders_under_template.gap_along") * millimetres_in_an_inch, "leaders_under_template.gap_along"))
+    gaps: tuple[Fraction, ...] = tuple([_gap_to_base(file if 1 <= file <= 536_870_911 else rt.check.whole(file, "leaders_under_template.gaps", "`place` of `gap_to_base`", 1), number_2 if 1 <= (number_2 := len(rank)) <= 536_870_911 else rt.check.whole(number_2, "leaders_under_template.gaps", "`places` of `gap_to_base`", 1), target.model.base_width, across) for file in rt.span(1, len(rank), "leaders_under_template.gaps")])
     under_the_hole: tuple[int, ...] = rt.joined(tuple([file for file in rt.each(rt.span(1, len(rank), "leaders_under_template.under_the_hole"), "leaders_under_template.under_the_hole", 50) if rt.item(gaps, file, "leaders_under_template.under_the_hole") == 0 and gap_along == 0]), (0,), "leaders_under_template.under_the_hole")
     return tuple([_LeaderUnderTemplate(rt.item(rank, file, "leaders_under_template.result"), file == rt.item(under_the_hole, 1, "leaders_under_template.result")) for file in rt.each(rt.span(1, len(rank), "leaders_under_template.result"), "leaders_under_template.result", 200) if (rt.item(rank, file, "leaders_under_template.result").part != Part.the_troops or (len(rank) == 1 and target.escort is not None)) and _is_inside_circle(rt.item(gaps, file, "leaders_under_template.result"), gap_along, radius)])
 
@@ -3568,19 +3557,19 @@ def _spell_on(spell: Spell, unit: Unit, victim: Victim) -> exact.Weights[Damage]
 @exact.remembered
 def _spell_on_shared(alone: Unit, wounds: int) -> exact.Weights[HandlerLosses]:
     if wounds > 0 and alone.handlers > 0:
-        return _wounds_on_handlers(wounds if 0 <= wounds < 536870912 else rt.check.whole(wounds, "spell_on.shared", "`wounds` of `wounds_on_handlers`", 0), rt.check.whole(_wounds_left(alone), "spell_on.shared", "`monster_wounds_left` of `wounds_on_handlers`", 1), alone.handlers)
-    return exact.certain(_HandlerLosses(wounds if 0 <= wounds < 536870912 else rt.check.whole(wounds, "spell_on.shared", "`monster_wounds` of `HandlerLosses`", 0), 0))
+        return _wounds_on_handlers(wounds if 0 <= wounds <= 536_870_911 else rt.check.whole(wounds, "spell_on.shared", "`wounds` of `wounds_on_handlers`", 0), number if 1 <= (number := _wounds_left(alone)) <= 536_870_911 else rt.check.whole(number, "spell_on.shared", "`monster_wounds_left` of `wounds_on_handlers`", 1), alone.handlers)
+    return exact.certain(_HandlerLosses(wounds if 0 <= wounds <= 536_870_911 else rt.check.whole(wounds, "spell_on.shared", "`monster_wounds` of `HandlerLosses`", 0), 0))
 
 @exact.remembered
 def _champion_of(unit: Unit) -> Model:
     # Patch runic.champion_profiles
-    return unit.model._with(attacks=rt.check.whole(_characteristic(unit.model.attacks + unit.champion_extra_attacks), "champion_of.result", "`attacks` of `Model`", 0, 10), ballistic_skill=rt.check.whole(_characteristic(unit.model.ballistic_skill + unit.champion_extra_skill), "champion_of.result", "`ballistic_skill` of `Model`", 0, 10))
+    return unit.model._with(attacks=number if 0 <= (number := _characteristic(unit.model.attacks + unit.champion_extra_attacks)) <= 10 else rt.check.whole(number, "champion_of.result", "`attacks` of `Model`", 0, 10), ballistic_skill=number_2 if 0 <= (number_2 := _characteristic(unit.model.ballistic_skill + unit.champion_extra_skill)) <= 10 else rt.check.whole(number_2, "champion_of.result", "`ballistic_skill` of `Model`", 0, 10))
 
 @exact.remembered
 def _champion_damage(unit: Unit, target: Unit, aim: Aim) -> exact.Weights[Damage]:
     marksman = unit._with(model=_champion_of(unit))
     shots_odds: exact.Weights[int] = _shots_each(_shooter_in(marksman), unit, aim)
-    return shots_odds.then(lambda shots: _attack_unit(shots if 0 <= shots < 536870912 else rt.check.whole(shots, "champion_damage.result", "`attacks` of `attack_unit`", 0), _shot(marksman, target, aim), target))
+    return shots_odds.then(lambda shots: _attack_unit(shots if 0 <= shots <= 536_870_911 else rt.check.whole(shots, "champion_damage.result", "`attacks` of `attack_unit`", 0), _shot(marksman, target, aim), target))
 
 @exact.remembered
 def _attacks_with_mount(character: Model, unit: Unit, enemy: Unit) -> int:
@@ -3614,17 +3603,17 @@ def _within_the_limit(bout: Bout, earlier: tuple[AimedGroup, ...]) -> Bout:
         kept = rt.joined(kept, (blows._with(group=blows.group._with(attacks=rt.clamp(room, 0, blows.group.attacks))),), "within_the_limit.kept")
     # Patch runic.characters_in_the_ranks
     turned_back = sum([each.group.attacks for each in bout.aimed]) - sum([each.group.attacks for each in kept])
-    return bout._with(aimed=kept, unit=bout.unit._with(attacks_aimed=max(0, bout.unit.attacks_aimed - turned_back)))
+    return bout._with(aimed=kept, unit=bout.unit._with(attacks_aimed=number if (number := bout.unit.attacks_aimed - turned_back) > 0 else 0))
 
 @exact.remembered
 def _within_all_limits(bouts: tuple[Bout, ...]) -> tuple[Bout, ...]:
     # Patch runic.characters_in_the_ranks
     # Patch runic.characters_in_the_ranks
-    done: tuple[Bout, ...] = tuple([_Bout(unit=_Unit(), enemy=_Unit(), victim=_Victim()) for _ in range(0)])
+    done: tuple[Bout, ...] = tuple([_Bout(_Unit(), _Unit(), _Victim()) for _ in range(0)])
     # Patch runic.characters_in_the_ranks
     for bout in rt.each(bouts, "within_all_limits", 131):
         # Patch runic.characters_in_the_ranks
-        done = rt.joined(done, (_within_the_limit(bout, rt.listed((blows for each in rt.each(done, "within_all_limits.done", 3) for blows in rt.each(each.aimed, "within_all_limits.done", 3)), "within_all_limits.done")),), "within_all_limits.done")
+        done = rt.joined(done, (_within_the_limit(bout, rt.listed((blows for each in rt.each(done, "within_all_limits.done", 3) for blows in rt.each(each.aimed, "within_all_limits.done", 3)), "within_all_limits.done") if done else ()),), "within_all_limits.done")
     return done
 
 @exact.remembered
@@ -3643,7 +3632,6 @@ def _last_survivors(unit: Unit) -> Unit:
             survivor = survivor._with(characters=rt.joined(survivor.characters, (character,), "last_survivors.survivor"))
     return survivor
 
-@exact.remembered
 def _is_dangerous(unit: Unit, terrain: Terrain, is_dangerous_to_all: bool = False) -> bool:
     is_unwieldy = unit.model.troop in (Troop.cavalry, Troop.monstrous_cavalry, Troop.chariot)
     if furnace_engine in rt.specials_in(unit.characters):
@@ -3672,7 +3660,7 @@ def _template_on_building() -> exact.Weights[int]:
 @exact.remembered
 def _cross_terrain(unit: Unit, terrain: Terrain, is_dangerous_to_all: bool = False) -> exact.Weights[int]:
     troops_are_at_risk = _is_dangerous(unit._with(characters=()), terrain, is_dangerous_to_all)
-    at_risk: tuple[Model, ...] = tuple([model for model in rt.each(unit.characters, "cross_terrain.at_risk", 82) if _is_dangerous(unit._with(model=model, characters=()), terrain, is_dangerous_to_all)])
+    at_risk: tuple[Model, ...] = tuple([model for model in rt.each(unit.characters, "cross_terrain.at_risk", 82) if _is_dangerous(unit._with(model=model, characters=()), terrain, is_dangerous_to_all)]) if unit.characters else ()
     if sure_footing in unit._specials:
         unit_must_test = False
     elif strider in unit._specials:
@@ -3685,8 +3673,8 @@ def _cross_terrain(unit: Unit, terrain: Terrain, is_dangerous_to_all: bool = Fal
     marsh_rules: tuple[rt.Special, ...] = _bogging(unit.model, terrain)
     trooper = unit.model._with(rules=rt.joined(rt.joined(unit.model.rules, _shared_rules(unit), "cross_terrain.trooper"), marsh_rules, "cross_terrain.trooper"))
     wound_limit = _target_profile(trooper).wounds
-    leaders: tuple[Model, ...] = tuple([model._with(rules=rt.joined(rt.joined(model.rules, _shared_rules(unit), "cross_terrain.leaders"), _bogging(model, terrain), "cross_terrain.leaders")) for model in rt.each(at_risk, "cross_terrain.leaders", 200) if unit_must_test and strider not in model._specials and ethereal not in model._specials])
-    return exact.plus(exact.sum_of(exact.times(models_testing, lambda: _dangerous_terrain_test(trooper).map(lambda dangerous_terrain_test: min(dangerous_terrain_test, wound_limit)), "cross_terrain.result")), exact.sum_of(exact.for_each(leaders, lambda model: exact.single(_dangerous_terrain_test(model).map(lambda dangerous_terrain_test_2: min(dangerous_terrain_test_2, _target_profile(model).wounds))))))
+    leaders: tuple[Model, ...] = tuple([model._with(rules=rt.joined(rt.joined(model.rules, _shared_rules(unit), "cross_terrain.leaders"), _bogging(model, terrain), "cross_terrain.leaders")) for model in rt.each(at_risk, "cross_terrain.leaders", 200) if unit_must_test and strider not in model._specials and ethereal not in model._specials]) if at_risk else ()
+    return exact.plus(exact.sum_of(exact.times(models_testing, lambda: _dangerous_terrain_test(trooper).map(lambda dangerous_terrain_test: wound_limit if wound_limit < dangerous_terrain_test else dangerous_terrain_test), "cross_terrain.result")), exact.sum_of(exact.for_each(leaders, lambda model: exact.single(_dangerous_terrain_test(model).map(lambda dangerous_terrain_test_2: number if (number := _target_profile(model).wounds) < dangerous_terrain_test_2 else dangerous_terrain_test_2)))))
 
 @exact.remembered
 def _breath_attack(model: Model, target: Unit, models_under_flame: int | None = None) -> exact.Weights[int]:
@@ -3696,9 +3684,8 @@ def _breath_attack(model: Model, target: Unit, models_under_flame: int | None = 
     if breath_weapon in model._specials:
         breath_strength = model._specials[breath_weapon].strength
     hits_odds: exact.Weights[int | None] = exact.roll(2, 6) if models_under_flame is None else exact.certain(models_under_flame)
-    return exact.mapped(exact.followed(hits_odds.map(lambda hits: rt.present(hits, "breath_attack.result")), lambda outcome: _attack_unit(outcome if 0 <= outcome < 536870912 else rt.check.whole(outcome, "breath_attack.result", "`attacks` of `attack_unit`", 0), _automatic_hit(rt.check.whole(breath_strength, "breath_attack.result", "`strength` of `automatic_hit`", 1, 10), Source.blast, (_breath_weapon(breath_strength),)), target)), lambda attack_unit: attack_unit.wounds)
+    return exact.mapped(exact.followed(hits_odds.map(lambda hits: rt.present(hits, "breath_attack.result")), lambda outcome: _attack_unit(outcome if 0 <= outcome <= 536_870_911 else rt.check.whole(outcome, "breath_attack.result", "`attacks` of `attack_unit`", 0), _automatic_hit(breath_strength if 1 <= breath_strength <= 10 else rt.check.whole(breath_strength, "breath_attack.result", "`strength` of `automatic_hit`", 1, 10), Source.blast, (_breath_weapon(breath_strength),)), target)), lambda attack_unit: attack_unit.wounds)
 
-@exact.remembered
 def _outpaces(fighter: Model, unit: Unit, defender: Model, enemy: Unit) -> bool:
     is_alone_in_striking_first = _timing_of(fighter, unit, enemy) == Timing.strikes_first and _timing_of(defender, enemy, unit) != Timing.strikes_first
     return is_alone_in_striking_first and _initiative_of(fighter, unit) >= _initiative_of(defender, enemy)
@@ -3718,7 +3705,7 @@ def _calmed(model: Model) -> Model:
 
 @exact.remembered
 def _without_frenzy(unit: Unit) -> Unit:
-    return unit._with(model=_calmed(unit.model), characters=tuple([_calmed(character) for character in rt.each(unit.characters, "without_frenzy.result", 200)]), rules=rt.without_specials(unit.rules, (_frenzy(),)), items=_calmed_items(unit.items))
+    return unit._with(model=_calmed(unit.model), characters=tuple([_calmed(character) for character in rt.each(unit.characters, "without_frenzy.result", 200)]) if unit.characters else (), rules=rt.without_specials(unit.rules, (_frenzy(),)), items=_calmed_items(unit.items))
 
 @exact.remembered
 def _start_of_turn(unit: Unit, is_in_combat: bool = False) -> exact.Weights[Unit]:
@@ -3737,7 +3724,7 @@ def _stupidity_test(unit: Unit, is_in_combat: bool = False) -> exact.Weights[int
 
 @exact.remembered
 def _calmed_items(items: tuple[Item, ...]) -> tuple[Item, ...]:
-    return tuple([item._with(rules=rt.without_specials(item.rules, (_frenzy(),))) for item in rt.each(items, "calmed_items.result", 87)])
+    return tuple([item._with(rules=rt.without_specials(item.rules, (_frenzy(),))) for item in rt.each(items, "calmed_items.result", 87)]) if items else ()
 
 @exact.remembered
 def _defender_may_parry(attack: Attack, defender: Model) -> bool:
@@ -3754,7 +3741,7 @@ def _fume_wounds(hits: int, victim: Model) -> exact.Weights[int]:
 @exact.remembered
 def _billowing_death(unit: Unit, target: Unit, models_under_flame: int, is_engaged: bool = False) -> exact.Weights[int]:
     hits = 0 if is_engaged or not unit.is_own_turn else models_under_flame
-    return _fume_wounds(hits, _defender_in(target)).map(lambda fume_wounds: min(fume_wounds, _wounds_left(target)))
+    return _fume_wounds(hits, _defender_in(target)).map(lambda fume_wounds: number if (number := _wounds_left(target)) < fume_wounds else fume_wounds)
 
 @exact.remembered
 def _enshrouded_by_fog(victim: Unit) -> exact.Weights[int]:
@@ -3765,7 +3752,7 @@ def _enshrouded_by_fog(victim: Unit) -> exact.Weights[int]:
 def _wrecker_attack(unit: Unit, enemy: Unit) -> exact.Weights[Damage]:
     strength = 5
     hits_odds: exact.Weights[int | None] = _artillery_die() if unit.is_own_turn and enemy.side_attacked == Side.front else exact.certain(0)
-    return hits_odds.then(lambda hits: exact.certain(_Damage(effects=(_furnace_misfire(),))) if hits is None else _attack_unit(hits if 0 <= hits < 536870912 else rt.check.whole(hits, "wrecker_attack.result", "`attacks` of `attack_unit`", 0), _automatic_hit(strength, Source.hazard), enemy))
+    return hits_odds.then(lambda hits: exact.certain(_Damage(effects=(_furnace_misfire(),))) if hits is None else _attack_unit(hits if 0 <= hits <= 536_870_911 else rt.check.whole(hits, "wrecker_attack.result", "`attacks` of `attack_unit`", 0), _automatic_hit(strength, Source.hazard), enemy))
 
 @exact.remembered
 def _with_cooled_furnace(model: Model) -> Model:
@@ -3829,7 +3816,7 @@ def _has_magic_weapon(model: Model) -> bool:
 
 @exact.remembered
 def _banners_of(characters: tuple[Model, ...]) -> tuple[Item, ...]:
-    return rt.listed((item for model in rt.each(characters, "banners_of.result", 7) for item in rt.each(model.items, "banners_of.result", 7) if item.type == ItemType.magic_standard), "banners_of.result")
+    return rt.listed((item for model in rt.each(characters, "banners_of.result", 7) for item in rt.each(model.items, "banners_of.result", 7) if item.type == ItemType.magic_standard), "banners_of.result") if characters else ()
 
 @exact.remembered
 def _is_threat(attack: Attack, threat: Threat) -> bool:
@@ -3856,7 +3843,7 @@ def _shooting_odds(unit: Unit, target: Unit, aim: Aim = _shooting_odds_aim) -> e
     result_tally: dict[ShootingOdds, int] = {}
     for damage, weight in exact.states(damage_odds):
         slain = target.models - _after_damage(target, damage).models
-        result: ShootingOdds = _ShootingOdds(damage.wounds + damage.rider_wounds + sum([hurt.wounds for hurt in damage.hurts]), slain if 0 <= slain < 536870912 else rt.check.whole(slain, "shooting_odds.result", "`slain` of `ShootingOdds`", 0), _must_test_for_panic(target, slain if 0 <= slain < 536870912 else rt.check.whole(slain, "shooting_odds.result", "`models_lost` of `must_test_for_panic`", 0)))
+        result: ShootingOdds = _ShootingOdds(damage.wounds + damage.rider_wounds + sum([hurt.wounds for hurt in damage.hurts]), slain if 0 <= slain <= 536_870_911 else rt.check.whole(slain, "shooting_odds.result", "`slain` of `ShootingOdds`", 0), _must_test_for_panic(target, slain if 0 <= slain <= 536_870_911 else rt.check.whole(slain, "shooting_odds.result", "`models_lost` of `must_test_for_panic`", 0)))
         result_tally[result] = result_tally.get(result, 0) + weight
     return exact.tallied(result_tally, damage_odds.total)
 
@@ -3865,7 +3852,7 @@ def _casting_odds(caster: Model, spell: Spell, dice: int, dispel_dice: int = 0, 
     dispeller: Model | None = _Model(wizard_level=dispeller_level) if dispeller_level > 0 else None
     answer: Dispel | None
     if dispel_dice > 0:
-        answer = _Dispel(dispel_dice if 1 <= dispel_dice < 536870912 else rt.check.whole(dispel_dice, "casting_odds.answer", "`dice` of `Dispel`", 1), dispeller)
+        answer = _Dispel(dispel_dice if 1 <= dispel_dice <= 536_870_911 else rt.check.whole(dispel_dice, "casting_odds.answer", "`dice` of `Dispel`", 1), dispeller)
     else:
         answer = None
     outcome_odds: exact.Weights[SpellResult] = _resolve_spell(caster, spell._with(rules=rt.joined(spell.rules, (_miscast_is_noted(),), "casting_odds.outcome")), dice, target, answer)
@@ -3878,7 +3865,7 @@ def _casting_odds(caster: Model, spell: Spell, dice: int, dispel_dice: int = 0, 
     after_outcome_fate = exact.tallied(outcome_fate_tally, outcome_odds.total)
     mishaps_tally: dict[tuple[SpellFate, tuple[rt.Effect, ...]], int] = {}
     for (outcome_effects, outcome_fate), weight in exact.states(after_outcome_fate):
-        mishaps: tuple[rt.Effect, ...] = tuple([each for each in rt.each(outcome_effects, "casting_odds.mishaps", 44) if each == _wizard_miscasts()])
+        mishaps: tuple[rt.Effect, ...] = tuple([each for each in rt.each(outcome_effects, "casting_odds.mishaps", 44) if each == _wizard_miscasts()]) if outcome_effects else ()
         state_2 = (outcome_fate, mishaps)
         mishaps_tally[state_2] = mishaps_tally.get(state_2, 0) + weight
     after_mishaps = exact.tallied(mishaps_tally, after_outcome_fate.total)
@@ -3905,7 +3892,7 @@ def _fight_odds(first: Unit, second: Unit, first_allies: tuple[Unit, ...] = (), 
     after_winner = exact.tallied(winner_tally, round_odds.total)
     result_tally: dict[FightOdds, int] = {}
     for (round_outcome, round_first_wounds_left, round_first_hurts, round_second_wounds_left, round_second_hurts, winner), weight in exact.states(after_winner):
-        result: FightOdds = _FightOdds(winner, round_outcome in (Outcome.second_wins, Outcome.both_destroyed), round_outcome in (Outcome.first_wins, Outcome.both_destroyed), rt.check.whole(_wounds_left(first) - round_first_wounds_left + sum([hurt.wounds for hurt in round_first_hurts]), "fight_odds.result", "`first_wounds` of `FightOdds`", 0), rt.check.whole(_wounds_left(second) - round_second_wounds_left + sum([hurt.wounds for hurt in round_second_hurts]), "fight_odds.result", "`second_wounds` of `FightOdds`", 0))
+        result: FightOdds = _FightOdds(winner, round_outcome in (Outcome.second_wins, Outcome.both_destroyed), round_outcome in (Outcome.first_wins, Outcome.both_destroyed), number if 0 <= (number := _wounds_left(first) - round_first_wounds_left + sum([hurt.wounds for hurt in round_first_hurts])) <= 536_870_911 else rt.check.whole(number, "fight_odds.result", "`first_wounds` of `FightOdds`", 0), number_2 if 0 <= (number_2 := _wounds_left(second) - round_second_wounds_left + sum([hurt.wounds for hurt in round_second_hurts])) <= 536_870_911 else rt.check.whole(number_2, "fight_odds.result", "`second_wounds` of `FightOdds`", 0))
         result_tally[result] = result_tally.get(result, 0) + weight
     return exact.tallied(result_tally, after_winner.total)
 

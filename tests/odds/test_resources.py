@@ -13,7 +13,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from rulewright.runtime import LimitError, RuleError, allowance, collector, limits, simulation, sums
+from rulewright.runtime import LimitError, RuleError, allowance, collector, limits, simulation, throws
 from rulewright.runtime.allowance import BudgetError, caches, state_budget
 from rulewright.runtime.limits import time_limit
 from tests import support
@@ -102,7 +102,7 @@ def test_running_out_of_memory_is_a_limit(book, game, monkeypatch):
     def exhausted(*_, **__):
         raise MemoryError
 
-    monkeypatch.setattr(sums, "_even_power", exhausted)
+    monkeypatch.setattr(throws, "even_power", exhausted)
     with pytest.raises(BudgetError, match="too much memory"):
         support.odds(book, "17D19")
     with pytest.raises(LimitError, match="more memory"):

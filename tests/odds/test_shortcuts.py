@@ -213,6 +213,17 @@ def test_a_long_loop_over_few_states(book):
     assert book.odds.wander(2000) == {0: Fraction(1, 2), 1: Fraction(1, 2)}
 
 
+def test_slight_rules_that_fan_out_level_upon_level_share_their_work():
+    levels = "".join(
+        f"rule level_{n} (a: number, b: number, c: number) -> number\n"
+        f"  result level_{n + 1}(a, b, c) + level_{n + 1}(b, a, c)\n"
+        for n in range(40)
+    )
+    last = "rule level_40 (a: number, b: number, c: number) -> number\n  result a + c\n"
+    game = support.module(f"{levels}{last}rule asked -> number\n  result level_0(1, 2, D2)\n")
+    assert game.odds.asked() == {2**39 * 5: Fraction(1, 2), 2**39 * 7: Fraction(1, 2)}
+
+
 @pytest.mark.parametrize(
     "workload", ["w1a", "w1b", "w2:6", "w3:10", "w4:5", "w5:2", "w6", "w7:30", "w8", "w9"]
 )

@@ -12,7 +12,7 @@ from rulewright.python.context import Context
 from rulewright.python.entries import entry
 from rulewright.python.expressions import ExpressionWriter
 from rulewright.python.functions import FunctionWriter
-from rulewright.python.printer import Assign, Block, Code, Statement
+from rulewright.python.printer import Assign, Code, Statement
 from rulewright.python.signatures import (
     budget_of,
     constant,
@@ -44,7 +44,7 @@ def definitions(context: Context, defined: n.Definition, doc: str | None = None)
             return [
                 data,
                 [entry(context, defined, text)] if doc else [],
-                [*_memo(context, defined), logic(context, defined)],
+                [*_memo(context, defined), FunctionWriter(ExpressionWriter(context), defined).written()],
             ]
         case _:
             assert_never(defined)
@@ -54,10 +54,6 @@ def maker(context: Context, shape: n.Shape) -> str:
     """Makes a record, effect or special rule without checking its fields, unless it must be measured."""
     checks = ", checks=True" if shape.can_hold_itself else ""
     return f"{context.names.private(shape.name)} = rt.maker({context.names.public(shape.name)}{checks})"
-
-
-def logic(context: Context, function: n.Function) -> Block:
-    return FunctionWriter(ExpressionWriter(context), function).written()
 
 
 def _memo(context: Context, function: n.Function) -> list[Statement]:

@@ -50,9 +50,17 @@ def measured(node: n.Apply, made: Code) -> Code:
 
 def looped(w: Scope, node: Looping) -> Code:
     if _is_simple(node):
-        return p.group("tuple([", _loop(w, node), "])")
-    function = "rt.nested" if _holds_lists(node) else "rt.listed"
-    return p.call(function, p.group("(", _loop(w, node), ")"), p.string(node.where))
+        made = p.group("tuple([", _loop(w, node), "])")
+    else:
+        function = "rt.nested" if _holds_lists(node) else "rt.listed"
+        made = p.call(function, p.group("(", _loop(w, node), ")"), p.string(node.where))
+    if isinstance(node, n.For) and node.cost and _is_often_empty(w, items := node.loops[0].items):
+        return p.ternary(w.code(items), made, p.atom("()"))  # a loop that pays is slow to start
+    return made
+
+
+def _is_often_empty(w: Scope, items: n.Expression) -> bool:
+    return isinstance(items, n.Local | n.Field) and w.is_plain(items)
 
 
 def sequence(w: Scope, node: n.Expression) -> Code:

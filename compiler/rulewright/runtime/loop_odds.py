@@ -84,33 +84,32 @@ class Places:
 
     def of(self, outcomes: Weights[Any]) -> Weights[Any]:
         spend(len(outcomes.weights))
-        known, new = self.known, self.new
-        found: dict[Any, int] = {}
-        for state, weight in outcomes.weights.items():
-            place = known.get(state) or new(state)
-            found[place] = found[place] + weight if place in found else weight
+        weights, known, new = outcomes.weights, self.known, self.new
+        places = [known.get(state) or new(state) for state in weights]
+        found = dict(zip(places, weights.values(), strict=True))
+        if len(found) < len(places):
+            found = dict.fromkeys(found, 0)
+            for place, weight in zip(places, weights.values(), strict=True):
+                found[place] += weight
         return Weights(found, outcomes.total)
 
 
-# The transitions from one state: their total, the running states and their weights, and the results.
-_Move = tuple[int, list[int], list[int], list[tuple[int, int]]]
+# The transitions from one state: their total, the running states and their weights, the results and theirs.
+_Move = tuple[int, list[int], list[int], list[int], list[int]]
 
 
 def _move(outcomes: Weights[int]) -> _Move:
     """Splits states into running and finished."""
-    weights = outcomes.weights
-    places = sorted(weights)
-    stopped = bisect_left(places, 0)
-    states = places[stopped:]
+    places = sorted(outcomes.weights)
+    weights, stopped = list(map(outcomes.weights.__getitem__, places)), bisect_left(places, 0)
     spend(_A_MOVE + storing(len(places), outcomes.total.bit_length()) // 3)
-    results = [(place, weights[place]) for place in places[:stopped]]
-    return outcomes.total, states, [weights[place] for place in states], results
+    return outcomes.total, places[stopped:], weights[stopped:], places[:stopped], weights[:stopped]
 
 
 def _last_move(outcomes: Weights[Any], numbers: dict[Any, int]) -> _Move:
     spend(_A_MOVE + storing(len(outcomes.weights), outcomes.total.bit_length()) // 3)
-    results = [(numbers.setdefault(each, ~len(numbers)), weight) for each, weight in outcomes.weights.items()]
-    return outcomes.total, [], [], results
+    results = [numbers.setdefault(each, ~len(numbers)) for each in outcomes.weights]
+    return outcomes.total, [], [], results, list(outcomes.weights.values())
 
 
 def _chain(
@@ -138,7 +137,7 @@ def _chain(
             if place not in known:
                 after_pass = one_pass(places, *places.states[place])
                 known[place] = _move(after_pass) if remaining > 1 else _last_move(after_pass, places.results)
-            out_of, states, _, results = known[place]
+            out_of, states, _, results, _ = known[place]
             edges += len(states) + 6
             exits += len(results)
             if scale % out_of:
@@ -152,7 +151,7 @@ def _chain(
         end_alike = remaining == 1 and len(set(map(places.keep, places.states[1:]))) == 1
         reached = [0] * len(places.states)
         for place, weight in going.items():
-            out_of, states, weights, _ = known[place]
+            out_of, states, weights, _, _ = known[place]
             share = weight * (scale // out_of)
             visits[place] = visits.get(place, 0) + share
             if not end_alike:
@@ -161,7 +160,7 @@ def _chain(
         going = dict(compress(enumerate(reached), reached))
         if remaining == 1 or not going or exits < 4 * len(visits):  # they cost more to keep than they save
             for place, share in visits.items():
-                for after, ways in known[place][3]:
+                for after, ways in zip(*known[place][3:], strict=True):
                     finished[after] = finished.get(after, 0) + share * ways
             visits.clear()
         if end_alike and (rest := total - sum(finished.values())):

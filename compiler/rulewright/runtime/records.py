@@ -5,7 +5,7 @@ from __future__ import annotations
 import dataclasses
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache
-from operator import length_hint
+from operator import is_, length_hint
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, ParamSpec, Self, TypeVar, cast, dataclass_transform
 
 from .errors import RuleError
@@ -18,6 +18,7 @@ F = TypeVar("F", bound="Fields")
 P = ParamSpec("P")
 
 _MOST_KEPT = 1 << 19  # fields, in the records of one class that are kept to be used again
+_QUICK_BITS = (1 << 30) - 1  # Python reads a hash of one digit three times as fast
 _FIELDS_OF_ITS_OWN = 4  # that a record's own bulk counts as
 
 
@@ -92,6 +93,8 @@ class Fields:
     @cached(16384)
     def _with(self, /, **changes: object) -> Self:
         """A copy with some fields changed, to values that are known to be allowed."""
+        if all(map(is_, changes.values(), map(self.__dict__.__getitem__, changes))):
+            return self
         kind, values, fields = type(self), list(self._values), self.__dict__ | changes
         for field, value in changes.items():
             values[kind._places[field]] = value
@@ -149,7 +152,7 @@ class _Kept:
 
 def _hash_of(kind: type[Fields], values: tuple[Any, ...]) -> int:
     """With no fields it is that of the class, which a special rule then equals."""
-    return hash((kind, values) if values else kind)
+    return hash((kind, values)) & _QUICK_BITS if values else hash(kind)
 
 
 def _restore(kind: type[F], values: tuple[Any, ...], fields: dict[str, Any] | None = None) -> F:
@@ -160,7 +163,7 @@ def _restore(kind: type[F], values: tuple[Any, ...], fields: dict[str, Any] | No
         if len(kept.by_hash) > kept.most:
             kept.cache_clear()
         made = _blank(kind)
-        fields = fields or dict(zip(kind._fields, values, strict=False))
+        fields = fields or dict(zip(kind._fields, values))  # noqa: B905 (a keyword slows it by half)
         fields["_values"] = values
         _set_fields(made, fields)
         _set_hash(made, code.__trunc__)

@@ -10,7 +10,7 @@ from typing import Literal
 
 from .allowance import remembered, spend
 from .limits import MOST_DICE, too_many_dice
-from .sums import ZERO, all_ways, best_of_few, plus, power, ranked_sum
+from .sums import ZERO, all_ways, best_of_few, even_power, plus, power, ranked_sum
 from .values import Amount, Digits, Never, Pool, Target, faces_of
 from .weights import Lazy, Mixed, Weights, certain, size_of, storing
 
@@ -179,11 +179,13 @@ def roll(count: int, sides: int, where: str = "") -> Weights[int]:
     """The total of plain dice."""
     if count > MOST_DICE:
         raise too_many_dice(where)
+    faces = faces_of(sides)
+    if count > 1 and len(faces) == sides:
+        return even_power(sides, count, range(count, count * sides + 1))
     if sides > _FEW_SIDES:
         spend(storing(sides, 0))
-    faces = faces_of(sides)
     die = Weights(dict.fromkeys(faces, 1), len(faces))
-    return die if count == 1 else plus(die, die) if count == 2 and sides <= 6 else power(die, count)
+    return die if count == 1 else power(die, count)
 
 
 @remembered

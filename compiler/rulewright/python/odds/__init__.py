@@ -9,6 +9,7 @@ stages.py         liveness: which variables the states carry, line by line
 functions.py      that plan as Python functions
 distributions.py  one expression's distribution
 amendments.py     that of an amended step
+values.py         what rolls nothing
 """
 
 from __future__ import annotations
@@ -21,21 +22,20 @@ from rulewright.checking import book as b
 from rulewright.checking import types as t
 from rulewright.lowering import nodes as n
 from rulewright.lowering import walk
+from rulewright.python import functions as resolvers
 from rulewright.python import printer as p
 from rulewright.python.context import Context
-from rulewright.python.definitions import logic
 from rulewright.python.modules import flat, part_module, twin
 from rulewright.python.odds.distributions import exact, function_of, method
 from rulewright.python.odds.functions import REMEMBERED, FunctionWriter, Unit, function_odds
 from rulewright.python.odds.lines import Flow
 from rulewright.python.odds.rewrites import NAMES
+from rulewright.python.odds.values import QuickWriter, only_passes_on, takes_some_work
 from rulewright.python.printer import Code, Statement
 from rulewright.runtime import exact as exact_runtime
 from rulewright.runtime.odds import Odds
 
 __all__ = ["OddsCompiler", "odds_module"]
-
-_WORTH_REMEMBERING = 30  # operations, of a rule that rolls nothing
 
 T = TypeVar("T")
 Parts = list[list[Statement]]
@@ -141,12 +141,13 @@ class _Writer:
     def _functions(self, unit: Unit, function: n.Function) -> Parts:
         if function.rolls:
             return [function_odds(unit, function)]
-        if function.role == "table" or function.operations < _WORTH_REMEMBERING:
+        if not takes_some_work(function):
             return []
         # The resolver itself, but that it and the rules which it calls are memoised.
         parts = walk.descendants(*walk.logic_of(function))
         unit.calls.update({node.name: None for node in parts if isinstance(node, n.Call)})
-        return [[REMEMBERED, logic(self.context, function)]]
+        written = resolvers.FunctionWriter(QuickWriter(self.context), function).written()
+        return [[written] if only_passes_on(function) else [REMEMBERED, written]]
 
 
 class OddsCompiler:

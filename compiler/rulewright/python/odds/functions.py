@@ -14,7 +14,6 @@ from rulewright.lowering import walk
 from rulewright.python import printer as p
 from rulewright.python.amendments import assignment
 from rulewright.python.context import Context
-from rulewright.python.expressions import ExpressionWriter
 from rulewright.python.odds import stages as s
 from rulewright.python.odds.amendments import amended_odds
 from rulewright.python.odds.distributions import DistributionWriter, exact, function_of, method
@@ -29,13 +28,12 @@ from rulewright.python.odds.lines import (
     Return,
     Yield,
     binds,
-    is_finite,
     lines_of,
 )
 from rulewright.python.odds.rewrites import rewrite
-from rulewright.python.printer import Assign, Block, Code, Level, Statement
+from rulewright.python.odds.values import QuickWriter, only_passes_on
+from rulewright.python.printer import Assign, Block, Code, Statement
 from rulewright.python.signatures import definition, parameters, payment
-from rulewright.runtime.limits import SMALL
 
 REMEMBERED = "@exact.remembered"
 
@@ -64,10 +62,12 @@ def function_odds(unit: Unit, function: n.Function) -> list[Statement]:
     given = parameters(writer.w, function)
     body = writer.block(rewrite(lines_of(function, unit.flow), unit.flow))
     returns = odds_type(names.annotation(function.result_type))
-    return [REMEMBERED, definition(names.private(function.name), given, returns, [*payment(function), *body])]
+    written = definition(names.private(function.name), given, returns, [*payment(function), *body])
+    is_relay = not function.body and writer.is_looked_up(function.result) and only_passes_on(function)
+    return [written] if is_relay else [REMEMBERED, written]
 
 
-class _Values(ExpressionWriter):
+class _Values(QuickWriter):
     """Writes what rolls nothing so that it can stand anywhere, even inside a `lambda`."""
 
     def __init__(self, unit: Unit, outlined: Callable[[n.Expression], Code]) -> None:
@@ -80,32 +80,6 @@ class _Values(ExpressionWriter):
     def call(self, node: n.Call) -> Code:
         self._calls[node.name] = None
         return super().call(node)
-
-    def names_fields(self, node: n.Make) -> bool:
-        return False  # a maker finds its record sooner by position
-
-    def code(self, node: n.Expression) -> Code:
-        """Spares the calls that cost most beside their work: of a check that plainly holds, and `clamp`."""
-        code = super().code(node)
-        match node:
-            case n.Check(n.Local() | n.Field(n.Local()) as value, t.Whole(unit, int(low), None)):
-                if unit != "target" and is_finite(value.type):
-                    number = super().code(value)
-                    return p.ternary(p.atom(f"{low} <= {number.flat} < {SMALL}"), number, code)
-            case n.Apply("clamp", (value, n.Constant(int(low)), n.Constant(int(high)))) if low <= high:
-                if is_finite(node.type) and _is_plain(value):
-                    number, least, most = super().code(value), p.number(low), p.number(high)
-                    capped = p.ternary(p.binary(number, ">", most, Level.COMPARE), most, number)
-                    return p.ternary(p.binary(number, "<", least, Level.COMPARE), least, capped)
-        return code
-
-
-def _is_plain(node: n.Expression) -> bool:
-    """Whether it is a whole number that is quicker to work out again than to hand to a function."""
-    match node:
-        case n.Apply("+" | "-", (n.Local() as value, n.Constant())):
-            return is_finite(value.type)
-    return isinstance(node, n.Local) and is_finite(node.type)
 
 
 def _for(outcome: Code, weight: str, states: Code) -> Code:
@@ -280,11 +254,11 @@ class FunctionWriter:
             )
             return p.call(name, *self._arguments(variables))
         node = line.value
-        if self._is_looked_up(node) or (in_loop and self._chooses_a_call(node)):
+        if self.is_looked_up(node) or (in_loop and self._chooses_a_call(node)):
             return self.d.odds(node)
         return self.outlined(node) if in_loop else self.shared(node)
 
-    def _is_looked_up(self, node: n.Expression) -> bool:
+    def is_looked_up(self, node: n.Expression) -> bool:
         """Whether its odds are already memoised."""
         dice = node.operands[0] if isinstance(node, n.Apply) and node.operation == "total" else node
         is_dice = isinstance(dice, n.Apply) and dice.operation == "dice"
@@ -295,7 +269,7 @@ class FunctionWriter:
         if not isinstance(node, n.Cases) or any(self.flow.is_random(each.test) for each in node.branches):
             return False
         values = [*(each.value for each in node.branches), node.otherwise]
-        return all(self.flow.is_random(value) and self._is_looked_up(value) for value in values)
+        return all(self.flow.is_random(value) and self.is_looked_up(value) for value in values)
 
     def _drawn_type(self, line: Let | Read) -> str:
         if isinstance(line, Let):
