@@ -17,8 +17,6 @@ T = TypeVar("T")
 U = TypeVar("U")
 Ordered = TypeVar("Ordered", int, Fraction, Target)
 
-type_of = type  # under a name that no rule or input can hide
-
 
 def finite(target: Target, where: str) -> int:
     if isinstance(target, int):

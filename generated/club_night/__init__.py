@@ -18,6 +18,7 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 
 from .. import _runtime as rt
+from builtins import type as _type
 from .._runtime import NEVER, Dice, Rolls, RuleError
 from typing import TYPE_CHECKING
 
@@ -3940,14 +3941,14 @@ def setting_up_a_battle(
     if not isinstance(unit, Unit):
         unit = rt.check.instance(unit, "setting_up_a_battle", "unit", Unit)
     if (
-        rt.type_of(distance_from_centre) is not int
+        _type(distance_from_centre) is not int
         or distance_from_centre < -10**9
         or distance_from_centre > 10**9
     ):
         distance_from_centre = rt.check.whole(
             distance_from_centre, "setting_up_a_battle", "distance_from_centre"
         )
-    if rt.type_of(distance_to_enemy) is not int or distance_to_enemy < -10**9 or distance_to_enemy > 10**9:
+    if _type(distance_to_enemy) is not int or distance_to_enemy < -10**9 or distance_to_enemy > 10**9:
         distance_to_enemy = rt.check.whole(distance_to_enemy, "setting_up_a_battle", "distance_to_enemy")
     zone = 12
     may_deploy_here = distance_from_centre >= zone
@@ -4001,7 +4002,7 @@ def roll_one_die(needed: rt.Target, rerolls: Rerolls = Rerolls.no_rerolls, *, rn
     of several dice added together is re-rolled whole. The *natural* score is the one on the die, before
     any modifier.
     """
-    if rt.type_of(needed) is not int or needed < -10**9 or needed > 10**9:
+    if _type(needed) is not int or needed < -10**9 or needed > 10**9:
         needed = rt.check.target(needed, "roll_one_die", "needed")
     if not isinstance(rerolls, Rerolls):
         rerolls = rt.check.instance(rerolls, "roll_one_die", "rerolls", Rerolls)
@@ -4056,7 +4057,7 @@ def characteristic(modified_value: int, *, rng: rt.Rng = None) -> int:
     """
     if rng is not None:
         rt.check.rng(rng, "characteristic")
-    if rt.type_of(modified_value) is not int or modified_value < -10**9 or modified_value > 10**9:
+    if _type(modified_value) is not int or modified_value < -10**9 or modified_value > 10**9:
         modified_value = rt.check.whole(modified_value, "characteristic", "modified_value")
     return rt.clamp(modified_value, 0, best_characteristic)
 
@@ -4072,9 +4073,9 @@ def divide(value: int, parts: int, *, rng: rt.Rng = None) -> int:
     """
     if rng is not None:
         rt.check.rng(rng, "divide")
-    if rt.type_of(value) is not int or value < -10**9 or value > 10**9:
+    if _type(value) is not int or value < -10**9 or value > 10**9:
         value = rt.check.whole(value, "divide", "value")
-    if rt.type_of(parts) is not int or parts < 1 or parts > 10**9:
+    if _type(parts) is not int or parts < 1 or parts > 10**9:
         parts = rt.check.whole(parts, "divide", "parts", 1)
     size = rt.divide_up(abs(value), parts)
     return -size if value < 0 else size
@@ -4092,7 +4093,7 @@ def signed_bonus(modifier: int, *, rng: rt.Rng = None) -> str:
     """
     if rng is not None:
         rt.check.rng(rng, "signed_bonus")
-    if rt.type_of(modifier) is not int or modifier < -10**9 or modifier > 10**9:
+    if _type(modifier) is not int or modifier < -10**9 or modifier > 10**9:
         modifier = rt.check.whole(modifier, "signed_bonus", "modifier")
     return f"+{modifier}" if modifier > 0 else f"{modifier}"
 
@@ -4107,7 +4108,7 @@ def goes_first(has_finished_first: bool, *, rng: rt.Rng = None) -> bool:
     Each player rolls a die, and whoever finished placing units first adds 1. The higher score goes
     first. Roll again after a tie.
     """
-    if rt.type_of(has_finished_first) is not bool:
+    if _type(has_finished_first) is not bool:
         has_finished_first = rt.check.flag(has_finished_first, "goes_first", "has_finished_first")
     rng = rt.this_thread.dice if rng is None else rt.roller(rng, "goes_first")
     bonus_for_finishing = 1
@@ -4465,11 +4466,11 @@ def command_left(
         rt.check.rng(rng, "command_left")
     if not isinstance(unit, Unit):
         unit = rt.check.instance(unit, "command_left", "unit", Unit)
-    if rt.type_of(survivors) is not int or survivors < 0 or survivors > 10**9:
+    if _type(survivors) is not int or survivors < 0 or survivors > 10**9:
         survivors = rt.check.whole(survivors, "command_left", "survivors", 0)
-    if rt.type_of(champion_is_slain) is not bool:
+    if _type(champion_is_slain) is not bool:
         champion_is_slain = rt.check.flag(champion_is_slain, "command_left", "champion_is_slain")
-    if rt.type_of(has_broken) is not bool:
+    if _type(has_broken) is not bool:
         has_broken = rt.check.flag(has_broken, "command_left", "has_broken")
     return _command_left(unit, survivors, champion_is_slain, has_broken)
 
@@ -4675,7 +4676,7 @@ def models_in_rank(unit: Unit, rank: int, *, rng: rt.Rng = None) -> int:
         rt.check.rng(rng, "models_in_rank")
     if not isinstance(unit, Unit):
         unit = rt.check.instance(unit, "models_in_rank", "unit", Unit)
-    if rt.type_of(rank) is not int or rank < 1 or rank > 10**9:
+    if _type(rank) is not int or rank < 1 or rank > 10**9:
         rank = rt.check.whole(rank, "models_in_rank", "rank", 1)
     return rt.clamp(
         _unit_size(unit) - rt.limited((rank - 1) * unit.files, "models_in_rank.result"), 0, unit.files
@@ -4777,7 +4778,7 @@ def strikes_rider(attack: Attack, is_aimed_at_rider: bool = False, *, rng: rt.Rn
     """
     if not isinstance(attack, Attack):
         attack = rt.check.instance(attack, "strikes_rider", "attack", Attack)
-    if rt.type_of(is_aimed_at_rider) is not bool:
+    if _type(is_aimed_at_rider) is not bool:
         is_aimed_at_rider = rt.check.flag(is_aimed_at_rider, "strikes_rider", "is_aimed_at_rider")
     rng = rt.this_thread.dice if rng is None else rt.roller(rng, "strikes_rider")
     rider_needed: rt.Target = 5
@@ -4817,9 +4818,9 @@ def to_wound(strength: int, toughness: int, *, rng: rt.Rng = None) -> rt.Target:
     """
     if rng is not None:
         rt.check.rng(rng, "to_wound")
-    if rt.type_of(strength) is not int or strength < 1 or strength > 10:
+    if _type(strength) is not int or strength < 1 or strength > 10:
         strength = rt.check.whole(strength, "to_wound", "strength", 1, 10)
-    if rt.type_of(toughness) is not int or toughness < 1 or toughness > 10:
+    if _type(toughness) is not int or toughness < 1 or toughness > 10:
         toughness = rt.check.whole(toughness, "to_wound", "toughness", 1, 10)
     return rt.clamp(4 + toughness - strength, 2, 6)
 
@@ -4966,7 +4967,7 @@ def save_penalty(strength: int, *, rng: rt.Rng = None) -> int:
     """
     if rng is not None:
         rt.check.rng(rng, "save_penalty")
-    if rt.type_of(strength) is not int or strength < 1 or strength > 10:
+    if _type(strength) is not int or strength < 1 or strength > 10:
         strength = rt.check.whole(strength, "save_penalty", "strength", 1, 10)
     return max(0, strength - 3)
 
@@ -5112,7 +5113,7 @@ def regeneration_needed(
         attack = rt.check.instance(attack, "regeneration_needed", "attack", Attack)
     if not isinstance(defender, Model):
         defender = rt.check.instance(defender, "regeneration_needed", "defender", Model)
-    if rt.type_of(is_killing_blow) is not bool:
+    if _type(is_killing_blow) is not bool:
         is_killing_blow = rt.check.flag(is_killing_blow, "regeneration_needed", "is_killing_blow")
     basic: rt.Target = NEVER
     if regeneration in defender._specials:
@@ -5134,7 +5135,7 @@ def simple_roll(needed: rt.Target, *, rng: rt.Rng = None) -> bool:
 
     A roll that needs more than a 6 is not made, and a natural one always fails.
     """
-    if rt.type_of(needed) is not int or needed < -10**9 or needed > 10**9:
+    if _type(needed) is not int or needed < -10**9 or needed > 10**9:
         needed = rt.check.target(needed, "simple_roll", "needed")
     rng = rt.this_thread.dice if rng is None else rt.roller(rng, "simple_roll")
     return needed <= 6 and rng.d6() >= max(needed, 2)
@@ -5189,7 +5190,7 @@ def wounds_inflicted(
         attack = rt.check.instance(attack, "wounds_inflicted", "attack", Attack)
     if not isinstance(defender, Model):
         defender = rt.check.instance(defender, "wounds_inflicted", "defender", Model)
-    if rt.type_of(is_killing_blow) is not bool:
+    if _type(is_killing_blow) is not bool:
         is_killing_blow = rt.check.flag(is_killing_blow, "wounds_inflicted", "is_killing_blow")
     rng = rt.this_thread.dice if rng is None else rt.roller(rng, "wounds_inflicted")
     wounds = 1
@@ -5476,9 +5477,9 @@ def leadership_roll(needed: int, extra_dice: int = 0, *, rng: rt.Rng = None) -> 
 
     Roll two dice, and pass on the score needed or less. With extra dice, only the lowest two count.
     """
-    if rt.type_of(needed) is not int or needed < -10**9 or needed > 10**9:
+    if _type(needed) is not int or needed < -10**9 or needed > 10**9:
         needed = rt.check.whole(needed, "leadership_roll", "needed")
-    if rt.type_of(extra_dice) is not int or extra_dice < 0 or extra_dice > 10**9:
+    if _type(extra_dice) is not int or extra_dice < 0 or extra_dice > 10**9:
         extra_dice = rt.check.whole(extra_dice, "leadership_roll", "extra_dice", 0)
     rng = rt.this_thread.dice if rng is None else rt.roller(rng, "leadership_roll")
     roll = sum(sorted(rng.pool(2 + extra_dice, 6, "leadership_roll.roll"))[:2])
@@ -5596,7 +5597,7 @@ def second_hit_roll(needed: int, *, rng: rt.Rng = None) -> rt.Target:
     """
     if rng is not None:
         rt.check.rng(rng, "second_hit_roll")
-    if rt.type_of(needed) is not int or needed < 7 or needed > 10**9:
+    if _type(needed) is not int or needed < 7 or needed > 10**9:
         needed = rt.check.whole(needed, "second_hit_roll", "needed", 7)
     if needed == 7:
         return 4
@@ -5622,9 +5623,9 @@ def roll_hits(natural_roll: int, needed: rt.Target, *, rng: rt.Rng = None) -> bo
 
     A natural 1 always misses. A shot that needs more than a 6 must roll a 6, and then a second die.
     """
-    if rt.type_of(natural_roll) is not int or natural_roll < 1 or natural_roll > 6:
+    if _type(natural_roll) is not int or natural_roll < 1 or natural_roll > 6:
         natural_roll = rt.check.whole(natural_roll, "roll_hits", "natural_roll", 1, 6)
-    if rt.type_of(needed) is not int or needed < -10**9 or needed > 10**9:
+    if _type(needed) is not int or needed < -10**9 or needed > 10**9:
         needed = rt.check.target(needed, "roll_hits", "needed")
     return _roll_hits(
         rt.this_thread.dice if rng is None else rt.roller(rng, "roll_hits"), natural_roll, needed
@@ -5696,7 +5697,7 @@ def resolve_attacks(attacks: int, attack: Attack, defender: Model, *, rng: rt.Rn
     Attacks on a unit fall on its rank and file. Roll together those that need the same scores, and add
     up the wounds.
     """
-    if rt.type_of(attacks) is not int or attacks < 0 or attacks > 10**9:
+    if _type(attacks) is not int or attacks < 0 or attacks > 10**9:
         attacks = rt.check.whole(attacks, "resolve_attacks", "attacks", 0)
     if not isinstance(attack, Attack):
         attack = rt.check.instance(attack, "resolve_attacks", "attack", Attack)
@@ -5726,7 +5727,7 @@ def automatic_hit(
     """
     if rng is not None:
         rt.check.rng(rng, "automatic_hit")
-    if rt.type_of(strength) is not int or strength < 1 or strength > 10:
+    if _type(strength) is not int or strength < 1 or strength > 10:
         strength = rt.check.whole(strength, "automatic_hit", "strength", 1, 10)
     if not isinstance(source, Source):
         source = rt.check.instance(source, "automatic_hit", "source", Source)
@@ -5860,7 +5861,7 @@ def look_out_sir(character: Model, unit: Unit, distance_from_unit: int = 0, *, r
         character = rt.check.instance(character, "look_out_sir", "character", Model)
     if not isinstance(unit, Unit):
         unit = rt.check.instance(unit, "look_out_sir", "unit", Unit)
-    if rt.type_of(distance_from_unit) is not int or distance_from_unit < -10**9 or distance_from_unit > 10**9:
+    if _type(distance_from_unit) is not int or distance_from_unit < -10**9 or distance_from_unit > 10**9:
         distance_from_unit = rt.check.whole(distance_from_unit, "look_out_sir", "distance_from_unit")
     return _look_out_sir(
         rt.this_thread.dice if rng is None else rt.roller(rng, "look_out_sir"),
@@ -6065,13 +6066,13 @@ def wounds_on_handlers(
     Every handler may attack any enemy that touches the monster, but none may shoot or cast spells.
     Otherwise the unit is the monster alone, with the best Leadership of them all.
     """
-    if rt.type_of(wounds) is not int or wounds < 0 or wounds > 10**9:
+    if _type(wounds) is not int or wounds < 0 or wounds > 10**9:
         wounds = rt.check.whole(wounds, "wounds_on_handlers", "wounds", 0)
-    if rt.type_of(monster_wounds_left) is not int or monster_wounds_left < 1 or monster_wounds_left > 10**9:
+    if _type(monster_wounds_left) is not int or monster_wounds_left < 1 or monster_wounds_left > 10**9:
         monster_wounds_left = rt.check.whole(
             monster_wounds_left, "wounds_on_handlers", "monster_wounds_left", 1
         )
-    if rt.type_of(handlers) is not int or handlers < 0 or handlers > 10**9:
+    if _type(handlers) is not int or handlers < 0 or handlers > 10**9:
         handlers = rt.check.whole(handlers, "wounds_on_handlers", "handlers", 0)
     with rt.Budget("wounds_on_handlers"):
         return _wounds_on_handlers(
@@ -6527,7 +6528,7 @@ def signed_penalty(penalty: int, *, rng: rt.Rng = None) -> str:
     """
     if rng is not None:
         rt.check.rng(rng, "signed_penalty")
-    if rt.type_of(penalty) is not int or penalty < -10**9 or penalty > 10**9:
+    if _type(penalty) is not int or penalty < -10**9 or penalty > 10**9:
         penalty = rt.check.whole(penalty, "signed_penalty", "penalty")
     return _signed_bonus(-penalty)
 
@@ -6573,11 +6574,11 @@ def must_test_for_panic(
         rt.check.rng(rng, "must_test_for_panic")
     if not isinstance(unit, Unit):
         unit = rt.check.instance(unit, "must_test_for_panic", "unit", Unit)
-    if rt.type_of(models_lost) is not int or models_lost < 0 or models_lost > 10**9:
+    if _type(models_lost) is not int or models_lost < 0 or models_lost > 10**9:
         models_lost = rt.check.whole(models_lost, "must_test_for_panic", "models_lost", 0)
-    if rt.type_of(is_fled_through) is not bool:
+    if _type(is_fled_through) is not bool:
         is_fled_through = rt.check.flag(is_fled_through, "must_test_for_panic", "is_fled_through")
-    if rt.type_of(has_tested_this_phase) is not bool:
+    if _type(has_tested_this_phase) is not bool:
         has_tested_this_phase = rt.check.flag(
             has_tested_this_phase, "must_test_for_panic", "has_tested_this_phase"
         )
@@ -6824,9 +6825,9 @@ def furnace_slowing(pushers: int, movement: int, *, rng: rt.Rng = None) -> int:
     """
     if rng is not None:
         rt.check.rng(rng, "furnace_slowing")
-    if rt.type_of(pushers) is not int or pushers < 0 or pushers > 10**9:
+    if _type(pushers) is not int or pushers < 0 or pushers > 10**9:
         pushers = rt.check.whole(pushers, "furnace_slowing", "pushers", 0)
-    if rt.type_of(movement) is not int or movement < -10**9 or movement > 10**9:
+    if _type(movement) is not int or movement < -10**9 or movement > 10**9:
         movement = rt.check.whole(movement, "furnace_slowing", "movement")
     full_crew = 10
     stranded_crew = 5
@@ -6988,7 +6989,7 @@ def keeps_clear(
         rt.check.rng(rng, "keeps_clear")
     if not isinstance(obstruction, Obstruction):
         obstruction = rt.check.instance(obstruction, "keeps_clear", "obstruction", Obstruction)
-    if rt.type_of(is_closing_in) is not bool:
+    if _type(is_closing_in) is not bool:
         is_closing_in = rt.check.flag(is_closing_in, "keeps_clear", "is_closing_in")
     return _keeps_clear(rt.check.fraction(gap, "keeps_clear", "gap"), obstruction, is_closing_in)
 
@@ -7007,7 +7008,7 @@ def flee_distance(unit: Unit, dice_lost: int = 0, *, rng: rt.Rng = None) -> int:
     """
     if not isinstance(unit, Unit):
         unit = rt.check.instance(unit, "flee_distance", "unit", Unit)
-    if rt.type_of(dice_lost) is not int or dice_lost < 0 or dice_lost > 10**9:
+    if _type(dice_lost) is not int or dice_lost < 0 or dice_lost > 10**9:
         dice_lost = rt.check.whole(dice_lost, "flee_distance", "dice_lost", 0)
     rng = rt.this_thread.dice if rng is None else rt.roller(rng, "flee_distance")
     dice_counted = 2
@@ -7092,7 +7093,7 @@ def ambusher_arrives(turn: int, *, rng: rt.Rng = None) -> bool:
     die for each such unit. On 3+ it arrives in that turn's Remaining Moves, at any point of any table
     edge.
     """
-    if rt.type_of(turn) is not int or turn < 1 or turn > 10**9:
+    if _type(turn) is not int or turn < 1 or turn > 10**9:
         turn = rt.check.whole(turn, "ambusher_arrives", "turn", 1)
     rng = rt.this_thread.dice if rng is None else rt.roller(rng, "ambusher_arrives")
     first_turn = 2
@@ -7112,7 +7113,7 @@ def ambush_turn(turns: int = 6, *, rng: rt.Rng = None) -> int:
     The turn on which a unit of ambushers arrives, or 0 if it never does. A unit that never arrives
     counts as having fled.
     """
-    if rt.type_of(turns) is not int or turns < 1 or turns > 10**9:
+    if _type(turns) is not int or turns < 1 or turns > 10**9:
         turns = rt.check.whole(turns, "ambush_turn", "turns", 1)
     with rt.Budget("ambush_turn"):
         return _ambush_turn(rt.this_thread.dice if rng is None else rt.roller(rng, "ambush_turn"), turns)
@@ -7315,7 +7316,7 @@ def is_in_range(weapon: Weapon, distance: int, *, rng: rt.Rng = None) -> bool:
         rt.check.rng(rng, "is_in_range")
     if not isinstance(weapon, Weapon):
         weapon = rt.check.instance(weapon, "is_in_range", "weapon", Weapon)
-    if rt.type_of(distance) is not int or distance < -10**9 or distance > 10**9:
+    if _type(distance) is not int or distance < -10**9 or distance > 10**9:
         distance = rt.check.whole(distance, "is_in_range", "distance")
     return distance >= weapon.minimum_range and distance <= weapon.range
 
@@ -7468,7 +7469,7 @@ def cannon_drift(gun: Unit, aim_point: int, *, rng: rt.Rng = None) -> Drift:
         rt.check.rng(rng, "cannon_drift")
     if not isinstance(gun, Unit):
         gun = rt.check.instance(gun, "cannon_drift", "gun", Unit)
-    if rt.type_of(aim_point) is not int or aim_point < -10**9 or aim_point > 10**9:
+    if _type(aim_point) is not int or aim_point < -10**9 or aim_point > 10**9:
         aim_point = rt.check.whole(aim_point, "cannon_drift", "aim_point")
     return _Drift()
 
@@ -7527,7 +7528,7 @@ def artillery_faces(face: int, *, rng: rt.Rng = None) -> int | None:
     """
     if rng is not None:
         rt.check.rng(rng, "artillery_faces")
-    if rt.type_of(face) is not int or face < 1 or face > 6:
+    if _type(face) is not int or face < 1 or face > 6:
         face = rt.check.whole(face, "artillery_faces", "face", 1, 6)
     if face == 1:
         return 2
@@ -7645,7 +7646,7 @@ def ranks_behind(target: Unit, landing_point: int, side: Side, *, rng: rt.Rng = 
         rt.check.rng(rng, "ranks_behind")
     if not isinstance(target, Unit):
         target = rt.check.instance(target, "ranks_behind", "target", Unit)
-    if rt.type_of(landing_point) is not int or landing_point < -10**9 or landing_point > 10**9:
+    if _type(landing_point) is not int or landing_point < -10**9 or landing_point > 10**9:
         landing_point = rt.check.whole(landing_point, "ranks_behind", "landing_point")
     if not isinstance(side, Side):
         side = rt.check.instance(side, "ranks_behind", "side", Side)
@@ -7672,7 +7673,7 @@ def black_powder_misfires(roll: int, *, rng: rt.Rng = None) -> tuple[rt.Effect, 
     """
     if rng is not None:
         rt.check.rng(rng, "black_powder_misfires")
-    if rt.type_of(roll) is not int or roll < 1 or roll > 6:
+    if _type(roll) is not int or roll < 1 or roll > 6:
         roll = rt.check.whole(roll, "black_powder_misfires", "roll", 1, 6)
     if roll <= 2:
         return (_machine_is_destroyed(),)
@@ -7711,7 +7712,7 @@ def victim_at(victims: Sequence[Victim], place: int, target: Unit, *, rng: rt.Rn
     """
     if rng is not None:
         rt.check.rng(rng, "victim_at")
-    if rt.type_of(place) is not int or place < -10**9 or place > 10**9:
+    if _type(place) is not int or place < -10**9 or place > 10**9:
         place = rt.check.whole(place, "victim_at", "place")
     if not isinstance(target, Unit):
         target = rt.check.instance(target, "victim_at", "target", Unit)
@@ -8144,7 +8145,7 @@ def stone_scatter(machine: Unit, is_indirect: bool, *, rng: rt.Rng = None) -> in
     """
     if not isinstance(machine, Unit):
         machine = rt.check.instance(machine, "stone_scatter", "machine", Unit)
-    if rt.type_of(is_indirect) is not bool:
+    if _type(is_indirect) is not bool:
         is_indirect = rt.check.flag(is_indirect, "stone_scatter", "is_indirect")
     return _stone_scatter(
         rt.this_thread.dice if rng is None else rt.roller(rng, "stone_scatter"), machine, is_indirect
@@ -8170,7 +8171,7 @@ def stone_thrower_misfires(roll: int, *, rng: rt.Rng = None) -> tuple[rt.Effect,
     """
     if rng is not None:
         rt.check.rng(rng, "stone_thrower_misfires")
-    if rt.type_of(roll) is not int or roll < 1 or roll > 6:
+    if _type(roll) is not int or roll < 1 or roll > 6:
         roll = rt.check.whole(roll, "stone_thrower_misfires", "roll", 1, 6)
     if roll == 1:
         return (_machine_is_destroyed(),)
@@ -8431,11 +8432,11 @@ def gap_to_base(
     """
     if rng is not None:
         rt.check.rng(rng, "gap_to_base")
-    if rt.type_of(place) is not int or place < 1 or place > 10**9:
+    if _type(place) is not int or place < 1 or place > 10**9:
         place = rt.check.whole(place, "gap_to_base", "place", 1)
-    if rt.type_of(places) is not int or places < 1 or places > 10**9:
+    if _type(places) is not int or places < 1 or places > 10**9:
         places = rt.check.whole(places, "gap_to_base", "places", 1)
-    if rt.type_of(size) is not int or size < 1 or size > 10**9:
+    if _type(size) is not int or size < 1 or size > 10**9:
         size = rt.check.whole(size, "gap_to_base", "size", 1)
     return _gap_to_base(place, places, size, rt.check.fraction(offset, "gap_to_base", "offset"))
 
@@ -8925,7 +8926,7 @@ def shooting_to_hit(ballistic_skill: int, *, rng: rt.Rng = None) -> int:
     """
     if rng is not None:
         rt.check.rng(rng, "shooting_to_hit")
-    if rt.type_of(ballistic_skill) is not int or ballistic_skill < 0 or ballistic_skill > 10:
+    if _type(ballistic_skill) is not int or ballistic_skill < 0 or ballistic_skill > 10:
         ballistic_skill = rt.check.whole(ballistic_skill, "shooting_to_hit", "ballistic_skill", 0, 10)
     return 7 - ballistic_skill
 
@@ -8950,7 +8951,7 @@ def is_long_range(weapon: Weapon, distance: int, *, rng: rt.Rng = None) -> bool:
         rt.check.rng(rng, "is_long_range")
     if not isinstance(weapon, Weapon):
         weapon = rt.check.instance(weapon, "is_long_range", "weapon", Weapon)
-    if rt.type_of(distance) is not int or distance < -10**9 or distance > 10**9:
+    if _type(distance) is not int or distance < -10**9 or distance > 10**9:
         distance = rt.check.whole(distance, "is_long_range", "distance")
     short_range = Fraction(weapon.range, 2)
     return distance > short_range
@@ -9848,11 +9849,7 @@ def may_refuse_challenge(unit: Unit, models_touching_enemy: int, *, rng: rt.Rng 
         rt.check.rng(rng, "may_refuse_challenge")
     if not isinstance(unit, Unit):
         unit = rt.check.instance(unit, "may_refuse_challenge", "unit", Unit)
-    if (
-        rt.type_of(models_touching_enemy) is not int
-        or models_touching_enemy < 0
-        or models_touching_enemy > 10**9
-    ):
+    if _type(models_touching_enemy) is not int or models_touching_enemy < 0 or models_touching_enemy > 10**9:
         models_touching_enemy = rt.check.whole(
             models_touching_enemy, "may_refuse_challenge", "models_touching_enemy", 0
         )
@@ -10511,7 +10508,7 @@ def attacks_on_troops(
     if not isinstance(enemy, Unit):
         enemy = rt.check.instance(enemy, "attacks_on_troops", "enemy", Unit)
     if (
-        rt.type_of(attacks_touching_only_characters) is not int
+        _type(attacks_touching_only_characters) is not int
         or attacks_touching_only_characters < 0
         or attacks_touching_only_characters > 10**9
     ):
@@ -10615,7 +10612,7 @@ def handler_attacks(
         rt.check.rng(rng, "handler_attacks")
     if not isinstance(handler, Model):
         handler = rt.check.instance(handler, "handler_attacks", "handler", Model)
-    if rt.type_of(handlers) is not int or handlers < 0 or handlers > 10**9:
+    if _type(handlers) is not int or handlers < 0 or handlers > 10**9:
         handlers = rt.check.whole(handlers, "handler_attacks", "handlers", 0)
     if not isinstance(source, Source):
         source = rt.check.instance(source, "handler_attacks", "source", Source)
@@ -11306,9 +11303,9 @@ def to_hit(weapon_skill: int, enemy_weapon_skill: int, *, rng: rt.Rng = None) ->
     """
     if rng is not None:
         rt.check.rng(rng, "to_hit")
-    if rt.type_of(weapon_skill) is not int or weapon_skill < 1 or weapon_skill > 10:
+    if _type(weapon_skill) is not int or weapon_skill < 1 or weapon_skill > 10:
         weapon_skill = rt.check.whole(weapon_skill, "to_hit", "weapon_skill", 1, 10)
-    if rt.type_of(enemy_weapon_skill) is not int or enemy_weapon_skill < 1 or enemy_weapon_skill > 10:
+    if _type(enemy_weapon_skill) is not int or enemy_weapon_skill < 1 or enemy_weapon_skill > 10:
         enemy_weapon_skill = rt.check.whole(enemy_weapon_skill, "to_hit", "enemy_weapon_skill", 1, 10)
     if weapon_skill > enemy_weapon_skill:
         return 3
@@ -11868,7 +11865,7 @@ def attacks_on_character(
     """
     if rng is not None:
         rt.check.rng(rng, "attacks_on_character")
-    if rt.type_of(attacks_in_contact) is not int or attacks_in_contact < 0 or attacks_in_contact > 10**9:
+    if _type(attacks_in_contact) is not int or attacks_in_contact < 0 or attacks_in_contact > 10**9:
         attacks_in_contact = rt.check.whole(
             attacks_in_contact, "attacks_on_character", "attacks_in_contact", 0
         )
@@ -12312,9 +12309,9 @@ def challenge_score(wounds: int, victim_wounds_left: int, *, rng: rt.Rng = None)
     """
     if rng is not None:
         rt.check.rng(rng, "challenge_score")
-    if rt.type_of(wounds) is not int or wounds < 0 or wounds > 10**9:
+    if _type(wounds) is not int or wounds < 0 or wounds > 10**9:
         wounds = rt.check.whole(wounds, "challenge_score", "wounds", 0)
-    if rt.type_of(victim_wounds_left) is not int or victim_wounds_left < 1 or victim_wounds_left > 10**9:
+    if _type(victim_wounds_left) is not int or victim_wounds_left < 1 or victim_wounds_left > 10**9:
         victim_wounds_left = rt.check.whole(victim_wounds_left, "challenge_score", "victim_wounds_left", 1)
     return min(wounds, victim_wounds_left + most_overkill)
 
@@ -13041,7 +13038,7 @@ def crumbling_wounds(unit: Unit, enemies: Sequence[Unit], lost_by: int, *, rng: 
         rt.check.rng(rng, "crumbling_wounds")
     if not isinstance(unit, Unit):
         unit = rt.check.instance(unit, "crumbling_wounds", "unit", Unit)
-    if rt.type_of(lost_by) is not int or lost_by < 0 or lost_by > 10**9:
+    if _type(lost_by) is not int or lost_by < 0 or lost_by > 10**9:
         lost_by = rt.check.whole(lost_by, "crumbling_wounds", "lost_by", 0)
     with rt.Budget("crumbling_wounds"):
         return _crumbling_wounds(
@@ -14278,7 +14275,7 @@ def keeps_contact(models_leaving_contact: int, *, rng: rt.Rng = None) -> bool:
     if rng is not None:
         rt.check.rng(rng, "keeps_contact")
     if (
-        rt.type_of(models_leaving_contact) is not int
+        _type(models_leaving_contact) is not int
         or models_leaving_contact < 0
         or models_leaving_contact > 10**9
     ):
@@ -14302,10 +14299,10 @@ def reform_from_victory(
     """
     if rng is not None:
         rt.check.rng(rng, "reform_from_victory")
-    if rt.type_of(sides_engaged) is not int or sides_engaged < 1 or sides_engaged > 4:
+    if _type(sides_engaged) is not int or sides_engaged < 1 or sides_engaged > 4:
         sides_engaged = rt.check.whole(sides_engaged, "reform_from_victory", "sides_engaged", 1, 4)
     if (
-        rt.type_of(models_leaving_contact) is not int
+        _type(models_leaving_contact) is not int
         or models_leaving_contact < 0
         or models_leaving_contact > 10**9
     ):
@@ -14463,7 +14460,7 @@ def reform_on_rallying(has_rallied: bool, *, rng: rt.Rng = None) -> bool:
     """
     if rng is not None:
         rt.check.rng(rng, "reform_on_rallying")
-    if rt.type_of(has_rallied) is not bool:
+    if _type(has_rallied) is not bool:
         has_rallied = rt.check.flag(has_rallied, "reform_on_rallying", "has_rallied")
     return has_rallied
 
@@ -14848,9 +14845,9 @@ def is_within_turn_limits(power_spent: int, dispel_spent: int, *, rng: rt.Rng = 
     """
     if rng is not None:
         rt.check.rng(rng, "is_within_turn_limits")
-    if rt.type_of(power_spent) is not int or power_spent < 0 or power_spent > 10**9:
+    if _type(power_spent) is not int or power_spent < 0 or power_spent > 10**9:
         power_spent = rt.check.whole(power_spent, "is_within_turn_limits", "power_spent", 0)
-    if rt.type_of(dispel_spent) is not int or dispel_spent < 0 or dispel_spent > 10**9:
+    if _type(dispel_spent) is not int or dispel_spent < 0 or dispel_spent > 10**9:
         dispel_spent = rt.check.whole(dispel_spent, "is_within_turn_limits", "dispel_spent", 0)
     # Patch runic.limits_on_dice
     return power_spent <= most_power_dice and dispel_spent <= most_dispel_dice
@@ -15128,7 +15125,7 @@ def modified_winds(winds: Winds, power_modifier: int, *, rng: rt.Rng = None) -> 
         rt.check.rng(rng, "modified_winds")
     if not isinstance(winds, Winds):
         winds = rt.check.instance(winds, "modified_winds", "winds", Winds)
-    if rt.type_of(power_modifier) is not int or power_modifier < -10**9 or power_modifier > 10**9:
+    if _type(power_modifier) is not int or power_modifier < -10**9 or power_modifier > 10**9:
         power_modifier = rt.check.whole(power_modifier, "modified_winds", "power_modifier")
     return _modified_winds(winds, power_modifier)
 
@@ -15484,7 +15481,7 @@ def shooting_score(needed: int, *, rng: rt.Rng = None) -> str:
     """
     if rng is not None:
         rt.check.rng(rng, "shooting_score")
-    if rt.type_of(needed) is not int or needed < -10**9 or needed > 10**9:
+    if _type(needed) is not int or needed < -10**9 or needed > 10**9:
         needed = rt.check.whole(needed, "shooting_score", "needed")
     return f"{needed}+" if needed >= 2 else f"2+ ({2 - needed})"
 
@@ -15746,7 +15743,7 @@ def side_tested(
 
     Each unit holds, flees or is dead.
     """
-    if rt.type_of(has_lost) is not bool:
+    if _type(has_lost) is not bool:
         has_lost = rt.check.flag(has_lost, "side_tested", "has_lost")
     with rt.Budget("side_tested"):
         return _side_tested(
@@ -16191,7 +16188,7 @@ def step_in_words(step: int, *, rng: rt.Rng = None) -> str:
     """A step of combat, as a roll report heads it. From eighth/57-whole-fight.rule."""
     if rng is not None:
         rt.check.rng(rng, "step_in_words")
-    if rt.type_of(step) is not int or step < -10**9 or step > 10**9:
+    if _type(step) is not int or step < -10**9 or step > 10**9:
         step = rt.check.whole(step, "step_in_words", "step")
     if step == first_strike_step:
         return "Striking first"
@@ -16398,7 +16395,7 @@ def is_dangerous(
         unit = rt.check.instance(unit, "is_dangerous", "unit", Unit)
     if not isinstance(terrain, Terrain):
         terrain = rt.check.instance(terrain, "is_dangerous", "terrain", Terrain)
-    if rt.type_of(is_dangerous_to_all) is not bool:
+    if _type(is_dangerous_to_all) is not bool:
         is_dangerous_to_all = rt.check.flag(is_dangerous_to_all, "is_dangerous", "is_dangerous_to_all")
     return _is_dangerous(unit, terrain, is_dangerous_to_all)
 
@@ -16482,7 +16479,7 @@ def may_enter_building(unit: Unit, is_occupied: bool = False, *, rng: rt.Rng = N
         rt.check.rng(rng, "may_enter_building")
     if not isinstance(unit, Unit):
         unit = rt.check.instance(unit, "may_enter_building", "unit", Unit)
-    if rt.type_of(is_occupied) is not bool:
+    if _type(is_occupied) is not bool:
         is_occupied = rt.check.flag(is_occupied, "may_enter_building", "is_occupied")
     is_stopped_by_march = unit.has_marched
     return _garrisons(unit.model.troop) == Garrison.may_enter and not is_occupied and not is_stopped_by_march
@@ -16652,7 +16649,7 @@ def vanguard_move(unit: Unit, distance_to_enemy: int, *, rng: rt.Rng = None) -> 
         rt.check.rng(rng, "vanguard_move")
     if not isinstance(unit, Unit):
         unit = rt.check.instance(unit, "vanguard_move", "unit", Unit)
-    if rt.type_of(distance_to_enemy) is not int or distance_to_enemy < -10**9 or distance_to_enemy > 10**9:
+    if _type(distance_to_enemy) is not int or distance_to_enemy < -10**9 or distance_to_enemy > 10**9:
         distance_to_enemy = rt.check.whole(distance_to_enemy, "vanguard_move", "distance_to_enemy")
     may_advance = False
     if vanguard in unit._specials:

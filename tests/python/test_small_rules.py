@@ -74,6 +74,13 @@ def test_bad_inputs_are_refused(game, given, name):
         game.shot(*given)
 
 
+def test_a_rule_and_its_input_may_be_called_type():
+    game = support.module("rule type (type: 1..6, is_doubled: flag = false) -> number\n  result type + 1\n")
+    assert game.type(2) == 3
+    with pytest.raises(game.RuleError, match="from 1 to 6"):
+        game.type(True)
+
+
 def test_unusual_inputs_are_converted(game):
     four = IntEnum("Score", {"four": 4}).four
     assert game.shot(four, 10**20, rng=Rolls([5])) == 10**20 + 1

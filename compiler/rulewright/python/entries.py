@@ -3,7 +3,7 @@
 In a small rule, calls would take longer than the roll. So there the usual case is tested in line, and a check
 is called only for the rest, which it converts or refuses. The very smallest repeat their logic too:
 
-    if rt.type_of(needed) is not int or needed < 2 or needed > 6:
+    if _type(needed) is not int or needed < 2 or needed > 6:
         needed = rt.check.whole(needed, "to_hit", "needed", 2, 6)
     rng = rt.this_thread.dice if rng is None else rt.roller(rng, "to_hit")
     return rng.d6() >= needed
@@ -62,16 +62,25 @@ def entry(context: Context, function: n.Function, doc: list[Statement]) -> State
     )
 
 
+def type_of(context: Context) -> str:
+    """Python's `type`, under a name that no rule or input can hide."""
+    return context.names.reserved("type")
+
+
 def _is_unusual(context: Context, name: str, type: t.Type) -> Code | None:
     """A test that fails only for a value which its check would give back unchanged."""
     match type:
         case t.Whole(_, low, high) if not type.digits:
             lowest = "-10**9" if low is None else p.number(low).flat  # far from the limit on digits
             highest = "10**9" if high is None else p.number(high).flat
-            tests = f"rt.type_of({name}) is not int", f"or {name} < {lowest}", f"or {name} > {highest}"
+            tests = (
+                f"{type_of(context)}({name}) is not int",
+                f"or {name} < {lowest}",
+                f"or {name} > {highest}",
+            )
             return p.chain(Level.OR, map(p.atom, tests))
         case t.Plain.FLAG:
-            return p.atom(f"rt.type_of({name}) is not bool")
+            return p.atom(f"{type_of(context)}({name}) is not bool")
         case t.KindType(declared) | t.RecordType(declared):
             return p.atom(f"not isinstance({name}, {context.names.public(declared)})")
     return None

@@ -13,6 +13,7 @@ from rulewright.python import printer as p
 from rulewright.python.contents import contents_module
 from rulewright.python.context import Context
 from rulewright.python.definitions import definitions, maker
+from rulewright.python.entries import type_of
 from rulewright.python.modules import NOTICE, alias_lines, flat, header, joined, packed, part_module, twin
 from rulewright.python.names import package_name
 from rulewright.python.odds import odds_module
@@ -70,6 +71,7 @@ def _resolver(context: Context, name: str, doc: str) -> str:
 
 def _main_module(context: Context, prose: Mapping[str, str]) -> str:
     book, parts, public = context.lowered.book, [], list[str]()
+    imports = [f"from builtins import type as {type_of(context)}"]
     for name in context.lowered.defined_names:
         declaration = book.declarations[name]
         doc = _documentation(declaration, prose.get(name, ""))
@@ -78,7 +80,7 @@ def _main_module(context: Context, prose: Mapping[str, str]) -> str:
     context.names.take_used()
     title = f"{book.title} {book.version}" if book.version else book.title
     docstring = f"{title}: resolvers.\n\n{prose.get('', '').strip()}".strip()
-    imports = [f"from .._runtime import {', '.join(_ALWAYS)}", "from typing import TYPE_CHECKING"]
+    imports += [f"from .._runtime import {', '.join(_ALWAYS)}", "from typing import TYPE_CHECKING"]
     exported = [f'"{name}"' for name in (*_ALWAYS, "explain", "odds", *public)]
     listing = packed("__all__ = [  # noqa: RUF022", exported, "]")
     opening = "\n".join([header(docstring, imports), p.render(_lazy_parts(set(public))), p.render(listing)])
