@@ -5,6 +5,7 @@ from __future__ import annotations
 import gc
 
 _OBJECTS_BETWEEN_COLLECTIONS = 1_000_000
+_SELDOM_ENOUGH = 100_000  # a program that has chosen so high a threshold is left to itself
 _WORTH_PROMOTING = 20_000  # objects
 
 
@@ -15,7 +16,7 @@ class _Collector:
     def slow_down(self) -> int:
         """Gives the threshold that `resume` must put back; 0 if it was left alone."""
         young = gc.get_threshold()[0]
-        if not 0 < young < _OBJECTS_BETWEEN_COLLECTIONS:
+        if not 0 < young < _SELDOM_ENOUGH:
             return 0
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         return young
