@@ -13,6 +13,17 @@ EDITS = {
     "a table": ("| Rain ", "| Sleet"),
     "a much-used value": ("usual + 1", "usual + 2"),
 }
+# A second round, while serving: the old text, the new, the page that shows it, and what that then says.
+SAVES = [
+    ("dull day", "grey day", "house/changes.html", "grey day"),
+    ("| Sleet", "| Hail ", "house/house-rules.html", ">Hail<"),
+    ("usual + 2", "usual + 3", "house/leadership.html", "units within <b>15&#34;"),
+]
+# What `serve` puts off. The star is every file that `build` wrote.
+DEARER_SAVES = [
+    ("usual + 3", "usual + 4", "house/changes.html", "now <b>16&#34;"),
+    ("usual + 4", "usual + 5", "*", "units within <b>17&#34;"),
+]
 
 
 class HouseRules:
@@ -42,10 +53,10 @@ class HouseRules:
             yield self.build().seconds
 
     def saves(self):
-        """The seconds after each of another round of edits, while serving."""
-        edits = [text for _, new in EDITS.values() for text in (new, new[:-1] + "3")]
+        """The seconds from each save until its page has been fetched."""
+        saves = json.dumps([*SAVES, *DEARER_SAVES])
         usage = self.bench.python(
-            "-m", "tests.benchmarks.serving", self.rules, self.file, *edits, **self.where
+            "-m", "tests.benchmarks.serving", self.rules, self.file, self.folder / "site", saves, **self.where
         )
         return json.loads(usage.output)
 
@@ -73,10 +84,18 @@ def cold(bench):
 
 def rebuilding(bench):
     projects = HouseRules(bench, bench.release), HouseRules(bench)
-    for command, measure in ("build", HouseRules.builds), ("serve", HouseRules.saves):
-        for edit, then, now in zip(EDITS, *map(measure, projects), strict=True):
+    builds, saves = (
+        list(zip(*map(measure, projects), strict=True)) for measure in (HouseRules.builds, HouseRules.saves)
+    )
+    for command, times_taken in ("build", builds), ("serve", saves[: len(SAVES)]):
+        for edit, (then, now) in zip(EDITS, times_taken, strict=True):
             details = f"{duration(now)} against {duration(then)}"
             yield at_least(f"{command} after editing {edit}: speed-up", then / now, 3, details)
+    for what, (then, now) in zip(("the patch notes", "every file"), saves[len(SAVES) :], strict=True):
+        details = f"{duration(now)} against {duration(then)}"
+        yield Row(
+            f"serve after editing that value, then {what}: speed-up", times(then / now), details=details
+        )
 
 
 def releases(bench):

@@ -1,6 +1,6 @@
-"""Runs `serve` on a project, saves each edit in turn, and prints the processor time until it is up to date.
+"""Runs `serve` on a project, and prints the processor time from each save until a page shows the edit.
 
-It knows only what the command prints, so it serves for the first release too.
+It knows only what the command prints and serves, so it does for the first release too.
 """
 
 import _thread
@@ -11,6 +11,8 @@ import sys
 import threading
 import time
 from pathlib import Path
+from urllib.parse import quote
+from urllib.request import ProxyHandler, build_opener
 
 from rulewright import cli
 
@@ -28,26 +30,39 @@ class Listener(io.StringIO):
         return len(text)
 
 
-def save_each(file, edits, listener):
+def save_each(file, built, saves, listener, port):
+    """`built` is the project's site, for the names of its files."""
+
+    def fetch(page):
+        paths = [page]
+        if page == "*":
+            files = (it for it in built.rglob("[!.]*") if it.is_file())
+            paths = [it.relative_to(built).as_posix() for it in files]
+        browser = build_opener(ProxyHandler({}))
+        return b"".join(browser.open(f"http://127.0.0.1:{port}/{quote(it)}").read() for it in paths)
+
     seconds = []
     try:
         assert listener.builds.acquire(timeout=PATIENCE)
-        for old, new in zip(edits[::2], edits[1::2], strict=True):
+        for old, new, page, words in saves:
             time.sleep(1.5)  # for the server to start watching, and the file's time to move on
+            assert words.encode() not in fetch(page)  # the author has it open
             started = time.process_time()
             file.write_text(file.read_text("utf-8").replace(old, new), "utf-8")
             assert listener.builds.acquire(timeout=PATIENCE)
+            assert words.encode() in fetch(page), f"{page} lacks {words}"
             seconds.append(time.process_time() - started)
         print(json.dumps(seconds), file=sys.__stdout__, flush=True)
     finally:
         _thread.interrupt_main()
 
 
-def main(rules, file, *edits):
+def main(rules, file, built, saves):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     sys.argv[1:], sys.stdout = ["serve", "--rules", rules, "--port", str(port)], Listener()
-    threading.Thread(target=save_each, args=(Path(file), edits, sys.stdout), daemon=True).start()
+    arguments = Path(file), Path(built), json.loads(saves), sys.stdout, port
+    threading.Thread(target=save_each, args=arguments, daemon=True).start()
     cli.main()
 
 

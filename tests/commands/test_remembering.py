@@ -88,7 +88,7 @@ def differences(one, other):
 def calls(monkeypatch, owner, name):
     """The arguments of each call from now on."""
     made, function = [], getattr(owner, name)
-    monkeypatch.setattr(owner, name, lambda *arguments: made.append(arguments) or function(*arguments))
+    monkeypatch.setattr(owner, name, lambda *given, **named: made.append(given) or function(*given, **named))
     return made
 
 

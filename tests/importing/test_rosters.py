@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import rulewright
-from rulewright.site.pages import make_site
+from rulewright.site.pages import plan_site
 from rulewright.site.prose import text_of
 from tests.importing.files import entry, new_recruit, profile, roster, rule
 from tests.support import compiler_for
@@ -54,7 +54,7 @@ def test_the_sheet_has_just_what_the_army_uses_as_the_rulebook_has_it(imported):
     )
     imported(FILES["new.ros"], "new.ros", extends="house")
     compiler = compiler_for(Path("rules"))
-    pages = make_site(compiler, [compiler.book("levy"), compiler.book("house")], "Site").pages
+    pages = plan_site(compiler, [compiler.book("levy"), compiler.book("house")], "Site").pages
     sheet = text_of(pages["levy/army_sheet.md"].decode().partition("<template")[0])
     for words in ("295 pts", "Pikes 147.5 pts 25 models", 'Pikeman 4" 3 3 3 3 1 3 1 7', "Halberd 7"):
         assert words in sheet

@@ -1,6 +1,6 @@
 """What counts as a difference where the books are set side by side."""
 
-from rulewright.site.pages import make_site
+from rulewright.site.pages import plan_site
 from tests.linking.games import house, patch
 from tests.support import compiler_for
 
@@ -9,7 +9,7 @@ BASE = "rule bonus\n  result 1\nrule charge\n  > Roll and add.\n  result 2D6 + b
 
 def compared(*changes):
     compiler = compiler_for(house(patch("tweak", *changes), BASE))
-    return make_site(compiler, compiler.survey()[0], "Site").pages["compare/base.md"].decode()
+    return plan_site(compiler, compiler.survey()[0], "Site").pages["compare/base.md"].decode()
 
 
 def test_a_rule_whose_steps_only_read_differently_is_no_difference():

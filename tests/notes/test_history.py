@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 import pytest
 
 from rulewright.reading.releases import day_of
-from rulewright.site.pages import make_site
+from rulewright.site.pages import plan_site
 from rulewright.site.prose import text_of
 from tests.support import compiler_for, run, write_rules
 
@@ -51,8 +51,8 @@ def edit(rules, *pairs):
 
 def site_of(rules):
     compiler = compiler_for(rules)
-    site = make_site(compiler, compiler.survey()[0], "Site")
-    return {path: content.decode(errors="replace") for path, content in (site.pages | site.files).items()}
+    site = plan_site(compiler, compiler.survey()[0], "Site")
+    return {path: content.decode(errors="replace") for path, content in {**site.pages, **site.files}.items()}
 
 
 def feed(rules, book="game"):

@@ -5,7 +5,7 @@ from html.parser import HTMLParser
 
 from rulewright.diagnostics import has_errors
 from rulewright.diagnostics.drawing import plain_report
-from rulewright.site.pages import make_site
+from rulewright.site.pages import plan_site
 from tests.support import compiler_for
 
 UNSEEN = {"template", "script", "style", "select", "svg"}
@@ -47,4 +47,4 @@ def pages_of(rules):
     compiler = compiler_for(rules)
     books, diagnostics = compiler.survey()
     assert not has_errors(diagnostics), plain_report(diagnostics)
-    return {path: page.decode() for path, page in make_site(compiler, books, "Game").pages.items()}
+    return {path: page.decode() for path, page in plan_site(compiler, books, "Game").pages.items()}

@@ -6,7 +6,7 @@ from fractions import Fraction
 import pytest
 
 from rulewright.site.odds import exactly, odds_of
-from rulewright.site.pages import make_site
+from rulewright.site.pages import plan_site
 from tests.support import compiled, compiler_for
 
 GAME = """
@@ -61,7 +61,7 @@ def test_every_sort_of_question_is_drawn_and_compared():
     )
     books, diagnostics = compiler.survey()
     assert diagnostics == []
-    pages = make_site(compiler, books, "Game").pages
+    pages = plan_site(compiler, books, "Game").pages
     assert pages["base/a.md"].count(b"<figure>") == shows.count("\n") - 3  # two are one figure; one is empty
 
     base, plus = books

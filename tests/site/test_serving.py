@@ -1,17 +1,16 @@
 """A tab that is open on `rulewright serve` follows whatever the author does, and is never touched by hand."""
 
-import os
 import shutil
 import socket
-import subprocess
-import sys
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 import pytest
 from playwright.sync_api import expect
 
+from tests.site.serve_command import running_serve
 from tests.support import run, write_rules
 
+VIEWPORT = {"width": 390, "height": 700}
 MOVING = 'chapter "Moving"\nrule run\n  > Run like the wind.\n  result 2D6\n' + "".join(
     f"rule walk_{number}\n  > Walk on.\n" for number in range(30)
 )
@@ -39,20 +38,8 @@ class Author:
 @contextmanager
 def serving(folder, browser, files):
     write_rules(folder, files)
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    command = [sys.executable, "-m", "rulewright", "serve", "--port", str(port)]
-    server = subprocess.Popen(
-        command, cwd=folder, stdout=subprocess.PIPE, encoding="utf-8", env=os.environ | {"PYTHONUTF8": "1"}
-    )
-    page = browser.new_page(viewport={"width": 390, "height": 700})
-    try:
-        url = next(word for line in server.stdout for word in line.split() if word.startswith("http://127"))
-        yield Author(folder, page, url)
-    finally:
-        page.close()
-        server.terminate()
-        server.communicate()
+    with running_serve(folder) as server, closing(browser.new_page(viewport=VIEWPORT)) as page:
+        yield Author(folder, page, server.url)
 
 
 @pytest.fixture(scope="module")

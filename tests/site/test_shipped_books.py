@@ -12,7 +12,7 @@ from pypdf import PdfReader
 from rulewright.pipeline.compiled import NOBODY, Compiled
 from rulewright.site import entries
 from rulewright.site.book_pages import Bodies
-from rulewright.site.pages import make_site
+from rulewright.site.pages import plan_site
 from rulewright.site.prose import text_of
 from rulewright.site.rendering import Templates
 from rulewright.site.volumes import Volume
@@ -36,7 +36,7 @@ def words(text):
 
 
 def test_eighth_shows_at_most_twice_its_authors_words_under_260_headings(compiler, eighth):
-    site = make_site(compiler, [eighth.compiled], "Eighth")
+    site = plan_site(compiler, [eighth.compiled], "Eighth")
     pages = [site.pages[f"{chapter.address.page}.md"].decode() for chapter in eighth.contents]
     abouts = [it.about for chapter in eighth.contents for it in (chapter, *chapter.in_view)]
     authors = sum(words(text_of(about.prose)) for about in abouts)

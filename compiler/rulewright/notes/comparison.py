@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
+from attrs import evolve
+
 from rulewright.checking import book as b
 from rulewright.figures.model import Passage
 from rulewright.linking.contents import chapter_key
@@ -21,14 +23,22 @@ from rulewright.pipeline import NOBODY, Compiled
 def compare(old: Compiled, new: Compiled, renames: Renames = ()) -> Notes:
     """All that is different between two books, neither of which has errors."""
     sides = Sides(old, new, renames=renames)
-    found = [*_framing_changes(sides), *declaration_changes(sides, follow=True)]
+    return including_moves(changes_between(sides), sides)
+
+
+def including_moves(notes: Notes, sides: Sides) -> Notes:
+    """Adds what the changes do to the game, which is the slow part."""
     moved, lost = what_moved(sides, asked_anywhere(sides.old), asked_anywhere(sides.new))
-    order = ["", *(chapter.title for book in (new.book, old.book) for chapter in book.chapters)]
+    return evolve(notes, moved=moved, lost=lost)
+
+
+def changes_between(sides: Sides) -> Notes:
+    """The notes without `moved` and `lost`."""
+    found = [*_framing_changes(sides), *declaration_changes(sides, follow=True)]
+    order = ["", *(chapter.title for side in (sides.new, sides.old) for chapter in side.book.chapters)]
     return Notes(
         chapters=_by_chapter((change for change, is_own in found if is_own), order),
         knock_ons=tuple(change for change, is_own in found if not is_own),
-        moved=moved,
-        lost=lost,
         patches=tuple(ref for ref in sides.new.applied if ref not in sides.old.applied),
         withdrawn=tuple(ref for ref in sides.old.applied if ref not in sides.new.applied),
         guessed_renames=tuple(sides.guessed_renames),

@@ -1,6 +1,7 @@
 """Writes what a set of books becomes: `generated/`, `site/` and plain pages."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -79,11 +80,12 @@ class Build:
         progress("Trying the resolvers")
         generated_files(self._books)
         if config is None:  # then nothing of the author's is handed to MkDocs, which is slow to start
-            from rulewright.site.pages import make_site
+            from rulewright.site.pages import plan_site
             from rulewright.site.proofing import Proofs, anchors_in
 
-            site = make_site(self._compiler, self._books, "", progress=progress, is_rehearsal=True)
-            anchors = {path: anchors_in(page.decode()) for path, page in site.pages.items()}
+            site = plan_site(self._compiler, self._books, "", is_rehearsal=True)
+            site.make_all(progress)
+            anchors = {path: partial(anchors_in, page.decode()) for path, page in site.pages.items()}
             proofs = Proofs(self._compiler, self._books, [*site.pages, *site.files], anchors, None)
             self.warnings = [*proofs.of_prose()]
         else:

@@ -67,11 +67,14 @@ class _Held(NamedTuple):
     row: str
 
 
-def army_sheet(volume: Volume) -> ArmySheet | None:
+def rosters_in(book: b.Book) -> list[b.Catalogue]:
+    declarations = book.declarations.values()
+    return [it for it in declarations if isinstance(it, b.Catalogue) and it.name.endswith(ROSTER_SUFFIX)]
+
+
+def army_sheet(volume: Volume) -> ArmySheet:
     """Of every catalogue whose name ends in `_roster`."""
-    declarations = volume.book.declarations.values()
-    rosters = [it for it in declarations if isinstance(it, b.Catalogue) and it.name.endswith(ROSTER_SUFFIX)]
-    return _Sheet(volume).of(rosters) if rosters else None
+    return _Sheet(volume).of(rosters_in(volume.book))
 
 
 class _Sheet:

@@ -2,8 +2,8 @@
 
 import json
 import unicodedata
-from collections.abc import Callable, Iterable, Mapping
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cache, cached_property, partial
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -11,11 +11,10 @@ from markupsafe import Markup
 
 from rulewright.checking import book as b
 from rulewright.naming.addresses import Address, BookPage, anchor
-from rulewright.site.army_sheet import army_sheet
+from rulewright.site.army_sheet import army_sheet, rosters_in
 from rulewright.site.bearing import first_name
-from rulewright.site.calculators import calculators_of
-from rulewright.site.changes import Patch
-from rulewright.site.checklist import checklist_of
+from rulewright.site.calculators import Calculator, calculators_of
+from rulewright.site.checklist import checklist_of, has_checklist
 from rulewright.site.comparing import Comparison
 from rulewright.site.entries import Entry
 from rulewright.site.feed import feed_of
@@ -32,11 +31,21 @@ from rulewright.site.volumes import Chapter, Volume
 # Every page of a book lists its chapters, which would be quadratic. Past this, only its contents page does.
 _MOST_CHAPTERS_IN_NAV = 50
 
+Values = Mapping[str, Any]  # for a template
+
 
 def titled(title: str, page: str) -> str:
     """The theme would unescape a title that it took from anywhere but the front matter."""
     hidden = "" if "\n## " in page else "hide: [toc]\n"
     return f"---\ntitle: {json.dumps(theme_text(title), ensure_ascii=False)}\n{hidden}---\n{page}"
+
+
+class PlannedPage(NamedTuple):
+    title: str  # of its window
+    text: Callable[[], str]
+
+    def made(self) -> bytes:
+        return titled(self.title, self.text()).encode()
 
 
 def pop_ups(texts: str) -> str:
@@ -81,6 +90,8 @@ class Bodies:
 
 
 class BookPages:
+    """Knows its pages and files by path from the start, and makes each only when asked to."""
+
     def __init__(
         self,
         volume: Volume,
@@ -88,117 +99,119 @@ class BookPages:
         compared: Mapping[str, Comparison],
         site_url: str | None,
     ) -> None:
-        self.pages: dict[str, bytes] = {}
-        self.files: dict[str, bytes] = {}
+        self.pages: dict[str, PlannedPage] = {}
+        self.files: dict[str, Callable[[], bytes]] = {}
         self.unlisted: set[str] = set()
         self.nav: list[Any] = []
+        self.tools: list[tuple[BookPage, str]] = []
         self._volume = volume
         self._templates = bodies.templates
         self._bodies = bodies
         self._compared = compared
         self._site_url = site_url
-        self._links = Links(volume.places)
         self._terms: dict[str, str] = {}
-        self._entries = {entry.anchor: entry for chapter in volume.chapters for entry in chapter.entries}
-        self._linker = Terms(self._entries.values())
+        self._rows = cache(_rows_of)
+        self._declarations = {
+            anchor(it.name): it for chapter in volume.chapters for it in chapter.declarations
+        }
+        self._linker = Terms(self._declarations.values())
         # There a tag on each would say nothing.
-        self._chapters_of_specials = {
-            chapter.title
-            for chapter in volume.chapters
-            if 2 * sum(it.kind == "Special rule" for it in chapter.in_view) > len(chapter.in_view)
-        }
-        self._rows = {
-            row.anchors[0]: (entry, row) for entry in self._entries.values() for row in _rows_of(entry)
-        }
-        self._patches = {patch.anchor: patch for patch in volume.patches}
-        self.tools: list[tuple[BookPage, str]] = []
+        self._chapters_of_specials = {it.title for it in volume.chapters if _is_mostly_specials(it)}
+
+    @cached_property
+    def _links(self) -> Links:
+        return Links(self._volume.places)
+
+    def _entries(self) -> Iterator[Entry]:
+        return (self._volume.entry(it.name) for it in self._declarations.values())
 
     def prepare(self) -> None:
         """Fills the memory with the HTML that does not depend on the site's other books."""
-        for entry in self._entries.values():
+        for entry in self._entries():
             self._bodies.with_terms(entry, self._linker)
             if not entry.is_workings:
                 self._bodies.of(entry, paper=True)
                 self._term(entry.anchor)
 
-    def write(self, *, is_rehearsal: bool = False) -> None:
-        volume = self._volume
+    def plan(self, *, is_rehearsal: bool = False) -> None:
+        volume, declarations = self._volume, self._declarations.values()
         for chapter in volume.chapters:
-            self._page(chapter.address, chapter.title, "chapter.md", chapter=chapter)
+            self._page(chapter.address, chapter.title, "chapter.md", partial(dict, chapter=chapter))
             if not chapter.is_listed:
                 self.unlisted.add(f"{chapter.address.page}.md")
                 self.nav.pop()
         if len(volume.chapters) > _MOST_CHAPTERS_IN_NAV:
             self.unlisted, self.nav = set(self.pages), []
 
-        if army := army_sheet(volume):
-            self._tool("army_sheet", "Army sheet", army=army)
+        if rosters_in(volume.book):
+            self._tool("army_sheet", "Army sheet", lambda: {"army": army_sheet(volume)})
         calculators = calculators_of(volume.book)
+
+        def of_calculator(it: Calculator) -> Values:
+            return {"calculator": it, "calculators": calculators, "entry": volume.entry(it.rule.name)}
+
         for each in calculators:
             self._page(
-                each.address,
-                f"{each.title} calculator",
-                "calculator.md",
-                calculator=each,
-                calculators=calculators,
-                entry=volume.entry(each.rule.name),
+                each.address, f"{each.title} calculator", "calculator.md", partial(of_calculator, each)
             )
-        if letters := self._specials():
-            self._tool("a-z", "Special rules A–Z", letters=letters)
-        if volume.notes:
+        if any(map(_is_listed_special, declarations)):
+            self._tool("a-z", "Special rules A–Z", lambda: {"letters": self._specials()})
+        if volume.has_notes:
             self._tool("changes", "Patch notes")
         if volume.releases:
-            self._tool(
-                "releases", "Releases", older={it.anchor: self._old_chapters(it) for it in volume.releases}
-            )
-            self.files[f"{volume.page('releases').page}.xml"] = feed_of(
-                volume, self._templates, self._site_url
-            )
-        if checklist := checklist_of(volume, self._templates, with_handout=not is_rehearsal):
-            self._tool("checklist", "House-rule checklist", checklist=checklist)
-        holders: list[Volume | Chapter | Entry | Patch] = [
-            volume,
-            *volume.chapters,
-            *self._entries.values(),
-            *volume.patches,
+            older = {it.anchor: self._old_chapters(it) for it in volume.releases}
+            self._tool("releases", "Releases", lambda: {"older": older})
+            feed = partial(feed_of, volume, self._templates, self._site_url)
+            self.files[f"{volume.page('releases').page}.xml"] = feed
+        if has_checklist(volume):
+            checklist = partial(checklist_of, volume, self._templates, with_handout=not is_rehearsal)
+            self._tool("checklist", "House-rule checklist", lambda: {"checklist": checklist()})
+        abouts = [
+            volume.book.about,
+            *(it.written for it in volume.chapters),
+            *(it.about for it in declarations),
         ]
-        if any(it.about.rulings for it in holders):
+        if any(it.rulings for it in abouts) or any(it.about.rulings for it in volume.patches):
             self._tool("rulings", "Rulings")
-        if sheet := self._quick_reference():
-            self._tool("quick-reference", "Quick reference", entries=sheet, is_chosen=sheet[0].is_quick)
+        if any(it.about.quick for it in declarations) or any(self._tables_and_values()):
+            self._tool("quick-reference", "Quick reference", self._quick_reference)
         self._tool("print", "The whole book")
-        self._page(volume.page("index"), "", "book.md", tools=self.tools, calculators=calculators)
+        self._page(
+            volume.page("index"), "", "book.md", partial(dict, tools=self.tools, calculators=calculators)
+        )
         self.nav.insert(0, f"{volume.page('index').page}.md")
-        self.files[f"{volume.page('go').page}.html"] = self._permanent_links()
+        self.files[f"{volume.page('go').page}.html"] = self._permanent_links
 
-    def _tool(self, page: BookPage, title: str, **values: Any) -> None:
+    def _tool(self, page: BookPage, title: str, values: Callable[[], Values] = dict) -> None:
         self.tools.append((page, title))
-        self._page(self._volume.page(page), title, f"{page}.md", paper=page == "print", **values)
+        self._page(self._volume.page(page), title, f"{page}.md", values, paper=page == "print")
 
-    def _page(self, address: Address, title: str, template: str, paper: bool = False, **values: Any) -> None:
+    def _page(
+        self, address: Address, title: str, template: str, values: Callable[[], Values], paper: bool = False
+    ) -> None:
         def entry_html(entry: Entry) -> Markup:
             return self._entry(entry, paper)
 
-        volume = self._volume
-        text = self._templates.render(
-            template,
-            book=volume,
-            title=title,
-            entry_html=entry_html,
-            with_terms=self._linker.linked,
-            **values,
-        )
-        terms: set[str] = set()
-        text = self._links.resolve(text, address.page, terms, on_page=self._printed() if paper else ())
-        if not paper:
-            text += pop_ups(self.term_texts(terms, address.page))
-        window = f"{title} · {volume.title}" if title else volume.title
-        self.pages[f"{address.page}.md"] = titled(window, text).encode()
+        def text() -> str:
+            text = self._templates.render(
+                template,
+                book=self._volume,
+                title=title,
+                entry_html=entry_html,
+                with_terms=self._linker.linked,
+                **values(),
+            )
+            terms: set[str] = set()
+            text = self._links.resolve(text, address.page, terms, on_page=self._printed() if paper else ())
+            return text if paper else text + pop_ups(self.term_texts(terms, address.page))
+
+        window = f"{title} · {self._volume.title}" if title else self._volume.title
+        self.pages[f"{address.page}.md"] = PlannedPage(window, text)
         if title:
             self.nav.append({theme_text(title): f"{address.page}.md"})
 
     def _old_chapters(self, release: Release) -> OldBook | None:
-        """Writes a page of the chapters from which that release took something, as they were before it."""
+        """Plans a page of the chapters from which that release took something, as they were before it."""
         if release.before is None:
             return None
         chapters = release.before.chapters
@@ -207,25 +220,23 @@ class BookPages:
             target: Address(page, target)
             for entries in chapters.values()
             for entry in entries
-            for target in (entry.anchor, *(it.anchors[0] for it in _rows_of(entry)))
+            for target in (entry.anchor, *_rows_of(entry))
         }
         title = f"{release.before.title}, version {release.previous}"
-        text = self._templates.render(
-            "old-version.md",
-            book=self._volume,
-            title=title,
-            release=release,
-            chapters=chapters,
-            body=self._bodies.of,
-        )
-        self.pages[f"{page}.md"] = titled(title, Links(places).resolve(text, page)).encode()
+
+        def text() -> str:
+            values = {"title": title, "release": release, "chapters": chapters, "body": self._bodies.of}
+            html = self._templates.render("old-version.md", book=self._volume, **values)
+            return Links(places).resolve(html, page)
+
+        self.pages[f"{page}.md"] = PlannedPage(title, text)
         self.unlisted.add(f"{page}.md")
         return OldBook(f"version {release.previous}", places)
 
     def _printed(self) -> set[str]:
         """The anchors of the whole book's page, which leaves out the workings."""
-        rows = {target for target, (entry, _) in self._rows.items() if not entry.is_workings}
-        return rows | {target for target, entry in self._entries.items() if not entry.is_workings}
+        in_view = (entry for entry in self._entries() if not entry.is_workings)
+        return {target for entry in in_view for target in (entry.anchor, *_rows_of(entry))}
 
     def _entry(self, entry: Entry, paper: bool) -> Markup:
         volume = self._volume
@@ -253,28 +264,37 @@ class BookPages:
     def _term(self, target: str) -> str:
         """What a link to it shows before it is followed."""
         if target not in self._terms:
-            entry, row = self._rows.get(target) or (self._entries.get(target), None)
-            if entry:
+            owner = self._declarations.get(target.partition(".")[0])
+            entry = self._volume.brief_entry(owner.name) if owner else None
+            if entry and target == entry.anchor:
+                self._terms[target] = str(self._bodies.pop_up(target, entry, None))
+            elif entry and (row := self._rows(entry).get(target)):
                 self._terms[target] = str(self._bodies.pop_up(target, entry, row))
-            elif patch := self._patches.get(target):
+            elif patch := self._volume.patch_at(target):
                 values = {"target": target, "entry": None, "row": None, "patch": patch}
                 self._terms[target] = self._templates.render("term.html", **values)
         return self._terms.get(target, "")
 
-    def _quick_reference(self) -> list[Entry]:
+    def _quick_reference(self) -> Values:
         """What the author has marked `quick`. Failing that the tables and values, or else the catalogues."""
-        entries = self._entries.values()
-        if chosen := [entry for entry in entries if entry.is_quick]:
-            return chosen
-        in_view = [entry for entry in entries if not entry.is_workings]
-        left_out = "List" if any(entry.table and entry.kind == "Table" for entry in in_view) else None
-        return [entry for entry in in_view if (entry.table or entry.value) and entry.kind != left_out]
+        if chosen := [self._volume.entry(it.name) for it in self._declarations.values() if it.about.quick]:
+            return {"entries": chosen, "is_chosen": True}
+        entries = list(self._tables_and_values())
+        left_out = "List" if any(entry.kind == "Table" for entry in entries) else None
+        return {"entries": [entry for entry in entries if entry.kind != left_out], "is_chosen": False}
+
+    def _tables_and_values(self) -> Iterator[Entry]:
+        """Those in view that have something to print."""
+        for it in self._declarations.values():
+            if isinstance(it, b.Table | b.Catalogue | b.Value) and not it.is_workings:
+                entry = self._volume.brief_entry(it.name)
+                yield from [entry] if entry.table or entry.value else []
 
     def _specials(self) -> dict[str, list[tuple[str, Entry, bool]]]:
         """By first letter: each title or other name, its entry, and whether it is a former title."""
         listed = []
         for declaration in self._volume.book.declarations.values():
-            if isinstance(declaration, b.Special) and not declaration.is_workings:
+            if _is_listed_special(declaration):
                 entry = self._volume.entry(declaration.name)
                 listed += [(name, entry, False) for name in dict.fromkeys((entry.title, *entry.also))]
                 listed += [(title, entry, True) for title in self._volume.former_titles(declaration)]
@@ -296,9 +316,20 @@ class BookPages:
         )
 
 
-def _rows_of(entry: Entry) -> list[Row]:
-    """Those that can be linked to."""
-    return [row for row in (entry.plain_table.rows if entry.plain_table else ()) if row.anchors]
+def _is_listed_special(declaration: b.Declaration) -> bool:
+    return isinstance(declaration, b.Special) and not declaration.is_workings
+
+
+def _is_mostly_specials(chapter: Chapter) -> bool:
+    in_view = [it for it in chapter.declarations if not it.is_workings]
+    return 2 * sum(map(_is_listed_special, in_view)) > len(in_view)
+
+
+def _rows_of(entry: Entry) -> dict[str, Row]:
+    """Those that can be linked to, by anchor."""
+    return {
+        row.anchors[0]: row for row in (entry.plain_table.rows if entry.plain_table else ()) if row.anchors
+    }
 
 
 def _alphabetical(title: str) -> str:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -37,13 +38,26 @@ def calculators_of(book: b.Book) -> list[Calculator]:
     return [Calculator(key, title, rule, pages[key]) for key, (title, rule) in marked.items()]
 
 
-def form_scripts(volume: Volume, volumes: Sequence[Volume]) -> dict[str, bytes]:
-    """By path: a `BookForms` of `static/tryit/types.js`, and each chapter's forms by their rules' names."""
-    book = volume.book
-    forms, calculators = forms_of(volume.compiled)
+def form_scripts(volume: Volume, volumes: Sequence[Volume]) -> dict[str, Callable[[], bytes]]:
+    """By path: what makes the book's own script, and each chapter's forms by their rules' names."""
+
+    def of_chapter(names: Sequence[str]) -> bytes:
+        forms = forms_of(volume.compiled)[0]
+        return _script({name: forms[name] for name in names})
+
+    scripts = {book_folder(volume.name): lambda: _script(_book_forms(volume, volumes))}
+    for chapter in volume.chapters:
+        if names := [it.name for it in chapter.declarations if can_be_tried(it)]:
+            scripts[chapter.address.page] = partial(of_chapter, names)
+    return {f"{FOLDER}/forms/{path}.js": make for path, make in scripts.items()}
+
+
+def _book_forms(volume: Volume, volumes: Sequence[Volume]) -> Data:
+    """A `BookForms` of `static/tryit/types.js`."""
+    book, calculators = volume.book, forms_of(volume.compiled)[1]
     relatives = [it for it in volumes if it is not volume and _root(it) is _root(volume)]
     rivals = [it for it in relatives if not _is_army(it)]
-    data: Data = {
+    return {
         "book": _named(volume),
         "calculators": {
             key: form | {"books": [_named(it) for it in rivals if key in forms_of(it.compiled)[1]]}
@@ -57,11 +71,6 @@ def form_scripts(volume: Volume, volumes: Sequence[Volume]) -> dict[str, bytes]:
             if isinstance(book.declarations.get(name), b.Special)
         },
     }
-    scripts = {book_folder(book.name): data}
-    for chapter in volume.chapters:
-        if own := {it.name: forms[it.name] for it in chapter.entries if it.name in forms}:
-            scripts[chapter.address.page] = own
-    return {f"{FOLDER}/forms/{path}.js": _script(each) for path, each in scripts.items()}
 
 
 def _script(data: Data) -> bytes:

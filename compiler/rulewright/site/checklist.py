@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from attrs import frozen
 
+from rulewright.checking import book as b
 from rulewright.linking.model import PatchRef
 from rulewright.site.changes import Patch
 from rulewright.site.handout import Rule, handout_of
@@ -24,10 +25,18 @@ class Checklist:
         return ".".join(map(str, sorted(self.numbers[ref] for ref in choice)))
 
 
+def has_checklist(volume: Volume) -> bool:
+    return any(_is_optional(patch, volume) for patch in volume.book.patches)
+
+
+def _is_optional(patch: Patch | b.Patch, volume: Volume) -> bool:
+    """A book that extends nothing cannot be had without the patches that it applies."""
+    return volume.parent is not None or not patch.applied
+
+
 def checklist_of(volume: Volume, templates: Templates, *, with_handout: bool = True) -> Checklist | None:
-    # A book that extends nothing cannot be had without the patches that it applies.
     base = volume.parent or volume
-    patches = [patch for patch in volume.patches if volume.parent or not patch.applied]
+    patches = [patch for patch in volume.patches if _is_optional(patch, volume)]
     if not patches:
         return None
     # No two of a group of rivals go together. Each patch has the numbers of the groups that it is in.

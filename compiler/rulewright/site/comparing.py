@@ -1,6 +1,7 @@
 """The same rule in several books: which of them play it alike. The page's script marks the differences."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
+from functools import partial
 from typing import assert_never
 from urllib.parse import quote
 
@@ -12,6 +13,7 @@ from rulewright.notes.shapes import amendments_by_chapter, logic_shape, shape
 from rulewright.notes.sides import Side as Names
 from rulewright.notes.words import gist
 from rulewright.site.bearing import first_name
+from rulewright.site.deferred import Deferred
 from rulewright.site.entries import Entry
 from rulewright.site.prose import text_of
 from rulewright.site.tables import Table, only_rows
@@ -96,12 +98,13 @@ class ComparedChapter:
     workings: list[Comparison] = Factory(list)
 
 
-def comparisons(volumes: Sequence[Volume]) -> dict[str, Comparison]:
+def comparisons(volumes: Sequence[Volume]) -> Mapping[str, Comparison]:
     """By the name that each declaration was first given; a chapter's opening goes by `chapter TITLE`."""
     if len(volumes) == 1:
         return _uncompared(volumes[0])
     found: dict[str, Comparison] = {}
     for volume in volumes:
+        volume.make_entries()
         names = Names(volume.compiled)
         names.new_names = {name: first_name(each) for name, each in volume.book.declarations.items()}
         for chapter in volume.chapters:
@@ -127,18 +130,18 @@ def comparisons(volumes: Sequence[Volume]) -> dict[str, Comparison]:
     return found
 
 
-def _uncompared(volume: Volume) -> dict[str, Comparison]:
-    found = {}
-    for name, declaration in volume.book.declarations.items():
-        first, entry = first_name(declaration), volume.entry(name)
+def _uncompared(volume: Volume) -> Mapping[str, Comparison]:
+    def alone(declaration: b.Declaration) -> Comparison:
+        entry = volume.entry(declaration.name)
         side = Side(entry, None, None, [(volume, volume.permanent[entry.anchor])])
-        found[first] = Comparison(declaration.chapter, anchor(first), [side])
-    return found
+        return Comparison(declaration.chapter, anchor(first_name(declaration)), [side])
+
+    return Deferred({first_name(it): partial(alone, it) for it in volume.book.declarations.values()})
 
 
-def by_chapter(volumes: Sequence[Volume], compared: Iterable[Comparison]) -> list[ComparedChapter]:
+def by_chapter(volumes: Sequence[Volume], compared: Mapping[str, Comparison]) -> list[ComparedChapter]:
     """Every chapter has a page, if any book differs from another."""
-    differing = [each for each in compared if each.address]
+    differing = [each for each in compared.values() if each.address] if len(volumes) > 1 else []
     pages = comparison_pages(title for volume in volumes for title in volume.chapter_titles)
     chapters = {title: ComparedChapter(title, page) for title, page in pages.items()}
     for each in differing:

@@ -19,11 +19,15 @@ from rulewright.site.bundling import STATIC
 _TEXTS = ("aliases", "wording")  # their first text could be taken for the name of a node
 
 
+def script_path(book: b.Book) -> str:
+    return f"{FOLDER}/books/{book.name}.js"
+
+
 def book_script(book: b.Book, memory: BookMemory | None = None) -> tuple[str, bytes]:
     """Its path and content. The JSON stays a text until it is in a worker, so the page never waits for it."""
     text = json.dumps(book_data(book, memory), separators=(",", ":"))
     quoted = text.replace("\\", "\\\\").replace("'", "\\'")
-    return f"{FOLDER}/books/{book.name}.js", exporting(f"'{quoted}'")
+    return script_path(book), exporting(f"'{quoted}'")
 
 
 def book_data(book: b.Book, memory: BookMemory | None = None) -> dict[str, Json]:

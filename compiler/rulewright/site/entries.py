@@ -176,8 +176,10 @@ def _example(example: b.Example, compiled: Compiled) -> Markup:
     return Markup("{}<strong>{}</strong>{}").format(start, found, end) if found else sentence
 
 
-def entry_of(declaration: b.Declaration, compiled: Compiled) -> Entry:
+def entry_of(declaration: b.Declaration, compiled: Compiled, *, is_brief: bool = False) -> Entry:
+    """A brief one has no examples and no odds."""
     english = compiled.english
+    about = evolve(declaration.about, examples=(), shows=()) if is_brief else declaration.about
     table = table_of(declaration, compiled)
     value, items = (
         compiled.figures.value_in_brief(declaration) if isinstance(declaration, b.Value) else ((), ())
@@ -189,7 +191,7 @@ def entry_of(declaration: b.Declaration, compiled: Compiled) -> Entry:
         heading=plain(english.heading(declaration)),
         kind=kind_of(declaration),
         prose_only=not walk.is_executable(declaration),
-        about=about_of(declaration.about, compiled, declaration),
+        about=about_of(about, compiled, declaration),
         value=words(value) if value else None,
         table=table,
         plain_table=table,

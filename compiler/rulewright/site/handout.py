@@ -278,12 +278,12 @@ class _Wording:
 
 def _entry(now: b.Declaration, was: b.Declaration | None, book: Compiled) -> Entry:
     rulings = tuple(each for each in now.about.rulings if was is None or each not in was.about.rulings)
-    bare = evolve(now, about=evolve(now.about, examples=(), shows=(), rulings=rulings))
+    bare = evolve(now, about=evolve(now.about, rulings=rulings))
     if isinstance(bare, b.Catalogue):
         bare = evolve(bare, rows=())
     elif isinstance(bare, b.Table) and rows_of(bare):
         bare = evolve(bare, cells=())
-    return entry_of(bare, book)
+    return entry_of(bare, book, is_brief=True)
 
 
 def _row_title(declaration: b.Declaration | None, row: str, book: Compiled) -> str | None:

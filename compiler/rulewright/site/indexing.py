@@ -59,7 +59,7 @@ def index_book(volume: Volume, search: SearchIndex) -> None:
     for patch in volume.patches:
         text = text_of(patch.about.prose + patch.problem + patch.solution)
         add(volume.places[patch.anchor], "Patch notes", patch.title, "House rule", text)
-    for change in volume.notes.changes if volume.notes else ():
+    for change in volume.changes.changes if volume.changes else ():
         if change.change == "removed":
             add(volume.places[change_anchor(change.name)], "Patch notes", change.title, "Removed", "")
 

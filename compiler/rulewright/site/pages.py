@@ -2,29 +2,29 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import Any
 
-from attrs import Factory, define
 from markupsafe import Markup
 
 from rulewright.diagnostics.errors import Refusal
-from rulewright.naming.addresses import COMPARISONS
+from rulewright.naming.addresses import COMPARISONS, book_folder
 from rulewright.pipeline import Compiled, Compiler
 from rulewright.site.assets import assets
-from rulewright.site.book_pages import Bodies, BookPages, pop_ups, titled
+from rulewright.site.book_pages import Bodies, BookPages, PlannedPage, pop_ups, titled
 from rulewright.site.calculators import form_scripts, forms_of
 from rulewright.site.changes import FILTERS
 from rulewright.site.checklist import checklist_of
 from rulewright.site.comparing import ComparedChapter, Comparison, by_chapter, comparisons
-from rulewright.site.engine_files import book_script
+from rulewright.site.deferred import Deferred
+from rulewright.site.engine_files import book_script, script_path
 from rulewright.site.indexing import index_book
 from rulewright.site.links import Links, without_anchors
 from rulewright.site.markup import heading, theme_text
 from rulewright.site.prose import text_of
 from rulewright.site.rendering import Templates
-from rulewright.site.search import SearchIndex
+from rulewright.site.search import OwnPage, SearchIndex
 from rulewright.site.volumes import Volume
 from rulewright.storage.memory import Memory
 
@@ -32,17 +32,50 @@ _PLACE_FOR_BOOKS = re.compile(r"^<!-- *books *-->$", re.MULTILINE)
 _FENCE_OR_SECTION = re.compile(r"^(```|~~~).*?^\1|^(?P<section>## )", re.MULTILINE | re.DOTALL)
 
 
-@define
 class Site:
-    """Paths are from the `docs` folder. The `unlisted` pages are not in `nav`."""
+    """Paths are from the `docs` folder. The `unlisted` pages are not in `nav`.
 
-    name: str
-    shelf: str = ""
-    pages: dict[str, bytes] = Factory(dict)
-    files: dict[str, bytes] = Factory(dict)
-    nav: list[Any] = Factory(list)
-    unlisted: set[str] = Factory(set)
-    search: SearchIndex = Factory(SearchIndex)
+    A page or file is made when it is first asked for.
+    """
+
+    def __init__(self, name: str, volumes: Sequence[Volume]) -> None:
+        self.name = name
+        self.shelf = ""
+        self.pages = Deferred[bytes]()
+        self.titles: dict[str, str] = {}  # of the pages
+        self.files = Deferred({path: partial(assets().__getitem__, path) for path in assets()})
+        self.nav: list[Any] = []
+        self.unlisted: set[str] = set()
+        self.search = Deferred({path: partial(self._search_file, path) for path in SearchIndex.PATHS})
+        self.own_pages: list[OwnPage] = []  # for `search`
+        self._volumes = volumes
+
+    def add_page(self, path: str, page: PlannedPage) -> None:
+        self.pages.makers[path], self.titles[path] = page.made, page.title
+
+    def make_all(self, progress: Callable[[str], None] | None = None) -> None:
+        """So that any mistake is met now. The search index must wait for the author's pages."""
+        for volume in self._volumes:
+            if progress:
+                progress(f"Writing the pages of {volume.name}")
+            volume.make_entries()
+            for path in self.pages:
+                if path.startswith(f"{book_folder(volume.name)}/"):
+                    self.pages[path]
+        for made in self.pages, self.files:
+            list(made.values())
+
+    def _search_file(self, path: str) -> bytes:
+        return self._search_files[path]
+
+    @cached_property
+    def _search_files(self) -> dict[str, bytes]:
+        index = SearchIndex()
+        for volume in self._volumes:
+            index_book(volume, index)
+        for page in self.own_pages:
+            index.add_page(page)
+        return index.files()
 
     def front_page(self, own: str | None) -> str:
         """The author's `index.md` with the books at `<!-- books -->`, or before its first section."""
@@ -55,14 +88,13 @@ class Site:
         return own[:at] + self.shelf + own[at:]
 
 
-def make_site(
+def plan_site(
     compiler: Compiler,
     books: Sequence[Compiled],
     name: str,
     url: str | None = None,
     overrides: Path | None = None,
     own_files: Iterable[str] = (),
-    progress: Callable[[str], None] | None = None,
     *,
     is_rehearsal: bool = False,
 ) -> Site:
@@ -73,22 +105,20 @@ def make_site(
     bodies = _bodies(overrides, compiler.library.memory)
     templates = bodies.templates
     volumes = _volumes(compiler, books)
-    site = Site(text_of(name), files=dict(assets()))
+    site = Site(text_of(name), volumes)
     compared = comparisons(volumes)
     written: dict[Volume, BookPages] = {}
     for volume in volumes:
-        if progress:
-            progress(f"Writing the pages of {volume.name}")
         book = BookPages(volume, bodies, compared, url)
-        book.write(is_rehearsal=is_rehearsal)
-        site.pages |= book.pages
-        site.files |= book.files
-        site.files.update([*form_scripts(volume, volumes).items(), _engine_script(volume.compiled)])
+        book.plan(is_rehearsal=is_rehearsal)
+        for path, page in book.pages.items():
+            site.add_page(path, page)
+        site.files.makers |= book.files | form_scripts(volume, volumes)
+        site.files.makers[script_path(volume.book)] = partial(_engine_script, volume.compiled)
         site.unlisted |= book.unlisted
         site.nav.append({theme_text(volume.title): book.nav})
-        index_book(volume, site.search)
         written[volume] = book
-    has_comparisons = _write_comparisons(site, templates, compared.values(), written)
+    has_comparisons = _plan_comparisons(site, templates, compared, written)
     tools = {volume.name: book.tools for volume, book in written.items()}
     site.shelf = Links({}).resolve(
         templates.render("shelf.md", books=volumes, tools=tools, has_comparisons=has_comparisons), "index"
@@ -102,7 +132,7 @@ def make_site(
             raise Refusal(
                 f"Your page {clash} has the address of one of the rulebook's own.", hint, code="site"
             )
-    site.files = {path: content for path, content in site.files.items() if path.casefold() not in own}
+    site.files.makers = {path: make for path, make in site.files.makers.items() if path.casefold() not in own}
     return site
 
 
@@ -112,6 +142,7 @@ def prepare_words(
     """Fills the memory with what a book's pages say, whichever other books are on the site."""
     bodies, (volume,) = _bodies(overrides, compiler.library.memory), _volumes(compiler, [compiled])
     BookPages(volume, bodies, {}, None).prepare()
+    _ = volume.all_notes, volume.notes, volume.patches
     checklist_of(volume, bodies.templates, with_handout=not is_rehearsal)
 
 
@@ -127,10 +158,10 @@ def _bodies(overrides: Path | None, memory: Memory) -> Bodies:
     return _built_in(memory)
 
 
-def _engine_script(compiled: Compiled) -> tuple[str, bytes]:
+def _engine_script(compiled: Compiled) -> bytes:
     book, memory = compiled.book, compiled.memory
     key = "engine", book.name, list(book.declarations)
-    return memory.by_logic(key, book.declarations, lambda: book_script(book, memory))
+    return memory.by_logic(key, book.declarations, lambda: book_script(book, memory)[1])
 
 
 @lru_cache(1)
@@ -160,18 +191,18 @@ def _volumes(compiler: Compiler, books: Sequence[Compiled]) -> list[Volume]:
     return volumes
 
 
-def _write_comparisons(
-    site: Site, templates: Templates, compared: Iterable[Comparison], books: Mapping[Volume, BookPages]
+def _plan_comparisons(
+    site: Site, templates: Templates, compared: Mapping[str, Comparison], books: Mapping[Volume, BookPages]
 ) -> bool:
     chapters = by_chapter(list(books), compared)
     for chapter in chapters:
-        text = _side_by_side(chapter, templates, books)
-        site.pages[f"{chapter.page}.md"] = titled(f"{chapter.title} · Side by side", text).encode()
+        text = partial(_side_by_side, chapter, templates, books)
+        site.add_page(f"{chapter.page}.md", PlannedPage(f"{chapter.title} · Side by side", text))
         site.unlisted.add(f"{chapter.page}.md")
     if chapters:
         index = f"{COMPARISONS}/index.md"
-        text = templates.render("compare-index.md", chapters=chapters, books=list(books))
-        site.pages[index] = titled("Compare the books", text).encode()
+        text = partial(templates.render, "compare-index.md", chapters=chapters, books=list(books))
+        site.add_page(index, PlannedPage("Compare the books", text))
         site.nav.append({"Compare the books": index})
     return bool(chapters)
 

@@ -1,9 +1,11 @@
-"""The MkDocs plugin. It only hands MkDocs the pages that `pages.make_site` makes."""
+"""The MkDocs plugin. It only hands MkDocs the pages that `pages.plan_site` gives."""
 
 import gc
 import logging
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, partial
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
@@ -25,16 +27,18 @@ from rulewright.reading import Library
 from rulewright.reading.decoding import decode, plain_newlines
 from rulewright.site import settings
 from rulewright.site.assets import STYLES
+from rulewright.site.book_pages import titled
 from rulewright.site.colours import palette_styles
 from rulewright.site.markup import BLOCK
-from rulewright.site.pages import Site, make_site
+from rulewright.site.pages import Site, plan_site
 from rulewright.site.preview import Outcome, Preview
 from rulewright.site.project import TEMPLATES
 from rulewright.site.proofing import Proofs, anchors_in, broken
 from rulewright.site.prose import text_of
 from rulewright.site.rendering import CompiledTemplates
-from rulewright.site.search import OWN_PAGES
+from rulewright.site.search import OWN_PAGES, OwnPage
 from rulewright.site.shells import Shells
+from rulewright.site.stock_theme import is_stock, keep_environment
 from rulewright.site.watching import Watcher
 from rulewright.storage.folders import write_manifest
 from rulewright.storage.memory import Memory
@@ -53,19 +57,24 @@ class Options(Config):  # type: ignore[no-untyped-call]
 
 
 class RulewrightPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
-    """The command line sets `books` when it has compiled them already, or `rules` to name their folder."""
+    """The command line sets `books` when it has compiled them already, or `rules` to name their folder.
+
+    Given `read_later`, which has MkDocs read a page, it puts off its own pages and files until `fill_in`.
+    """
 
     def __init__(self) -> None:
         self.books: tuple[Compiler, Sequence[Compiled]] | None = None
         self.rules: Path | None = None
         self.progress: Callable[[str], None] | None = None
         self.is_rehearsal = False
+        self.read_later: Callable[[Page], None] | None = None
         self.problem: RulesError | None = None
         self._serving = False
         self._compiler: Compiler | None = None
         self._site: Site | None = None
         self._made_from: tuple[Compiler, Sequence[Compiled]] | None = None
         self._proofs: Proofs | None = None
+        self._put_off: dict[str, Callable[[], bytes]] = {}
         self._nav: Navigation | None = None
         self._shells: Shells | None = None
         self._warnings: list[Diagnostic] = []
@@ -76,13 +85,15 @@ class RulewrightPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
 
     def on_startup(self, *, command: str, dirty: bool) -> None:
         # MkDocs keeps one instance for a whole process, and only its compiler should outlast a command.
-        self.books = self.rules = self.progress = self.problem = None
+        self.books = self.rules = self.progress = self.read_later = self.problem = None
         self.is_rehearsal = False
         self._serving = command == "serve"
 
     @event_priority(100)
     def on_config(self, config: MkDocsConfig) -> None:
         settings.complete(config)
+        if is_stock(config):
+            keep_environment(config.theme)
 
     def folders(self, config: MkDocsConfig) -> tuple[Path, Path]:
         """Where the rules and the author's templates are."""
@@ -92,18 +103,13 @@ class RulewrightPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
     def make(self, config: MkDocsConfig, own: Sequence[str]) -> Site:
         rules, templates = self.folders(config)
         compiler, books = self._made_from = self.books or self._compile(rules)
-        site = make_site(
-            compiler,
-            books,
-            config.site_name,
-            config.site_url,
-            templates,
-            own,
-            self.progress,
-            is_rehearsal=self.is_rehearsal,
-        )
-        if STYLES in site.files:
-            site.files[STYLES] += palette_styles(config.theme["palette"]).encode()
+        name, url = config.site_name, config.site_url
+        site = plan_site(compiler, books, name, url, templates, own, is_rehearsal=self.is_rehearsal)
+        if styles := site.files.makers.get(STYLES):
+            colours = palette_styles(config.theme["palette"]).encode()
+            site.files.makers[STYLES] = lambda: styles() + colours
+        if not self.read_later:
+            site.make_all(self.progress)
         return site
 
     def _compile(self, rules: Path) -> tuple[Compiler, Sequence[Compiled]]:
@@ -119,7 +125,7 @@ class RulewrightPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
         return self._compiler, books
 
     def on_files(self, files: Files, *, config: MkDocsConfig) -> Files:
-        self._site, self._pages, self._warnings, self.problem = None, {}, [], None
+        self._site, self._pages, self._warnings, self.problem, self._put_off = None, {}, [], None, {}
         try:
             own = own_files(files, config)
             self._site = self.make(config, [file.src_uri for file in own])
@@ -136,14 +142,34 @@ class RulewrightPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
         site = self._site
         files = Files(file for file in files if not _is_unused(file, config))
         front = next((file for file in own if file.src_uri in ("index.md", "README.md")), None)
-        pages = site.pages | {"index.md": site.front_page(front.content_string if front else None).encode()}
+        front_page = site.front_page(front.content_string if front else None).encode()
         if front:
             files.remove(front)
-        for path, content in (pages | site.files).items():
-            inclusion = InclusionLevel.NOT_IN_NAV if path in site.unlisted else InclusionLevel.INCLUDED
-            files.append(File.generated(config, path, content=content, inclusion=inclusion))
+        self._add(site.pages, files, config)
+        files.append(
+            File.generated(config, "index.md", content=front_page, inclusion=InclusionLevel.INCLUDED)
+        )
+        self._add(site.files, files, config)
         config.nav = settings.navigation(config.nav, listed_pages(own), site.nav)
         return files
+
+    def _add(self, contents: Mapping[str, bytes], files: Files, config: MkDocsConfig) -> None:
+        assert self._site is not None
+        for path in contents:
+            if self.read_later:
+                self._put_off[path] = partial(contents.__getitem__, path)
+                content = titled(self._site.titles.get(path, ""), "").encode()
+            else:
+                content = contents[path]
+            inclusion = InclusionLevel.NOT_IN_NAV if path in self._site.unlisted else InclusionLevel.INCLUDED
+            files.append(File.generated(config, path, content=content, inclusion=inclusion))
+
+    def is_put_off(self, file: File) -> bool:
+        return file.src_uri in self._put_off
+
+    def fill_in(self, file: File) -> None:
+        if make := self._put_off.pop(file.src_uri, None):
+            file.content_bytes = make()
 
     # Python-Markdown would read every block of HTML twice only to leave it as it is, and MkDocs would keep
     # two copies of it. So the blocks are held back until their page is written.
@@ -153,12 +179,19 @@ class RulewrightPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
         return BLOCK.sub(_HELD, markdown) if self._is_ours(page) else markdown
 
     def on_page_content(self, html: str, /, *, page: Page, **_: Any) -> None:
-        if self._is_ours(page):
-            ids = anchors_in(page.file.content_string)
-            page.present_anchor_ids = {*(page.present_anchor_ids or ()), *ids}
-        elif self._site:
+        if self._site and not self._is_ours(page):
             section = [OWN_PAGES, *(it.title for it in page.ancestors)][-1] or OWN_PAGES
-            self._site.search.add_page(section, page.url, page.title or "", html)
+            self._site.own_pages.append(OwnPage(section, page.url, page.title or "", html))
+
+    def _anchors_of(self, page: Page) -> set[str]:
+        """MkDocs is told of those in the blocks too, as it checks links itself."""
+        if self._is_ours(page):
+            if self.read_later:
+                self.read_later(page)
+            page.present_anchor_ids = anchors_in(page.file.content_string) | (
+                page.present_anchor_ids or set()
+            )
+        return page.present_anchor_ids or set()
 
     def _is_ours(self, page: Page) -> bool:
         return self._site is not None and page.file.src_uri in self._site.pages
@@ -167,22 +200,25 @@ class RulewrightPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
         self._nav, self._shells = nav, None
 
     def on_env(self, env: Environment, /, *, config: MkDocsConfig, files: Files) -> None:
-        for path, content in self._site.search.files().items() if self._site else ():
-            files.append(File.generated(config, path, content=content, inclusion=InclusionLevel.INCLUDED))
         if self._site and self._made_from:
+            self._add(self._site.search, files, config)
             memory = self._made_from[0].library.memory
             env.bytecode_cache = CompiledTemplates(memory)
             has_config = Path(config.config_file_path).is_file()
             docs = Path(config.docs_dir) if has_config else None
             paths = [file.dest_uri for file in files if file.inclusion not in _LEFT_OUT]
-            anchors = {it.dest_uri: it.page.present_anchor_ids or () for it in files if it.page}
+            pages = [file.page for file in files if file.page]
+            read = [page for page in pages if not self.is_put_off(page.file)]
+            anchors = {page.file.dest_uri: cache(partial(self._anchors_of, page)) for page in pages}
+            for target in [it for page in read for it in page.links_to_anchors or () if it.page]:
+                anchors[target.dest_uri]()
             self._proofs = Proofs(*self._made_from, paths, anchors, docs)
             self._warnings += [*self._proofs.of_prose(), *self._proofs.of_settings(config)]
-            for page in (it.page for it in files if it.page and not self._is_ours(it.page)):
+            for page in filterfalse(self._is_ours, pages):
                 self._warnings += self._proofs.of_page(page)
-            self._pages = {it.dest_uri: text_of(str(it.page.title)) for it in files if it.page}
-            pages = (it.page for it in files if it.page)
-            self._shells = Shells(memory, config, self._nav, pages, env) if self._nav is not None else None
+            self._pages = {page.file.dest_uri: text_of(str(page.title)) for page in pages}
+            if self._nav is not None and is_stock(config):
+                self._shells = Shells(memory, config, self._nav, read)
 
     @event_priority(100)
     def on_post_page(self, output: str, /, *, page: Page, **_: Any) -> str:

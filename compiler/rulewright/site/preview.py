@@ -1,7 +1,7 @@
 """Stands in front of MkDocs' server, so that an open tab always shows what is going on, and comes back."""
 
 import posixpath
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
@@ -33,8 +33,12 @@ class _Response(NamedTuple):
 
 
 class Preview:
-    def __init__(self, server: LiveReloadServer) -> None:
+    """`write` is given each path that is asked for, in case that file is not in the server's folder yet."""
+
+    def __init__(self, server: LiveReloadServer, write: Callable[[str], None] = lambda path: None) -> None:
         self._server = server
+        self._write = write
+        self._builds = 0
         self._templates = Templates()
         self._outcome = Outcome((), (), {})
         self._pages: Mapping[str, str] = {}  # of the last build that had any
@@ -44,6 +48,7 @@ class Preview:
 
     def show(self, outcome: Outcome) -> None:
         self._outcome = outcome
+        self._builds += 1
         if outcome.errors:
             return
         gone, new = self._pages.keys() - outcome.pages, outcome.pages.keys() - self._pages
@@ -58,13 +63,17 @@ class Preview:
 
     def _answer(self, request: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         path = request["PATH_INFO"].encode("latin-1").decode("utf-8", "ignore")
-        if path.startswith("/livereload/") or posixpath.splitext(path)[1] not in ("", ".html"):
+        if path.startswith("/livereload/"):
             return self._server.serve_request(request, start_response)
+        page = path.removeprefix(self._server.mount_path)
+        if posixpath.splitext(path)[1] not in ("", ".html"):
+            response = self._written(page, request)
+            start_response(response.status, response.headers)
+            return [response.body]
         # The script is fetched first: if a build ends in between, the tab then only reloads once more.
         script = self._fetch(request | {"PATH_INFO": self._server.mount_path + _BLANK}).body
-        response = self._fetch(request)
+        response = self._written(page, request)
         errors, warnings, _ = self._outcome
-        page = path.removeprefix(self._server.mount_path)
         if errors and not response.status.startswith("302"):
             worst_first = sorted(errors, key=lambda diagnostic: diagnostic.severity)
             response = self._stand_in("200 OK", script, report=plain_report(worst_first))
@@ -82,6 +91,17 @@ class Preview:
             )
         start_response(response.status, response.headers)
         return [response.body]
+
+    def _written(self, page: str, request: WSGIEnvironment) -> _Response:
+        """A build empties the folder, so if one comes in between, this starts again."""
+        plain = posixpath.normpath(f"/{page}").lstrip("/")
+        while True:
+            builds = self._builds
+            for path in plain, posixpath.join(plain, "index.html"):
+                self._write(path)
+            response = self._fetch(request)
+            if builds == self._builds:
+                return response
 
     def _fetch(self, request: WSGIEnvironment) -> _Response:
         started: list[tuple[str, list[tuple[str, str]]]] = []

@@ -17,6 +17,7 @@ from rulewright.pipeline import Compiled, Compiler
 from rulewright.reading.decoding import decode, plain_newlines
 from rulewright.reading.folders import folded, on_disk
 from rulewright.site import colours
+from rulewright.site.deferred import Deferred
 from rulewright.site.prose import addresses_in
 from rulewright.syntax import nodes
 from rulewright.syntax.walk import children
@@ -42,7 +43,7 @@ def anchors_in(page: str) -> set[str]:
 
 
 class Proofs:
-    """`paths` are those of all the site's files, and `anchors` those of each page.
+    """`paths` are those of all the site's files, and `anchors` find those of each page, if a link needs them.
 
     `docs` is the author's folder, if the site has one.
     """
@@ -52,10 +53,10 @@ class Proofs:
         compiler: Compiler,
         books: Sequence[Compiled],
         paths: Iterable[str],
-        anchors: Mapping[str, Collection[str]],
+        anchors: Mapping[str, Callable[[], Collection[str]]],
         docs: Path | None,
     ) -> None:
-        self._anchors = {_as_published(page): found for page, found in anchors.items()}
+        self._anchors = Deferred({_as_published(page): find for page, find in anchors.items()})
         self._compiler, self._books, self._docs = compiler, books, docs
         self._paths = {*_WRITTEN_LAST, *map(_as_published, paths)}
         built = {compiled.name for compiled in books}
@@ -104,7 +105,7 @@ class Proofs:
         if parts.scheme or parts.netloc or anchor in ("", "top") or "=" in anchor:
             return
         plain = published or _as_published(posixpath.normpath(path))
-        known = self._anchors.get(plain, self._anchors.get(f"{plain}/index.html"))
+        known = self._anchors.get(plain if plain in self._anchors else f"{plain}/index.html")
         if not path:  # prose is printed on several pages, so any may be the one that is meant
             known = set().union(*self._anchors.values())
         if known is not None and anchor not in known:

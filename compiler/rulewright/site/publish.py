@@ -23,7 +23,7 @@ from rulewright.pipeline import Compiled, Compiler
 from rulewright.site import settings
 from rulewright.site.markup import unfolded
 from rulewright.site.plugin import RulewrightPlugin, listed_pages, own_files
-from rulewright.site.search import OWN_PAGES
+from rulewright.site.search import OWN_PAGES, OwnPage
 
 
 def build_site(
@@ -67,13 +67,15 @@ def markdown_files(
         )
         for file in own_pages:
             html = converter.reset().convert(get_data(file.content_string)[0])
-            site.search.add_page(OWN_PAGES, file.url, default_title(file.name), html)
+            site.own_pages.append(OwnPage(OWN_PAGES, file.url, default_title(file.name), html))
 
         pages = {path: page.decode() for path, page in site.pages.items()}
         pages["index.md"] = site.front_page(front.content_string if front else None)
-        docs = (
-            {path: unfolded(page).encode() for path, page in pages.items()} | site.files | site.search.files()
-        )
+        docs = {
+            **{path: unfolded(page).encode() for path, page in pages.items()},
+            **site.files,
+            **site.search,
+        }
         docs |= {path: file.content_bytes for path, file in own.items()}
         nav = settings.navigation(config.nav, listed_pages(own_pages), site.nav)
         files = {"mkdocs.yml": settings.without_plugin(config, nav, sorted(site.unlisted)).encode()}

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from rulewright.site.assets import FOLDER
 from rulewright.site.markup import shortened
@@ -29,7 +30,18 @@ _WEIGHTS = {
 }
 
 
+class OwnPage(NamedTuple):
+    """One of the author's."""
+
+    section: str
+    url: str
+    title: str
+    html: str
+
+
 class SearchIndex:
+    PATHS = f"{FOLDER}/search-titles.js", f"{FOLDER}/search-text.js"
+
     def __init__(self) -> None:
         self._books: dict[tuple[str, str], dict[tuple[str, str], int]] = {}
         self._book_numbers: dict[tuple[str, str], int] = {}
@@ -55,8 +67,9 @@ class SearchIndex:
         key = (title, kind, anchor, tuple(formerly), tuple(also), shortened(text, _LONGEST_TEXT))
         self._entries.setdefault(key, []).extend((book_number, pages.setdefault((page, chapter), len(pages))))
 
-    def add_page(self, section: str, url: str, title: str, html: str) -> None:
-        """One of the author's own pages, a heading at a time."""
+    def add_page(self, page: OwnPage) -> None:
+        """A heading at a time."""
+        section, url, title, html = page
         intro, *pieces = _HEADING.split(_UNREAD.sub("", html))
         sections = list(zip(pieces[1::4], pieces[2::4], pieces[3::4], strict=True)) or [("", title, intro)]
         for anchor, heading, body in sections:
@@ -79,10 +92,8 @@ class SearchIndex:
             for (title, kind, anchor, formerly, also, _), places in self._entries.items()
         ]
         weighed = [[kind, _WEIGHTS.get(kind, 1)] for kind in kinds]
-        return {
-            f"{FOLDER}/search-titles.js": _call("titles", books, weighed, entries),
-            f"{FOLDER}/search-text.js": _call("texts", [text for *_, text in self._entries]),
-        }
+        scripts = _call("titles", books, weighed, entries), _call("texts", [it[-1] for it in self._entries])
+        return dict(zip(self.PATHS, scripts, strict=True))
 
 
 def _call(function: str, *arguments: object) -> bytes:

@@ -1,7 +1,8 @@
-"""`rulewright serve`: builds the site at each save, and serves it to this computer alone."""
+"""`rulewright serve`: checks the site at each save, and serves it to this computer alone."""
 
 import logging
 import sys
+import threading
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -12,10 +13,12 @@ from mkdocs.livereload import LiveReloadServer
 
 from rulewright.diagnostics.errors import Refusal
 from rulewright.naming.names import default_title
+from rulewright.site.on_demand import OnDemand
 from rulewright.site.plugin import as_problem
 from rulewright.site.preview import Outcome, Preview
 from rulewright.site.project import config_for, config_places
 from rulewright.site.publish import configured, running_mkdocs, scratch_folder
+from rulewright.site.stock_theme import is_stock
 from rulewright.site.watching import Watcher
 
 _LOOPBACK = "127.0.0.1"
@@ -46,6 +49,7 @@ class _Project:
         whole = rules.resolve()
         self._name = default_title(whole.parent.name if rules.name == "rules" else whole.stem)
         self._sources: list[Path] = []
+        self._on_demand: OnDemand | None = None
         self.site = scratch / "site"
         self.site.mkdir()
 
@@ -64,17 +68,32 @@ class _Project:
 
     def build(self, url: str) -> Outcome:
         config_file = self._config_file or config_for(self._rules)
+        self._on_demand = None
         try:
             with running_mkdocs(config_file) as notices:
                 config, plugin = configured(config_file, self._name, self.site, self._scratch, "serve")
                 config.site_url, config.strict, plugin.rules = url, False, self._rules
                 try:
-                    build(config, serve_url=url)
+                    if is_stock(config) and not plugin.folders(config)[1].is_dir():
+                        self._on_demand = OnDemand(config, plugin)
+                    else:  # the author's templates may go wrong on any page
+                        build(config, serve_url=url)
                 finally:
                     self._sources = plugin.sources(config)
         except Exception as failure:
             return Outcome(as_problem(failure).diagnostics, (), {})
         return plugin.outcome(notices)
+
+    def write(self, path: str) -> Outcome | None:
+        """Makes what a browser is asking for, if that was put off. There is an outcome only if it fails."""
+        try:
+            with running_mkdocs(self._config_file or config_for(self._rules)):
+                if self._on_demand:
+                    self._on_demand.write(path)
+        except Exception as failure:
+            self._on_demand = None
+            return Outcome(as_problem(failure).diagnostics, (), {})
+        return None
 
 
 def serve(
@@ -86,14 +105,24 @@ def serve(
     with scratch_folder() as scratch, suppress(KeyboardInterrupt):
         project = _Project(rules, config_file, scratch)
 
-        def rebuild() -> None:
-            outcome = project.build(server.url)
+        turn = threading.Lock()  # each request has a thread of its own
+
+        def show(outcome: Outcome) -> None:
             preview.show(outcome)
             watcher.wait_for_locks(outcome.errors)
             tell(outcome, server.url)
 
+        def rebuild() -> None:
+            with turn:
+                show(project.build(server.url))
+
+        def write(path: str) -> None:
+            with turn:
+                if failure := project.write(path):
+                    show(failure)
+
         server = _Server(rebuild, _LOOPBACK, port, str(project.site), project.mount_path(), 0.05)
-        preview, watcher = Preview(server), Watcher(server, project.watched)
+        preview, watcher = Preview(server, write), Watcher(server, project.watched)
         try:
             try:
                 server.open_port()

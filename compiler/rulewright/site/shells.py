@@ -2,33 +2,26 @@
 
 from collections.abc import Iterable
 
-from jinja2 import ChoiceLoader, DictLoader, Environment
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure import StructureItem
 from mkdocs.structure.nav import Link, Navigation, Section
 from mkdocs.structure.pages import Page
 
-from rulewright.site.settings import PLUGIN, REPLACED_PLUGINS
+from rulewright.site.stock_theme import BLANK
 from rulewright.storage.memory import Memory, digest
 
-_BLANK = "rulewright-blank.html"
 # What the theme does not read, or reads only through the pages and `nav`.
 _UNREAD = {"site_dir", "docs_dir", "config_file_path", "plugins", "mdx_configs", "nav", "watch"}
 _UNREAD |= {"exclude_docs", "draft_docs", "not_in_nav"}
 
 
 class Shells:
-    """Only for the theme as it comes: an author's own template, or another plugin, may read anything."""
+    """Only for the stock theme."""
 
-    def __init__(
-        self, memory: Memory, config: MkDocsConfig, nav: Navigation, pages: Iterable[Page], env: Environment
-    ) -> None:
+    def __init__(self, memory: Memory, config: MkDocsConfig, nav: Navigation, pages: Iterable[Page]) -> None:
         self._memory = memory
         self._keys: dict[str, bytes] = {}
         self._recalled: dict[str, str] = {}
-        is_stock = config.theme.name == "material" and not config.theme.custom_dir
-        if not (is_stock and env.loader and set(config.plugins) <= {PLUGIN, *REPLACED_PLUGINS}):
-            return
         settings = {name: value for name, value in config.items() if name not in _UNREAD}
         site = digest(repr(settings), list(config.plugins), _outline(nav.items))
         for page in [it for it in pages if "template" not in it.meta]:
@@ -37,8 +30,7 @@ class Shells:
                 self._keys[page.file.src_uri] = key
             else:
                 self._recalled[page.file.src_uri] = shell
-                page.meta["template"] = _BLANK
-        env.loader = ChoiceLoader([env.loader, DictLoader({_BLANK: ""})])
+                page.meta["template"] = BLANK
 
     def of(self, page: Page, drawn: str) -> str:
         """`drawn` is what the theme has made of it, which is nothing if it was remembered."""

@@ -6,6 +6,8 @@ from functools import cached_property
 
 from markupsafe import Markup, escape
 
+from rulewright.checking import book as b
+from rulewright.naming.addresses import anchor
 from rulewright.site.entries import Entry
 from rulewright.site.markup import OPEN_LINK
 from rulewright.storage.memory import digest
@@ -21,23 +23,23 @@ _STARTS_A_SENTENCE = re.compile(r"(^|[.!?:]\s)\W*$")
 class Terms:
     """A term is a title or an `also` name, written with its capitals, of something in view."""
 
-    def __init__(self, entries: Iterable[Entry]) -> None:
-        self._entries: dict[str, Entry] = {}
+    def __init__(self, declarations: Iterable[b.Declaration]) -> None:
+        self._anchors: dict[str, str] = {}
         # Where two share a name, a player means the special rule.
-        for entry in sorted(entries, key=lambda it: it.kind != "Special rule"):
-            for name in () if entry.is_workings else (entry.title, *entry.also):
+        for each in sorted(declarations, key=lambda it: not isinstance(it, b.Special)):
+            for name in () if each.is_workings else (each.title, *each.about.also):
                 if (
                     name[:1].isupper()
                     and len(name) > 2
-                    and (entry.kind == "Special rule" or " " in name or name.isupper())
+                    and (isinstance(each, b.Special) or " " in name or name.isupper())
                 ):
-                    self._entries.setdefault(str(escape(name)), entry)
-        self.fingerprint = digest([(name, entry.anchor) for name, entry in self._entries.items()])
+                    self._anchors.setdefault(str(escape(name)), anchor(each.name))
+        self.fingerprint = digest(self._anchors)
 
     @cached_property
     def _mention(self) -> re.Pattern[str]:
-        names = "|".join(map(re.escape, sorted(self._entries, key=len, reverse=True))) or "(?!)"
-        initials = re.escape("".join(sorted({name[0] for name in self._entries}))) or " "
+        names = "|".join(map(re.escape, sorted(self._anchors, key=len, reverse=True))) or "(?!)"
+        initials = re.escape("".join(sorted({name[0] for name in self._anchors}))) or " "
         # Looking for an initial first spares trying every name at every word.
         return re.compile(rf"(?=[{initials}])(?<![\w&#-])(?:{names})(?![\w-])")
 
@@ -49,15 +51,15 @@ class Terms:
         )
 
         def link(found: re.Match[str]) -> str:
-            name, entry = found[0], self._entries[found[0]]
+            name, target = found[0], self._anchors[found[0]]
             # At the start of a sentence, one word's capital says nothing: "Fear the worst".
             is_plain_word = name.istitle() and " " not in name
-            if entry.anchor in done or (
+            if target in done or (
                 is_plain_word and _STARTS_A_SENTENCE.search(found.string, 0, found.start())
             ):
                 return name
-            done.add(entry.anchor)
-            return f'<a class="rw-term" href="@{escape(entry.anchor)}">{name}</a>'
+            done.add(target)
+            return f'<a class="rw-term" href="@{escape(target)}">{name}</a>'
 
         pieces, at = [], 0
         for skipped in _SKIPPED.finditer(text):

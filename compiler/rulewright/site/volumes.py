@@ -22,8 +22,10 @@ from rulewright.naming.addresses import (
     patch_anchor,
 )
 from rulewright.naming.names import default_title
-from rulewright.notes import compare
+from rulewright.notes import model as n
+from rulewright.notes.comparison import changes_between, including_moves
 from rulewright.notes.history import present_version
+from rulewright.notes.sides import Sides
 from rulewright.pipeline import Compiled, Compiler
 from rulewright.site.changes import BookNotes, Notes, Patch, patch_of
 from rulewright.site.entries import About, Entry, PatchLine, about_of, entry_of, file_of
@@ -34,13 +36,29 @@ from rulewright.site.tables import compared
 from rulewright.storage.memory import digest
 
 
-@frozen
 class Chapter:
-    title: str
-    address: Address
-    about: About
-    entries: tuple[Entry, ...]
-    patch_lines: tuple[PatchLine, ...]
+    """What it prints is worked out when it is first asked for. `written` is what its own lines say."""
+
+    def __init__(
+        self, volume: Volume, title: str, written: b.About, declarations: Sequence[b.Declaration]
+    ) -> None:
+        self.title = title
+        self.address = volume.addresses.chapter(title)
+        self.written = written
+        self.declarations = declarations
+        self._volume = volume
+
+    @cached_property
+    def about(self) -> About:
+        return about_of(self.written, self._volume.compiled)
+
+    @cached_property
+    def entries(self) -> tuple[Entry, ...]:
+        return tuple(self._volume.entry(it.name) for it in self.declarations)
+
+    @cached_property
+    def patch_lines(self) -> tuple[PatchLine, ...]:
+        return self._volume.patch_lines_under(self.title)
 
     @property
     def in_view(self) -> list[Entry]:
@@ -53,8 +71,8 @@ class Chapter:
     @property
     def is_listed(self) -> bool:
         """A chapter of workings alone keeps its page, but is left out of the contents."""
-        about = self.about
-        return bool(self.in_view or self.patch_lines or about.prose or about.captions)
+        has_rules = not all(it.is_workings for it in self.declarations)
+        return bool(has_rules or self.patch_lines or self.about.prose or self.about.captions)
 
 
 @frozen
@@ -66,7 +84,7 @@ class Badge:
 
 _MOST_BADGES = 3
 # While serving, a book whose sources have not changed stays the same object, and so keeps its entries.
-_ENTRIES: WeakKeyDictionary[Compiled, dict[str, Entry]] = WeakKeyDictionary()
+_ENTRIES: WeakKeyDictionary[Compiled, tuple[dict[str, Entry], dict[str, Entry]]] = WeakKeyDictionary()
 
 
 class Volume:
@@ -86,7 +104,7 @@ class Volume:
         chapters = [it.title for it in book.chapters] + [it.chapter for it in book.declarations.values()]
         self.chapter_titles = list(dict.fromkeys(chapters))
         self.addresses = BookAddresses(book.name, self.chapter_titles)
-        self._entries = _ENTRIES.setdefault(compiled, {})
+        self._entries, self._brief_entries = _ENTRIES.setdefault(compiled, ({}, {}))
         self._patches: dict[PatchRef, Patch] = {}
         self._layers = Layers(compiled)
 
@@ -96,35 +114,49 @@ class Volume:
     def entry(self, name: str) -> Entry:
         """The very one of the extended book, if nothing that it draws on has changed."""
         if name not in self._entries:
-            declaration = self.book.declarations[name]
-            older = self._older(declaration)
-            if (
-                self.parent
-                and older is declaration
-                and self._fingerprint(name) == self.parent._fingerprint(name)
-            ):
-                entry = self.parent.entry(name)
-            else:
-                entry = self._own_entry(declaration)
-                if self.parent and isinstance(older, b.Table | b.Catalogue) and entry.table:
-                    inherited = self.parent.entry(older.name).plain_table
-                    entry = entry.changed(table=compared(entry.table, inherited, with_old=False))
-            lines = self._patch_lines(self._layers.under_rule(name))
-            self._entries[name] = entry if lines == entry.patch_lines else entry.changed(patch_lines=lines)
+            self._entries[name] = self._entry(name, is_brief=False)
         return self._entries[name]
+
+    def brief_entry(self, name: str) -> Entry:
+        """It may lack its examples and odds, which are slow to work out."""
+        if name not in self._entries and name not in self._brief_entries:
+            self._brief_entries[name] = self._entry(name, is_brief=True)
+        return self._entries.get(name) or self._brief_entries[name]
+
+    def make_entries(self) -> None:
+        """Where all will be wanted, none need be made twice, in brief and whole."""
+        for name in self.book.declarations:
+            self.entry(name)
+
+    def _entry(self, name: str, *, is_brief: bool) -> Entry:
+        declaration, parent = self.book.declarations[name], self.parent
+        older = self._older(declaration)
+        is_brief = is_brief and bool(declaration.about.examples or declaration.about.shows)
+        if parent and older is declaration and self._fingerprint(name) == parent._fingerprint(name):
+            entry = parent.brief_entry(name) if is_brief else parent.entry(name)
+        else:
+            entry = self._own_entry(declaration, is_brief)
+            if parent and isinstance(older, b.Table | b.Catalogue) and entry.table:
+                inherited = parent.brief_entry(older.name).plain_table
+                entry = entry.changed(table=compared(entry.table, inherited, with_old=False))
+        lines = self._patch_lines(self._layers.under_rule(name))
+        return entry if lines == entry.patch_lines else entry.changed(patch_lines=lines)
 
     def _fingerprint(self, name: str) -> bytes:
         return self.compiled.memory.words_fingerprint(name)
 
-    def _own_entry(self, declaration: b.Declaration) -> Entry:
+    def _own_entry(self, declaration: b.Declaration, is_brief: bool) -> Entry:
         compiled, name = self.compiled, declaration.name
-        key = "entry", name, source_text(compiled.linked.entries[name]), file_of(declaration)
+        key = "entry", name, source_text(compiled.linked.entries[name]), file_of(declaration), is_brief
 
         def made() -> Entry:
-            entry = entry_of(declaration, compiled)
+            entry = entry_of(declaration, compiled, is_brief=is_brief)
             return evolve(entry, fingerprint=digest(entry))
 
         return compiled.memory.by_words(key, name, made)
+
+    def patch_lines_under(self, chapter: str) -> tuple[PatchLine, ...]:
+        return self._patch_lines(self._layers.under_chapter(chapter))
 
     def _patch_lines(self, hidden: Sequence[Alteration]) -> tuple[PatchLine, ...]:
         lines = []
@@ -167,19 +199,13 @@ class Volume:
     @cached_property
     def chapters(self) -> list[Chapter]:
         """Those that have something to print: a file of patches alone makes no page."""
-        entries: dict[str, list[Entry]] = {title: [] for title in self.chapter_titles}
-        for name, declaration in self.book.declarations.items():
-            entries[declaration.chapter].append(self.entry(name))
+        held: dict[str, list[b.Declaration]] = {title: [] for title in self.chapter_titles}
+        for declaration in self.book.declarations.values():
+            held[declaration.chapter].append(declaration)
         abouts = {chapter.title: chapter.about for chapter in self.book.chapters}
         return [
-            Chapter(
-                title,
-                self.addresses.chapter(title),
-                about_of(abouts.get(title, b.About()), self.compiled),
-                tuple(own),
-                self._patch_lines(self._layers.under_chapter(title)),
-            )
-            for title, own in entries.items()
+            Chapter(self, title, abouts.get(title, b.About()), own)
+            for title, own in held.items()
             if own or abouts[title] != b.About()
         ]
 
@@ -191,15 +217,36 @@ class Volume:
     def patches(self) -> list[Patch]:
         return list(map(self._patch, self.book.patches))
 
+    def patch_at(self, target: str) -> Patch | None:
+        return self._patch(self._by_anchor[target]) if target in self._by_anchor else None
+
+    @cached_property
+    def _by_anchor(self) -> dict[str, b.Patch]:
+        return {patch_anchor(it.ref.book, it.ref.name): it for it in self.book.patches}
+
+    @property
+    def has_notes(self) -> bool:
+        return bool(self.parent or self.book.patches)
+
     @cached_property
     def notes(self) -> BookNotes | None:
         """Against the book that it extends, or against itself without its patches."""
-        if not (self.parent or self.book.patches):
-            return None
-        compiled = self.compiled
-        return compiled.memory.by_sources(
-            "notes", lambda: BookNotes(compare(compiled.alone.base, compiled), compiled)
-        )
+
+        def made() -> BookNotes:
+            return BookNotes(including_moves(*self._comparison), self.compiled)
+
+        return self.compiled.memory.by_sources("notes", made) if self.has_notes else None
+
+    @cached_property
+    def changes(self) -> Notes | None:
+        """As much of the `notes` as other pages need, for which no example has to be worked again."""
+        memory = self.compiled.memory
+        return memory.by_sources("changes", lambda: Notes(self._comparison[0])) if self.has_notes else None
+
+    @cached_property
+    def _comparison(self) -> tuple[n.Notes, Sides]:
+        sides = Sides(self.compiled.alone.base, self.compiled)
+        return changes_between(sides), sides
 
     @cached_property
     def patch_refs(self) -> dict[PatchRef, Patch]:
@@ -221,7 +268,7 @@ class Volume:
     @property
     def all_notes(self) -> list[Notes]:
         """Of its releases, newest first, and then against the book that it extends."""
-        return [notes for notes in (*(release.notes for release in self.releases), self.notes) if notes]
+        return [notes for notes in (*(release.notes for release in self.releases), self.changes) if notes]
 
     def former_names(self, declaration: b.Declaration) -> list[str]:
         names = [
@@ -287,7 +334,7 @@ class Volume:
                 place = volume.addresses.patch(patch.ref.book, patch.ref.name)
                 places[place.anchor] = places[f"patch-{patch.ref.name}"] = place
         for notes in self.all_notes:
-            page: BookPage = "changes" if notes is self.notes else "releases"
+            page: BookPage = "changes" if notes is self.changes else "releases"
             places |= {target: book_page(self.name, page, target) for target in notes.targets}
         return places | self.permanent
 
@@ -312,7 +359,7 @@ class Volume:
                         (present if (name, row_name) == (it.name, row.name) else former)[
                             anchor(name, row_name)
                         ] = place
-            table = self.entry(it.name).plain_table if isinstance(it, b.Table) else None
+            table = self.brief_entry(it.name).plain_table if isinstance(it, b.Table) else None
             for target in (target for each in (table.rows if table else ()) for target in each.anchors):
                 present[target] = present[anchor(it.name)]._replace(anchor=target)
         return former | present
@@ -321,7 +368,7 @@ class Volume:
     def _badges_from_notes(self) -> dict[str, list[Badge]]:
         badges: dict[str, list[Badge]] = {}
         own = {patch.ref for patch in self.book.patches}
-        for change in self.notes.changes if self.notes else ():
+        for change in self.changes.changes if self.changes else ():
             verb = change.verb
             titles = [ref.title for ref in change.patches if ref in own]
             if len(titles) > _MOST_BADGES:
