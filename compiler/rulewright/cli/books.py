@@ -23,7 +23,9 @@ def open_rules(rules: Path) -> Compiler:
 
 def open_for_building(rules: Path) -> Compiler:
     """It remembers its work in the cache, and recalls that of earlier runs."""
-    return Compiler(Library(rules, memory=Memory.in_cache()))
+    memory = Memory.in_cache()
+    click.get_current_context().call_on_close(memory.save)
+    return Compiler(Library(rules, memory=memory))
 
 
 def book_name(compiler: Compiler, book: str | None) -> str:

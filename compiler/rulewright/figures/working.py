@@ -10,6 +10,7 @@ from attrs import evolve
 
 from rulewright.checking import book as b
 from rulewright.checking import expressions as e
+from rulewright.checking.identity import once_each
 from rulewright.checking.types import KindType, Type
 from rulewright.diagnostics import DiagnosticError, error
 from rulewright.english import English, Line, Lines, Reference, Run, Words, plain
@@ -37,9 +38,13 @@ from rulewright.naming.names import default_title
 from rulewright.python.program import Program
 from rulewright.remembering import BookMemory
 from rulewright.runtime import LimitError, RuleError
+from rulewright.storage.memory import digest
+from rulewright.storage.pickling import WITHOUT_SPANS, Reducers
 
 T = TypeVar("T")
 _UNKNOWN = "?"  # stands for a figure that fails, which is an error, so only an editor ever shows it
+# Whoever asks has the question, and puts it back in the answer.
+_WITHOUT_QUESTIONS = Reducers(WITHOUT_SPANS | dict.fromkeys([b.Example, b.Show], lambda _: (tuple, ())))
 
 
 class Figures:
@@ -64,11 +69,8 @@ class Figures:
         self._cut_short: set[Hashable] = set()  # the keys of those that met a limit
 
     def example(self, example: b.Example) -> Worked:
-        worked = self._once(
-            (example, _wording(example.question), _wording(example.expected)),
-            lambda: names_in(example.question, example.expected),
-            lambda home: work_example(home._runner, example),
-        )
+        key, names = _asked_by(example)
+        worked = self._once(key, lambda: names, lambda home: work_example(home._runner, example))
         return worked if worked.example is example else evolve(worked, example=example)
 
     def example_answer(self, example: b.Example) -> Words:
@@ -99,11 +101,9 @@ class Figures:
         return self.entry(field.default, None, field.type).answer if field.default else None
 
     def show(self, show: b.Show) -> Shown:
-        parts = [part for loop in show.loops for part in (loop.items, loop.condition) if part is not None]
+        key, names = _asked_by(show)
         shown = self._once(
-            (show, *map(_wording, (show.question, *parts))),
-            lambda: names_in(show.question, *parts) | self._catalogues_behind(show),
-            lambda home: work_show(home._runner, show),
+            key, lambda: names | self._catalogues_behind(show), lambda home: work_show(home._runner, show)
         )
         return shown if shown.show is show else evolve(shown, show=show)
 
@@ -243,9 +243,20 @@ class Figures:
         if budget.is_spent:
             return timed()[0]
         before = budget.seconds
-        answer, seconds = self._memory.by_logic(("figure", key), names, timed, self._runner.class_named)
+        find_class = self._runner.class_named
+        answer, seconds = self._memory.by_logic(("figure", key), names, timed, find_class, _WITHOUT_QUESTIONS)
         budget.charge(before + seconds - budget.seconds)
         return answer
+
+
+@once_each
+def _asked_by(line: b.Example | b.Show) -> tuple[bytes, set[str]]:
+    """A key for it, and the declarations that it names. Many books ask the very same line."""
+    if isinstance(line, b.Example):
+        roots = [line.question, line.expected]
+    else:
+        roots = [line.question, *(it for loop in line.loops for it in (loop.items, loop.condition) if it)]
+    return digest(line, list(map(_wording, roots))), names_in(*roots)
 
 
 def _is_past_limit(found: object) -> bool:

@@ -49,6 +49,7 @@ def take_jobs(compiler: Compiler, jobs: Sequence[Job], claims: Path, progress: C
                 for later in range(number + 1, len(jobs)):
                     _claim(claims, later)
                 return
+            compiler.library.memory.save()
             compiler.tidy(job.book)
             gc.collect()
 

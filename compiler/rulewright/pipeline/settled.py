@@ -10,6 +10,7 @@ from rulewright.linking.model import LinkedBook
 from rulewright.reading import Library
 from rulewright.reading.books import BookFiles
 from rulewright.storage.memory import given
+from rulewright.storage.pickling import Reducers
 from rulewright.syntax import nodes
 
 
@@ -29,7 +30,7 @@ def remembered_check(files: BookFiles, linked: LinkedBook, check: Callable[[], C
     def by_number(part: object) -> Any:
         return (_given_part, (numbers[id(part)],)) if id(part) in numbers else part.__reduce_ex__(5)
 
-    reducers = dict.fromkeys([LinkedBook, nodes.About, Source], by_number)
+    reducers = Reducers(dict.fromkeys([LinkedBook, nodes.About, Source], by_number))
     key = "check", files.name, files.contents_digest if files.library.version else files.digest
     return files.library.memory.get(key, check, reducers, parts)
 

@@ -9,7 +9,7 @@ from rulewright.figures.audit import abouts_of, audit_about, audit_declarations,
 from rulewright.linking.model import Origin, PatchRef
 from rulewright.pipeline.compiled import Compiled, CompiledPatch
 from rulewright.reading.releases import unclear_dates
-from rulewright.storage.memory import WITH_SPANS
+from rulewright.storage.pickling import WITH_SPANS
 
 # Told what is being done, how much of it is done, and out of how much.
 OnProgress = Callable[[str, int, int], None]

@@ -11,7 +11,8 @@ from rulewright.checking import book as b
 from rulewright.checking import walk
 from rulewright.remembering.components import components
 from rulewright.remembering.summaries import Summary, summary_of, words_summary_of
-from rulewright.storage.memory import NO_MEMORY, WITHOUT_SPANS, Memory, Reducers, digest
+from rulewright.storage.memory import NO_MEMORY, Memory, digest
+from rulewright.storage.pickling import WITHOUT_SPANS, Reducers
 
 T = TypeVar("T")
 
@@ -41,14 +42,21 @@ class BookMemory:
         """Work that may draw on anything in the book, and so is done again after any edit."""
         return self.memory.get((self.sources, key), work, reducers) if self.sources else work()
 
-    def by_logic(self, key: object, names: Iterable[str], work: Callable[[], T], given: object = None) -> T:
+    def by_logic(
+        self,
+        key: object,
+        names: Iterable[str],
+        work: Callable[[], T],
+        given: object = None,
+        reducers: Reducers = WITHOUT_SPANS,
+    ) -> T:
         """Work that draws only on the `key`, and on the logic that these declarations reach.
 
         It serves every book, and every state of this one, in which that is the same.
         """
         if not self.memory.keeps:
             return work()
-        return self.memory.get((key, self.fingerprint(names)), work, given=given)
+        return self.memory.get((key, self.fingerprint(names)), work, reducers, given)
 
     def by_words(self, key: object, name: str, work: Callable[[], T]) -> T:
         """Work that draws only on the `key`, one declaration with its prose and examples, and their logic."""

@@ -2,6 +2,7 @@
 
 import hashlib
 import sqlite3
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,6 +11,8 @@ from rulewright.storage.cache import own_file
 MOST_BYTES = 256 * 2**20
 _SEAL_BYTES = hashlib.sha256().digest_size
 _SECONDS_TO_WAIT = 2  # for another process that is writing
+# Writing a row costs far less than a transaction does, so rows wait for one another.
+_SECONDS_UNSAVED = 0.25
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 
 
@@ -20,6 +23,8 @@ class Database:
         """Without a `path` it is this process's own, and goes when it is closed."""
         self.path = path
         self._unweighed = MOST_BYTES  # bytes written since its size was last looked at
+        self._unsaved: dict[bytes, bytes] = {}
+        self._saved_at = time.monotonic()
         self._next_to_go = 0  # the rows up to this one
         try:
             try:
@@ -32,6 +37,8 @@ class Database:
             raise OSError(str(fault)) from None
 
     def get(self, key: bytes) -> bytes | None:
+        if key in self._unsaved:
+            return self._unsaved[key]
         found = self._run("SELECT rowid, CAST(sealed AS BLOB) FROM work WHERE key = ?", key)
         if found is None or found[1] is None:
             return None
@@ -45,13 +52,31 @@ class Database:
     def put(self, key: bytes, content: bytes) -> None:
         if len(content) > MOST_BYTES // 4:
             return
+        self._unsaved[key] = content
         self._unweighed += len(content) + len(key) + _SEAL_BYTES
         if self._unweighed > MOST_BYTES // 32:
             self._unweighed = 0
             self._make_room()
-        self._run("INSERT OR REPLACE INTO work VALUES (?, ?)", key, _seal(key, content) + content)
+            self.save()
+        elif time.monotonic() - self._saved_at > _SECONDS_UNSAVED:
+            self.save()
+
+    def save(self) -> None:
+        rows = [(key, _seal(key, content) + content) for key, content in self._unsaved.items()]
+        self._unsaved, self._saved_at = {}, time.monotonic()
+        try:
+            with self._connection:
+                if rows:
+                    self._connection.execute("BEGIN IMMEDIATE")
+                    self._connection.executemany("INSERT OR REPLACE INTO work VALUES (?, ?)", rows)
+        except sqlite3.Error as fault:
+            self._mend(fault)
 
     def close(self) -> None:
+        self.save()
+        self._disconnect()
+
+    def _disconnect(self) -> None:
         with suppress(sqlite3.Error):
             self._connection.close()
 
@@ -71,14 +96,17 @@ class Database:
         return int(size)
 
     def _run(self, statement: str, *values: object) -> sqlite3.Row | None:
+        row: sqlite3.Row | None = None
         try:
-            row: sqlite3.Row | None = self._connection.execute(statement, values).fetchone()
+            row = self._connection.execute(statement, values).fetchone()
         except sqlite3.Error as fault:
-            if _is_damage(fault):
-                with suppress(sqlite3.Error, OSError):
-                    self._start_again()
-            return None
+            self._mend(fault)
         return row
+
+    def _mend(self, fault: sqlite3.Error) -> None:
+        if _is_damage(fault):
+            with suppress(sqlite3.Error, OSError):
+                self._start_again()
 
     def _open(self) -> None:
         if self.path:
@@ -95,7 +123,7 @@ class Database:
         self._weigh()
 
     def _start_again(self) -> None:
-        self.close()
+        self._disconnect()
         for ending in ("", "-wal", "-shm") if self.path else ():
             Path(f"{self.path}{ending}").unlink(missing_ok=True)
         self._open()

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import hashlib
-import io
 import os
 import pickle
 import weakref
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import suppress
 from contextvars import ContextVar
 from functools import cached_property
@@ -15,37 +14,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from rulewright.diagnostics import limits
-from rulewright.diagnostics.source import NOWHERE, Source, Span
 from rulewright.storage.cache import cache_folder, compiler_digest
+from rulewright.storage.pickling import FOR_DIGESTS, WITHOUT_SPANS, Reducers, keeping_spans, pickled
 
 if TYPE_CHECKING:
     from rulewright.storage.database import Database
 
 T = TypeVar("T")
-# How to pickle the objects of some classes: see `copyreg`.
-Reducers = Mapping[type, Callable[[Any], Any]]
-
-_PROTOCOL = 5
 _given: ContextVar[Any] = ContextVar("given")
 
 
-def _nowhere() -> Span:
-    return NOWHERE
-
-
-def _source_of_nowhere() -> Source:
-    return NOWHERE.source
-
-
-def _no_source(source: Source) -> Any:
-    return (_source_of_nowhere, ()) if source is NOWHERE.source else None
-
-
-# A place in a file would bring the whole file with it, and would move with every edit above it.
-WITHOUT_SPANS: Reducers = {Span: lambda span: (_nowhere, ())}
-WITH_SPANS: Reducers = {Source: lambda source: _no_source(source) or source.__reduce_ex__(_PROTOCOL)}
 # For a tree of one file, whose `Source` is `given` and so need not be stored.
-IN_GIVEN_SOURCE: Reducers = {Source: lambda source: _no_source(source) or (given, ())}
+IN_GIVEN_SOURCE = keeping_spans(lambda source: (given, ()))
 
 
 def given() -> Any:
@@ -56,17 +36,9 @@ def given() -> Any:
 def digest(*parts: object) -> bytes:
     """Of data and trees, wherever they were written. A set has no order, so it must be sorted first."""
     try:
-        return hashlib.sha256(_pickled(parts, WITHOUT_SPANS, by_value=True)).digest()
+        return hashlib.sha256(pickled(parts, FOR_DIGESTS)).digest()
     except (RecursionError, ValueError):  # too deep to pickle, so it is like nothing else
         return os.urandom(32)
-
-
-def _pickled(value: object, reducers: Reducers, *, by_value: bool = False) -> bytes:
-    data = io.BytesIO()
-    pickler = pickle.Pickler(data, _PROTOCOL)
-    pickler.dispatch_table, pickler.fast = reducers, by_value
-    pickler.dump(value)
-    return data.getvalue()
 
 
 class Memory:
@@ -113,7 +85,7 @@ class Memory:
         if content is None:
             spoilings, made = self.spoilings, work()
             try:
-                content = _pickled(made, reducers)
+                content = pickled(made, reducers)
             except RecursionError:
                 return made
             if self.spoilings == spoilings:
@@ -132,10 +104,15 @@ class Memory:
 
     def remember(self, key: object, value: object) -> None:
         if self._database:
-            self._database.put(digest(self._salt, key), _pickled(value, WITHOUT_SPANS))
+            self._database.put(digest(self._salt, key), pickled(value))
 
     def has(self, key: object) -> bool:
         return self._database is not None and self._database.get(digest(self._salt, key)) is not None
+
+    def save(self) -> None:
+        """Lets other processes find all that has been remembered so far."""
+        if self._database:
+            self._database.save()
 
     def spoil(self) -> None:
         """Keeps none of the work in hand. It has met a limit, which another run might not."""
