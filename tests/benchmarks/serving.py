@@ -6,10 +6,12 @@ It knows only what the command prints and serves, so it does for the first relea
 import _thread
 import io
 import json
+import os
 import socket
 import sys
 import threading
 import time
+import traceback
 from pathlib import Path
 from urllib.parse import quote
 from urllib.request import ProxyHandler, build_opener
@@ -48,11 +50,16 @@ def save_each(file, built, saves, listener, port):
             time.sleep(1.5)  # for the server to start watching, and the file's time to move on
             assert words.encode() not in fetch(page)  # the author has it open
             started = time.process_time()
-            file.write_text(file.read_text("utf-8").replace(old, new), "utf-8")
+            draft = built.with_name("draft")  # or the server might see the file half written, and build twice
+            draft.write_text(file.read_text("utf-8").replace(old, new), "utf-8")
+            draft.replace(file)
             assert listener.builds.acquire(timeout=PATIENCE)
             assert words.encode() in fetch(page), f"{page} lacks {words}"
             seconds.append(time.process_time() - started)
         print(json.dumps(seconds), file=sys.__stdout__, flush=True)
+    except Exception:
+        traceback.print_exc()
+        os._exit(1)  # as `serve` takes an interruption for a good end
     finally:
         _thread.interrupt_main()
 

@@ -21,6 +21,7 @@ from rulewright.diagnostics import Diagnostic, DiagnosticError, counted, error
 from rulewright.diagnostics.drawing import short_path
 from rulewright.diagnostics.errors import RulesError
 from rulewright.diagnostics.source import NOWHERE
+from rulewright.storage.garbage import collect_seldom
 
 COMMANDS = (
     "init",
@@ -181,8 +182,7 @@ def _file_trouble(failure: OSError) -> Diagnostic:
 def main() -> None:
     # Exact odds can run to more digits than Python prints by default.
     sys.set_int_max_str_digits(0)
-    # A compiler's trees live long and hold few circles: at the usual pace, collecting is mostly wasted.
-    gc.set_threshold(50_000, 10, 20)
+    collect_seldom()
     atexit.register(gc.freeze)  # or Python would go through them all, several times, as it shuts down
     if sys.platform == "win32":
         import colorama  # comes with MkDocs there

@@ -12,6 +12,8 @@ from rulewright.reading import Library
 from rulewright.reading.releases import folder_digest
 from rulewright.syntax import nodes
 
+# The release that was compiled last. While serving, each save is compared with the same one.
+_latest: dict[object, Compiled] = {}
 _MOST_KEPT = 2  # a release's notes set it beside the one before
 
 
@@ -47,9 +49,20 @@ class Archive:
             if len(self._kept) == _MOST_KEPT:
                 del self._kept[next(iter(self._kept))]
                 gc.collect()  # a book is full of circles, and would wait long for the collector's own turn
-            # A compiler keeps all that it has read, so each release has one of its own.
-            self._kept[version] = Compiler(self._library.again()).book(f"{self._name}@{version}")
+            self._kept[version] = self._compiled(version)
         return self._kept[version]
+
+    def _compiled(self, version: str) -> Compiled:
+        memory = self._library.memory
+        key = memory, self.folders[version], self.sources(version)
+        if key in _latest:
+            return _latest[key]
+        _latest.clear()
+        # A compiler keeps all that it has read, so each release has one of its own.
+        book = Compiler(self._library.again()).book(f"{self._name}@{version}")
+        if memory.keeps:
+            _latest[key] = book
+        return book
 
     def let_go(self) -> None:
         self._kept.clear()

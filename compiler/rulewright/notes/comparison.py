@@ -28,7 +28,7 @@ def compare(old: Compiled, new: Compiled, renames: Renames = ()) -> Notes:
 
 def including_moves(notes: Notes, sides: Sides) -> Notes:
     """Adds what the changes do to the game, which is the slow part."""
-    moved, lost = what_moved(sides, asked_anywhere(sides.old), asked_anywhere(sides.new))
+    moved, lost = what_moved(sides, asked_anywhere(sides.old, sides), asked_anywhere(sides.new, sides))
     return evolve(notes, moved=moved, lost=lost)
 
 

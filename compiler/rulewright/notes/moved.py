@@ -9,6 +9,7 @@ from attrs import evolve, frozen
 from rulewright.checking import book as b
 from rulewright.checking import expressions as e
 from rulewright.checking import walk
+from rulewright.checking.identity import once_each
 from rulewright.english.text import Words
 from rulewright.figures.model import Shown, Spread, Worked
 from rulewright.figures.reach import reached_from
@@ -17,6 +18,7 @@ from rulewright.notes.model import Lost, Moved, MovedPoint
 from rulewright.notes.sides import Side, Sides
 from rulewright.notes.swings import highlights, moved_points, ranked
 from rulewright.pipeline import NOBODY
+from rulewright.storage.memory import digest
 from rulewright.syntax import nodes
 
 _WORDS_OF_A_LABEL = 4  # a longer caption says most of what it is about
@@ -37,18 +39,19 @@ class Asked:
 
     @property
     def key(self) -> Hashable:
-        node = self.node
-        return (
-            node.question,
-            node.rolling if isinstance(node, nodes.Example) else node.loops,
-            type(node).__name__,
-        )
+        return _key_of(self.node)
 
     @property
     def as_written(self) -> str:
         text = " ".join(self.node.question.span.text.split())
         rolling = self.node.rolling if isinstance(self.node, nodes.Example) else ()
         return f"{text} rolling {', '.join(map(str, rolling))}" if rolling else text
+
+
+@once_each
+def _key_of(node: nodes.Example | nodes.Show) -> bytes:
+    """A tree is slow to hash, and most lines are the very same in both books."""
+    return digest(node.question, node.rolling if isinstance(node, nodes.Example) else node.loops, type(node))
 
 
 def _asked(
@@ -71,14 +74,16 @@ def asked_by_patch(patch: LinkedPatch, under: str = "") -> Iterator[Asked]:
     return (evolve(each, patch=patch.ref) for each in found)
 
 
-def asked_anywhere(side: Side) -> Iterator[Asked]:
+def asked_anywhere(side: Side, sides: Sides) -> Iterator[Asked]:
+    """But for the declarations that are untouched, where nothing can have moved."""
     if side.linked.header:
         yield from _asked(side.linked.header.about, side.book.about, "", None)
     chapters = {chapter.title: chapter.about for chapter in side.book.chapters}
     for chapter in side.linked.chapters:
         for written, _ in chapter.abouts:
             yield from _asked(written, chapters.get(chapter.title, b.About()), chapter.title, None)
-    yield from asked_by_declarations(side, side.book.declarations.values())
+    touched = (it for name, it in side.book.declarations.items() if not sides.is_untouched(name))
+    yield from asked_by_declarations(side, touched)
     for patch in side.applied.values():
         yield from asked_by_patch(patch, patch.ref.title)
 

@@ -18,6 +18,8 @@ from rulewright.diagnostics import has_errors
 from rulewright.pipeline import Compiled, Compiler
 from rulewright.pipeline.loading import package_files
 
+Kind = Literal["words", "code"]
+
 
 class Wanted(NamedTuple):
     """What a command will ask of each book, beyond its diagnostics. `templates` are the author's."""
@@ -29,7 +31,7 @@ class Wanted(NamedTuple):
 
 
 class Job(NamedTuple):
-    kind: Literal["words", "code"]
+    kind: Kind
     book: str
     wanted: Wanted
 
@@ -38,20 +40,25 @@ class Job(NamedTuple):
         return "job", self.kind, compiler.sources(self.book), self.wanted
 
 
-def take_jobs(compiler: Compiler, jobs: Sequence[Job], claims: Path, progress: Callable[..., None]) -> None:
-    """Does those that no other process has claimed. After one that fails, nobody starts another."""
-    for number, job in enumerate(jobs):
-        if _claim(claims, number):
-            progress(f"Working on {job.book}", number, len(jobs))
-            try:
-                compiler.library.memory.get(job.key(compiler), partial(_do, compiler, job))
-            except Exception:  # the build proper will meet it again, and report it in its turn
-                for later in range(number + 1, len(jobs)):
-                    _claim(claims, later)
-                return
-            compiler.library.memory.save()
-            compiler.tidy(job.book)
-            gc.collect()
+def take_jobs(
+    compiler: Compiler, turns: Sequence[tuple[int, Job]], claims: Path, progress: Callable[..., None]
+) -> None:
+    """Does those whose numbers no other process has claimed. After one that fails, nobody starts another."""
+    memory = compiler.library.memory
+    try:
+        for number, job in turns:
+            if _claim(claims, number):
+                progress(f"Working on {job.book}", len(os.listdir(claims)) - 1, len(turns))
+                memory.get(job.key(compiler), partial(_do, compiler, job))
+                memory.save()
+                compiler.tidy(job.book)
+                gc.collect()
+                gc.freeze()  # what is left is books, which later collections need not go through
+    except Exception:  # the build proper will meet it again, and report it in its turn
+        for number, _ in turns:
+            _claim(claims, number)
+    finally:
+        gc.unfreeze()
 
 
 def _claim(claims: Path, number: int) -> bool:

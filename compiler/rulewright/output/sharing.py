@@ -4,7 +4,6 @@ A worker is a new Python, on every system, and is given nothing but the list of 
 own, ignores Ctrl-C, and ends when its standard input does: when the command stops it, or dies.
 """
 
-import gc
 import os
 import pickle
 import signal
@@ -18,10 +17,11 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from rulewright.diagnostics import DiagnosticError
-from rulewright.output.jobs import Job, Wanted, take_jobs
+from rulewright.output.jobs import Job, Kind, Wanted, take_jobs
 from rulewright.pipeline import Compiler
 from rulewright.reading import Library
 from rulewright.runtime.meters import cores
+from rulewright.storage.garbage import collect_seldom
 from rulewright.storage.memory import Memory
 
 WORTH_A_WORKER = 100_000  # bytes of rules in a book, with those that it draws on
@@ -34,7 +34,6 @@ class _Orders(NamedTuple):
     jobs: Sequence[Job]
     claims: Path
     most_digits: int
-    collections: tuple[int, int, int]
 
 
 def share_out(compiler: Compiler, wanted: Wanted, progress: Callable[..., None]) -> None:
@@ -49,12 +48,11 @@ def share_out(compiler: Compiler, wanted: Wanted, progress: Callable[..., None])
     with ExitStack() as stack:
         try:
             claims = Path(stack.enter_context(TemporaryDirectory(prefix="rulewright-")))
-            settings = sys.get_int_max_str_digits(), gc.get_threshold()
-            orders = _Orders(library.path, library.memory.path, jobs, claims, *settings)
+            orders = _Orders(library.path, library.memory.path, jobs, claims, sys.get_int_max_str_digits())
             workers = [_start(orders, stack) for _ in range(processes - 1)]
         except OSError:
             return
-        take_jobs(compiler, jobs, claims, progress)
+        take_jobs(compiler, _in_turn(jobs, "code"), claims, progress)
         for worker in workers:
             worker.wait()
 
@@ -72,10 +70,18 @@ def _jobs_left(compiler: Compiler, wanted: Wanted) -> list[Job]:
     except DiagnosticError:
         return []
     large.sort(key=size, reverse=True)
-    words = [Job("words", name, wanted) for name in large]
-    code = [Job("code", name, wanted) for name in large if wanted.code]
-    jobs = [*words[:1], *code[:1], *words[1:], *code[1:]]
+    kinds: list[Kind] = ["words", "code"] if wanted.code else ["words"]
+    jobs = [Job(kind, name, wanted) for name in large for kind in kinds]
     return [job for job in jobs if not library.memory.has(job.key(compiler))]
+
+
+def _in_turn(jobs: Sequence[Job], first: Kind) -> list[tuple[int, Job]]:
+    """The largest book's, then one kind before the other. Each has its number.
+
+    The command has to compile every book in the end, so it takes the code, which is the lighter work. That
+    leaves each worker only a few books to compile.
+    """
+    return sorted(enumerate(jobs), key=lambda it: (it[1].book != jobs[0].book, it[1].kind != first))
 
 
 def _start(orders: _Orders, stack: ExitStack) -> "subprocess.Popen[bytes]":
@@ -100,9 +106,9 @@ def work() -> None:
     orders: _Orders = pickle.load(sys.stdin.buffer)
     threading.Thread(target=_end_with_input, daemon=True).start()
     sys.set_int_max_str_digits(orders.most_digits)
-    gc.set_threshold(*orders.collections)
+    collect_seldom()
     compiler = Compiler(Library(orders.rules, memory=Memory.at(orders.memory)))
-    take_jobs(compiler, orders.jobs, orders.claims, lambda *progress: None)
+    take_jobs(compiler, _in_turn(orders.jobs, "words"), orders.claims, lambda *progress: None)
     os._exit(0)  # all is written, and taking the books apart would take seconds
 
 

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from functools import cache
+from typing import get_args
 
 from rulewright.checking import book as b
 from rulewright.checking.walk import inputs_of
@@ -11,6 +12,7 @@ from rulewright.diagnostics.errors import Refusal
 from rulewright.english.naming import label
 from rulewright.lowering.as_json import FIELDS, book_as_json
 from rulewright.lowering.book import Lowered
+from rulewright.lowering.operations import Operation
 from rulewright.remembering import BookMemory
 from rulewright.runtime.showing import Json
 from rulewright.site.assets import FOLDER, exporting
@@ -33,7 +35,8 @@ def book_script(book: b.Book, memory: BookMemory | None = None) -> tuple[str, by
 def book_data(book: b.Book, memory: BookMemory | None = None) -> dict[str, Json]:
     """The steps' sentences would add a quarter to its size, and a report uses none of them."""
     data = book_as_json(Lowered(book, memory), worded=False)
-    if lacking := sorted(set(_vocabulary(data["definitions"])) - known_to_engine()):
+    unknown = {*FIELDS, *get_args(Operation)} - known_to_engine()
+    if lacking := unknown and sorted(unknown.intersection(_vocabulary(data["definitions"]))):
         names = ", ".join(f"`{name}`" for name in lacking)
         raise Refusal(
             f"`{book.name}` needs {names}, which the site's engine lacks.",

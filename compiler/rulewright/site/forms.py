@@ -1,6 +1,7 @@
 """The form of one rule or table, as data for `static/tryit`: what it opens on, asks for and shows."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Any, NamedTuple
 
 from rulewright.analysis.dice import rolls_dice
@@ -133,10 +134,10 @@ class Forms:
                 [*chosen, *given, *(((*it.at, it.name), None) for it in own if it.holder is not t.SPECIAL)]
             )
             likely |= dict.fromkeys(((input.name,), it.name) for it in own if it.holder is t.SPECIAL)
-            fields = [path for path, special in likely if not special and self._is_at_hand(inputs, path)]
+            fields = (path for path, special in likely if not special and self._is_at_hand(inputs, path))
             ticks = [name for _, name in likely if name and not self._declarations[name].is_workings]
             asks.append(b.Ask((input.name,)))
-            asks += [b.Ask(path) for path in fields[: max(2, len(chosen), _FIELDS_IN_VIEW // records)]]
+            asks += [b.Ask(path) for path in islice(fields, max(2, len(chosen), _FIELDS_IN_VIEW // records))]
             asks += [b.Ask((input.name,), special=it) for it in ticks[: max(2, _TICKS_IN_VIEW // records)]]
         return asks
 

@@ -7,6 +7,7 @@ Likelier still are those that an author has picked for a calculator, above all f
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from rulewright.analysis.dice import rolls_dice
@@ -28,6 +29,9 @@ class Use(NamedTuple):
     name: str
     at: Path  # from an input to the record or bearer. Empty if the way was lost, as it is through a list.
     is_choice: bool = False
+
+    def placed(self, at: Path) -> "Use":
+        return self if at == self.at else Use(self.holder, self.name, at, self.is_choice)
 
 
 # Where in the inputs a value comes from: one place, which is empty if that cannot be told; or, for a
@@ -53,10 +57,14 @@ class Likely:
         self._work_out(function.name)
         inputs = walk.inputs_of(function)
         origins = _Origins(self._declarations, inputs)
+        holding = cache(origins.holding)
         found = []
         for use, calls in self._uses[function.name].items():
-            places = [use.at] if use.at else [origins.holding(path, use.holder) for path in origins.inputs]
-            found += [(use._replace(at=at), calls if use.at else _FAR) for at in places if at]
+            if use.at:
+                found.append((use, calls))
+            else:
+                places = (holding(path, use.holder) for path in origins.inputs)
+                found += [(use.placed(at), _FAR) for at in places if at]
         return list(dict.fromkeys(use for use, _ in sorted(found, key=self._remoteness)))
 
     def _remoteness(self, found: tuple[Use, int]) -> int:
@@ -114,7 +122,7 @@ class Likely:
                     continue
             for use, origin, calls in uses:
                 for at in _places(origin, use.holder is t.SPECIAL):
-                    yield use._replace(at=at), calls
+                    yield use.placed(at), calls
 
 
 def _within(origin: Origin, fields: Path) -> Origin:

@@ -38,12 +38,12 @@ class Site:
     A page or file is made when it is first asked for.
     """
 
-    def __init__(self, name: str, volumes: Sequence[Volume]) -> None:
+    def __init__(self, name: str, volumes: Sequence[Volume], assets: Mapping[str, bytes]) -> None:
         self.name = name
         self.shelf = ""
         self.pages = Deferred[bytes]()
         self.titles: dict[str, str] = {}  # of the pages
-        self.files = Deferred({path: partial(assets().__getitem__, path) for path in assets()})
+        self.files = Deferred({path: partial(bytes, content) for path, content in assets.items()})
         self.nav: list[Any] = []
         self.unlisted: set[str] = set()
         self.search = Deferred({path: partial(self._search_file, path) for path in SearchIndex.PATHS})
@@ -105,7 +105,8 @@ def plan_site(
     bodies = _bodies(overrides, compiler.library.memory)
     templates = bodies.templates
     volumes = _volumes(compiler, books)
-    site = Site(text_of(name), volumes)
+    ours = compiler.library.memory.get("assets", assets)
+    site = Site(text_of(name), volumes, ours)
     compared = comparisons(volumes)
     written: dict[Volume, BookPages] = {}
     for volume in volumes:
@@ -125,7 +126,7 @@ def plan_site(
     )
 
     own = {path.casefold(): path for path in own_files}
-    for path in (*site.pages, *(it for it in site.files if it not in assets())):
+    for path in (*site.pages, *(it for it in site.files if it not in ours)):
         stem = path.rpartition(".")[0].casefold()
         if clash := own.get(f"{stem}.md") or own.get(f"{stem}.html"):
             hint = "Give your page another name, or move it to another folder."
@@ -142,7 +143,7 @@ def prepare_words(
     """Fills the memory with what a book's pages say, whichever other books are on the site."""
     bodies, (volume,) = _bodies(overrides, compiler.library.memory), _volumes(compiler, [compiled])
     BookPages(volume, bodies, {}, None).prepare()
-    _ = volume.all_notes, volume.notes, volume.patches
+    _ = volume.all_notes, volume.notes  # asked for only to have them remembered
     checklist_of(volume, bodies.templates, with_handout=not is_rehearsal)
 
 

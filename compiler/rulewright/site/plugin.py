@@ -1,6 +1,5 @@
 """The MkDocs plugin. It only hands MkDocs the pages that `pages.plan_site` gives."""
 
-import gc
 import logging
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -41,6 +40,7 @@ from rulewright.site.shells import Shells
 from rulewright.site.stock_theme import is_stock, keep_environment
 from rulewright.site.watching import Watcher
 from rulewright.storage.folders import write_manifest
+from rulewright.storage.garbage import collect_seldom
 from rulewright.storage.memory import Memory
 
 _log = logging.getLogger("mkdocs.plugins.rulewright")
@@ -113,7 +113,7 @@ class RulewrightPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
         return site
 
     def _compile(self, rules: Path) -> tuple[Compiler, Sequence[Compiled]]:
-        gc.set_threshold(50_000, 10, 20)  # as the command line does: what is compiled is nearly all kept
+        collect_seldom()
         library = Library(
             rules, memory=self._compiler.library.memory if self._compiler else Memory.in_cache()
         )

@@ -1,0 +1,8 @@
+"""The pace of Python's garbage collector."""
+
+import gc
+
+
+def collect_seldom() -> None:
+    """A compiler's trees live long and hold few circles: at the usual pace, collecting is mostly wasted."""
+    gc.set_threshold(700_000, 2, 4)
