@@ -6,6 +6,7 @@ renames and moves. `BookAddresses` gives the place where a thing is printed toda
 
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Literal, NamedTuple, get_args
 from urllib.parse import quote
 from zlib import crc32
@@ -38,7 +39,12 @@ class Address(NamedTuple):
 
     @property
     def url(self) -> str:
-        return f"{quote(self.page)}.html" + (f"#{quote(self.anchor)}" if self.anchor else "")
+        return f"{_quoted(self.page)}.html" + (f"#{_quoted(self.anchor)}" if self.anchor else "")
+
+
+@lru_cache(maxsize=16384)  # a site has far more links than places
+def _quoted(text: str) -> str:
+    return quote(text)
 
 
 def permanent_link(book: str, name: str, part: str | None = None) -> str:

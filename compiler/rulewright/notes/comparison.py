@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 
 from attrs import evolve
 
@@ -11,8 +11,8 @@ from rulewright.figures.model import Passage
 from rulewright.linking.contents import chapter_key
 from rulewright.linking.model import LinkedPatch, PatchRef
 from rulewright.notes.declarations import declaration_changes
-from rulewright.notes.model import Change, ChangeKind, ChapterNotes, Detail, Notes, Remark
-from rulewright.notes.moved import asked_anywhere, asked_by_declarations, asked_by_patch, what_moved
+from rulewright.notes.model import Change, ChangeKind, ChapterNotes, Detail, Moved, Notes, Remark
+from rulewright.notes.moved import Asked, asked_anywhere, asked_by_declarations, asked_by_patch, what_moved
 from rulewright.notes.prose import ProseNotes, passage_notes
 from rulewright.notes.remarks import arrow, is_now, said
 from rulewright.notes.renames import Renames
@@ -51,21 +51,35 @@ def patch_notes(compiled: Compiled, ref: PatchRef, *, with_moves: bool = True) -
     So that this costs only what the patch touches, it works just the examples and `show` lines of the
     patch and of what it touches, and looks for no knock-ons. Without `with_moves` it works none.
     """
+    if (found := _sides_of(compiled, ref)) is None:
+        return Notes()
+    patch, sides = found
+    changes = [change for change, _ in declaration_changes(sides, follow=False)]
+    moved, lost = what_moved(sides, *_asked_near(patch, sides)) if with_moves else ((), ())
+    return Notes(chapters=_by_chapter(changes, ()), moved=moved, lost=lost, patches=(patch.ref,))
+
+
+def patch_moves(compiled: Compiled, ref: PatchRef, questions: Container[str]) -> tuple[Moved, ...]:
+    """Those of its `patch_notes` that are about these questions, as they are written."""
+    if (found := _sides_of(compiled, ref)) is None:
+        return ()
+    olds, news = ([it for it in asked if it.as_written in questions] for asked in _asked_near(*found))
+    return what_moved(found[1], olds, news)[0]
+
+
+def _sides_of(compiled: Compiled, ref: PatchRef) -> tuple[LinkedPatch, Sides] | None:
     before, after = _either_side_of(compiled, ref)
     patch = next((each for each in after.linked.applied if each.ref == ref), None)
     if patch is None or not (before.ok and after.ok):
-        return Notes()
+        return None
     old_names = (name for touched in patch.touches for name in _all_names(after, touched))
-    sides = Sides(before, after, list(dict.fromkeys([*patch.touches, *old_names])))
-    changes = [change for change, _ in declaration_changes(sides, follow=False)]
-    if not with_moves:
-        return Notes(chapters=_by_chapter(changes, ()), patches=(patch.ref,))
-    moved, lost = what_moved(
-        sides,
-        asked_by_declarations(sides.old, sides.counterparts.values()),
-        [*asked_by_patch(patch), *asked_by_declarations(sides.new, sides.present)],
-    )
-    return Notes(chapters=_by_chapter(changes, ()), moved=moved, lost=lost, patches=(patch.ref,))
+    return patch, Sides(before, after, list(dict.fromkeys([*patch.touches, *old_names])))
+
+
+def _asked_near(patch: LinkedPatch, sides: Sides) -> tuple[Iterable[Asked], Iterable[Asked]]:
+    """Before the patch, and after it."""
+    olds = asked_by_declarations(sides.old, sides.counterparts.values())
+    return olds, [*asked_by_patch(patch), *asked_by_declarations(sides.new, sides.present)]
 
 
 def _all_names(compiled: Compiled, name: str) -> tuple[str, ...]:

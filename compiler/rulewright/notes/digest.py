@@ -17,7 +17,7 @@ from rulewright.english.text import plain_lines
 from rulewright.figures.model import Passage, Shown
 from rulewright.linking.contents import chapter_key
 from rulewright.linking.model import PatchRef
-from rulewright.notes.comparison import patch_notes
+from rulewright.notes.comparison import patch_moves
 from rulewright.notes.model import (
     Change,
     Detail,
@@ -227,7 +227,7 @@ def _moved_by(ref: PatchRef, applier: Compiled, changes: Sequence[Change], notes
     near = [each for each in notes.moved if each.is_about_odds and (each.patch == ref or each.owner in names)]
     if not near or all(change.patches == (ref,) for change in notes.changes):
         return near
-    alone = {each.question: each for each in patch_notes(applier, ref).moved}
+    alone = {each.question: each for each in patch_moves(applier, ref, {it.question for it in near})}
     pairs = ((each, alone[each.question]) for each in near if each.question in alone)
     return [
         each if each.points == own.points else evolve(own, caption=each.caption, is_alone=True)

@@ -104,7 +104,6 @@ class Entry:
     source: Markup
     source_place: str
     is_workings: bool
-    is_quick: bool
     also: tuple[str, ...]
     letters: Markup  # what the X of its prose stands for
     changers: Markup  # "Changed by Swiftstride."
@@ -177,13 +176,16 @@ def _example(example: b.Example, compiled: Compiled) -> Markup:
 
 
 def entry_of(declaration: b.Declaration, compiled: Compiled, *, is_brief: bool = False) -> Entry:
-    """A brief one has no examples and no odds."""
+    """A brief one is for a pop-up or the hand-out: it has no examples or odds, and nothing that is folded."""
     english = compiled.english
     about = evolve(declaration.about, examples=(), shows=()) if is_brief else declaration.about
     table = table_of(declaration, compiled)
     value, items = (
         compiled.figures.value_in_brief(declaration) if isinstance(declaration, b.Value) else ((), ())
     )
+    said = about_of(about, compiled, declaration)
+    has_steps = not (is_brief and (said.prose or table or value))
+    rule = declaration if isinstance(declaration, b.Rule) and not is_brief else None
     return Entry(
         name=declaration.name,
         anchor=anchor(declaration.name),
@@ -191,20 +193,19 @@ def entry_of(declaration: b.Declaration, compiled: Compiled, *, is_brief: bool =
         heading=plain(english.heading(declaration)),
         kind=kind_of(declaration),
         prose_only=not walk.is_executable(declaration),
-        about=about_of(about, compiled, declaration),
+        about=said,
         value=words(value) if value else None,
         table=table,
         plain_table=table,
-        inputs=english.inputs(declaration),
-        logic=items or _logic(declaration, compiled),
-        changed_by=english.changed_by(declaration) if isinstance(declaration, b.Rule) else (),
-        source=source_of(compiled.linked.entries[declaration.name]),
+        inputs=english.inputs(declaration) if has_steps else (),
+        logic=(items or _logic(declaration, compiled)) if has_steps else (),
+        changed_by=english.changed_by(rule) if rule else (),
+        source=Markup() if is_brief else source_of(compiled.linked.entries[declaration.name]),
         source_place=file_of(declaration),
         is_workings=declaration.is_workings,
-        is_quick=declaration.about.quick,
         also=declaration.about.also,
         letters=words(english.letters(declaration)),
-        changers=words(english.changers(declaration)) if isinstance(declaration, b.Rule) else Markup(),
+        changers=words(english.changers(rule)) if rule else Markup(),
     )
 
 

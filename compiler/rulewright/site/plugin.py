@@ -6,14 +6,13 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cache, partial
 from itertools import filterfalse
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from jinja2 import Environment
 from mkdocs.config import config_options
 from mkdocs.config.base import Config
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import PluginError
-from mkdocs.livereload import LiveReloadServer
 from mkdocs.plugins import BasePlugin, event_priority
 from mkdocs.structure.files import File, Files, InclusionLevel
 from mkdocs.structure.nav import Navigation
@@ -42,6 +41,9 @@ from rulewright.site.watching import Watcher
 from rulewright.storage.folders import write_manifest
 from rulewright.storage.garbage import collect_seldom
 from rulewright.storage.memory import Memory
+
+if TYPE_CHECKING:  # it is slow to import, and a build has no server
+    from mkdocs.livereload import LiveReloadServer
 
 _log = logging.getLogger("mkdocs.plugins.rulewright")
 
@@ -244,7 +246,7 @@ class RulewrightPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
         if self._compiler and not self._serving and not self.books:
             write_manifest(Path(config.site_dir), self._compiler.library.names)
 
-    def on_serve(self, server: LiveReloadServer, /, *, config: MkDocsConfig, **_: Any) -> None:
+    def on_serve(self, server: "LiveReloadServer", /, *, config: MkDocsConfig, **_: Any) -> None:
         """Only plain `mkdocs serve` comes here."""
         self._preview = Preview(server)
         self._preview.show(self.outcome())

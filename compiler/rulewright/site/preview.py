@@ -3,15 +3,16 @@
 import posixpath
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import quote
 from wsgiref.types import StartResponse, WSGIEnvironment
-
-from mkdocs.livereload import LiveReloadServer
 
 from rulewright.diagnostics import Diagnostic, counted
 from rulewright.diagnostics.drawing import plain_report
 from rulewright.site.rendering import Templates
+
+if TYPE_CHECKING:
+    from mkdocs.livereload import LiveReloadServer
 
 # MkDocs adds its reload script only to pages that it finds on disk, and keeps hidden files between builds.
 _BLANK = ".blank.html"
@@ -35,7 +36,7 @@ class _Response(NamedTuple):
 class Preview:
     """`write` is given each path that is asked for, in case that file is not in the server's folder yet."""
 
-    def __init__(self, server: LiveReloadServer, write: Callable[[str], None] = lambda path: None) -> None:
+    def __init__(self, server: "LiveReloadServer", write: Callable[[str], None] = lambda path: None) -> None:
         self._server = server
         self._write = write
         self._builds = 0

@@ -118,7 +118,7 @@ class Volume:
         return self._entries[name]
 
     def brief_entry(self, name: str) -> Entry:
-        """It may lack its examples and odds, which are slow to work out."""
+        """The whole one if that is at hand: see `entry_of`."""
         if name not in self._entries and name not in self._brief_entries:
             self._brief_entries[name] = self._entry(name, is_brief=True)
         return self._entries.get(name) or self._brief_entries[name]
@@ -131,7 +131,6 @@ class Volume:
     def _entry(self, name: str, *, is_brief: bool) -> Entry:
         declaration, parent = self.book.declarations[name], self.parent
         older = self._older(declaration)
-        is_brief = is_brief and bool(declaration.about.examples or declaration.about.shows)
         if parent and older is declaration and self._fingerprint(name) == parent._fingerprint(name):
             entry = parent.brief_entry(name) if is_brief else parent.entry(name)
         else:

@@ -8,10 +8,12 @@ import threading
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
-
-from mkdocs.livereload import LiveReloadServer
+from typing import TYPE_CHECKING
 
 from rulewright.diagnostics import Diagnostic
+
+if TYPE_CHECKING:
+    from mkdocs.livereload import LiveReloadServer
 
 _SECONDS_BETWEEN_LOOKS = 0.2
 
@@ -21,7 +23,7 @@ State = dict[str, tuple[int, int]]  # each file's time and size
 class Watcher:
     """`paths` is asked afresh at each look. They may be files or folders, and need not exist."""
 
-    def __init__(self, server: LiveReloadServer, paths: Callable[[], Iterable[Path]]) -> None:
+    def __init__(self, server: "LiveReloadServer", paths: Callable[[], Iterable[Path]]) -> None:
         self._paths = paths
         self._locked: list[Path] = []
         self._states: dict[Path, State] = {}
