@@ -139,7 +139,7 @@ def unspaced(text):
 def test_the_quick_reference_is_two_sides_of_a4(printed, eighth):
     sides = printed("quick-reference.html")
     assert len(sides) <= 2
-    chosen = [entry for chapter in eighth.chapters for entry in chapter.entries if entry.is_quick]
+    chosen = [eighth.entry(it.name) for it in eighth.book.declarations.values() if it.about.quick]
     assert len(chosen) >= 9
     for entry in chosen:
         last_row = entry.table.rows[-1].heading.text if entry.table else ""
