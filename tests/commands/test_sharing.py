@@ -20,7 +20,7 @@ def workers(project, cache, monkeypatch):  # noqa: F811
 
 
 def leave_all_to_the_worker(monkeypatch):
-    monkeypatch.setattr(sharing, "take_jobs", lambda *arguments: None)
+    monkeypatch.setattr(sharing, "take_jobs", lambda *arguments, **named: None)
 
 
 def test_a_worker_s_results_are_used_and_are_the_same(workers, monkeypatch):
@@ -67,6 +67,6 @@ def test_ctrl_c_ends_the_workers_and_writes_nothing(workers, monkeypatch):
 
 
 def test_a_worker_ends_when_the_command_is_gone(workers, monkeypatch):
-    monkeypatch.setattr(sharing, "take_jobs", lambda *arguments: workers[0].stdin.close())
+    monkeypatch.setattr(sharing, "take_jobs", lambda *arguments, **named: workers[0].stdin.close())
     built("--no-site")
     assert workers[0].returncode == 1

@@ -12,6 +12,7 @@ from rulewright.analysis.dependence import Dependence, Part, overrides
 from rulewright.checking import book as b
 from rulewright.checking import expressions as e
 from rulewright.checking.drift import figures_in
+from rulewright.checking.identity import once_each
 from rulewright.checking.walk import descendants, logic_of
 from rulewright.diagnostics import Diagnostic, Label, listed, warning
 from rulewright.diagnostics.source import Span
@@ -250,6 +251,11 @@ def _with_figures_struck(text: str, untrue: Mapping[str, PatchRef]) -> b.Prose:
     return (*parts, text[done:])
 
 
+@once_each
+def _has_inserts(prose: nodes.Prose) -> bool:
+    return any(isinstance(part, nodes.Insert) for part in prose.parts)
+
+
 class Marked(NamedTuple):
     book: b.Book
     cuts: dict[Span, Cut]  # by the place of the `{...}`
@@ -299,9 +305,11 @@ def mark_bypassed(
     declarations = dict(book.declarations)
     for name, declaration in book.declarations.items():
         entry = linked.entries[name]
-        written = ((node, entry.origin_of(node)) for node in entry.declaration.about.prose.parts)
-        if (about := marked(declaration.about, written, name)) is not declaration.about:
-            declarations[name] = evolve(declaration, about=about)
+        prose = entry.declaration.about.prose
+        if typed_in or _has_inserts(prose):
+            written = ((node, entry.origin_of(node)) for node in prose.parts)
+            if (about := marked(declaration.about, written, name)) is not declaration.about:
+                declarations[name] = evolve(declaration, about=about)
         if warns and isinstance(declaration, b.Special) and (lost := bypasses.of_special(declaration)):
             diagnostics.append(bypasses.no_effect(declaration, lost))
     chapters = []

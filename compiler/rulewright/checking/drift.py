@@ -15,6 +15,7 @@ from rulewright.checking import book as b
 from rulewright.checking import expressions as e
 from rulewright.checking import types as t
 from rulewright.checking.coercion import innermost
+from rulewright.checking.identity import once_each
 from rulewright.checking.ranges import Ranges
 from rulewright.checking.walk import (
     amendments_of,
@@ -216,6 +217,7 @@ class _Held:
         self.named.add(name)
 
 
+@once_each
 def _typed_figures(prose: nodes.Prose) -> list[_Figure]:
     return [
         figure

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import gc
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -41,24 +41,38 @@ class Job(NamedTuple):
 
 
 def take_jobs(
-    compiler: Compiler, turns: Sequence[tuple[int, Job]], claims: Path, progress: Callable[..., None]
+    compiler: Compiler, jobs: Sequence[Job], claims: Path, progress: Callable[..., None], *, is_worker: bool
 ) -> None:
-    """Does those whose numbers no other process has claimed. After one that fails, nobody starts another."""
-    memory = compiler.library.memory
+    """Does those that no other process has claimed. After one that fails, nobody starts another."""
+    memory, done = compiler.library.memory, set[str]()
     try:
-        for number, job in turns:
-            if _claim(claims, number):
-                progress(f"Working on {job.book}", len(os.listdir(claims)) - 1, len(turns))
+        for job in _in_turn(compiler, jobs, done, is_worker):
+            if _claim(claims, jobs.index(job)):
+                progress(f"Working on {job.book}", len(os.listdir(claims)) - 1, len(jobs))
                 memory.get(job.key(compiler), partial(_do, compiler, job))
                 memory.save()
-                compiler.tidy(job.book)
-                gc.collect()
+                done.add(job.book)
+                if job.kind == "words":  # the other kind leaves too little to be worth a collection
+                    compiler.tidy(job.book)
+                    gc.collect()
                 gc.freeze()  # what is left is books, which later collections need not go through
     except Exception:  # the build proper will meet it again, and report it in its turn
-        for number, _ in turns:
+        for number in range(len(jobs)):
             _claim(claims, number)
     finally:
         gc.unfreeze()
+
+
+def _in_turn(compiler: Compiler, jobs: Sequence[Job], done: set[str], is_worker: bool) -> Iterator[Job]:
+    """`done` grows as this goes: it has the books that this process has worked on."""
+    # The first book is the one that others are likely to draw on, so its two jobs start at once.
+    yield jobs[0 if is_worker else 1]
+    yield from (job for job in jobs if job.kind == "words")
+    if not is_worker:  # the build proper needs every book, and by then nobody could work meanwhile
+        for job in jobs:
+            compiler.book(job.book)
+    # The code is light, so it fills the gaps at the end. It is lighter still for a book at hand.
+    yield from sorted((job for job in jobs if job.kind == "code"), key=lambda job: job.book not in done)
 
 
 def _claim(claims: Path, number: int) -> bool:

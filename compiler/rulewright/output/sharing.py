@@ -52,7 +52,7 @@ def share_out(compiler: Compiler, wanted: Wanted, progress: Callable[..., None])
             workers = [_start(orders, stack) for _ in range(processes - 1)]
         except OSError:
             return
-        take_jobs(compiler, _in_turn(jobs, "code"), claims, progress)
+        take_jobs(compiler, jobs, claims, progress, is_worker=False)
         for worker in workers:
             worker.wait()
 
@@ -73,15 +73,6 @@ def _jobs_left(compiler: Compiler, wanted: Wanted) -> list[Job]:
     kinds: list[Kind] = ["words", "code"] if wanted.code else ["words"]
     jobs = [Job(kind, name, wanted) for name in large for kind in kinds]
     return [job for job in jobs if not library.memory.has(job.key(compiler))]
-
-
-def _in_turn(jobs: Sequence[Job], first: Kind) -> list[tuple[int, Job]]:
-    """The largest book's, then one kind before the other. Each has its number.
-
-    The command has to compile every book in the end, so it takes the code, which is the lighter work. That
-    leaves each worker only a few books to compile.
-    """
-    return sorted(enumerate(jobs), key=lambda it: (it[1].book != jobs[0].book, it[1].kind != first))
 
 
 def _start(orders: _Orders, stack: ExitStack) -> "subprocess.Popen[bytes]":
@@ -108,7 +99,7 @@ def work() -> None:
     sys.set_int_max_str_digits(orders.most_digits)
     collect_seldom()
     compiler = Compiler(Library(orders.rules, memory=Memory.at(orders.memory)))
-    take_jobs(compiler, _in_turn(orders.jobs, "words"), orders.claims, lambda *progress: None)
+    take_jobs(compiler, orders.jobs, orders.claims, lambda *progress: None, is_worker=True)
     os._exit(0)  # all is written, and taking the books apart would take seconds
 
 

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from rulewright.english import English
     from rulewright.figures.working import Figures
     from rulewright.python.program import Program
+    from rulewright.python.shared_lowering import SharedLowered
     from rulewright.remembering import BookMemory
 
 NOBODY = Origin("")
@@ -106,9 +107,16 @@ class Compiled:
         from rulewright.python.program import Base, Program
 
         book, parent = self._sound_book(), self.parent
-        if parent is None:
-            return Program(book)
-        return Program(book, base=Base(parent.program, CodeReach(book, parent.book).is_unchanged))
+        base = Base(parent.program, CodeReach(book, parent.book).is_unchanged) if parent else None
+        return Program(book, base=base, lowered=self.lowered)
+
+    @cached_property
+    def lowered(self) -> SharedLowered:
+        from rulewright.python.shared_lowering import SharedLowered
+
+        # Without a memory nothing else needs the fingerprints, which would cost more than they spare.
+        base = self.parent.lowered if self.parent and self._memory.keeps else None
+        return SharedLowered(self._sound_book(), self.memory, base)
 
     @cached_property
     def figures(self) -> Figures:

@@ -63,8 +63,9 @@ def finished_prose(compiled: Compiled) -> dict[str, str]:
 
 
 def package_files(compiled: Compiled) -> dict[str, str]:
-    memory = compiled.memory
-    return memory.by_sources("package", lambda: emit_package(compiled.book, finished_prose(compiled), memory))
+    return compiled.memory.by_sources(
+        "package", lambda: emit_package(compiled.book, finished_prose(compiled), compiled.lowered)
+    )
 
 
 def generated_files(books: Iterable[Compiled]) -> dict[str, str]:

@@ -9,6 +9,7 @@ from pathlib import PureWindowsPath
 
 from rulewright.checking import book as b
 from rulewright.lowering import nodes as n
+from rulewright.lowering.book import Lowered
 from rulewright.python import printer as p
 from rulewright.python.contents import contents_module
 from rulewright.python.context import Context
@@ -17,8 +18,8 @@ from rulewright.python.modules import NOTICE, alias_lines, flat, header, joined,
 from rulewright.python.names import package_name
 from rulewright.python.odds import odds_module
 from rulewright.python.printer import Block, Statement
+from rulewright.python.shared_lowering import context_of
 from rulewright.python.tracing import plain_script, traced
-from rulewright.remembering import BookMemory
 from rulewright.runtime.parts import CONTENTS, EXTRAS
 
 __all__ = ["emit_package", "package_name", "shared_files"]
@@ -27,10 +28,10 @@ _ALWAYS = ("NEVER", "Dice", "Rolls", "RuleError")
 
 
 def emit_package(
-    book: b.Book, prose: Mapping[str, str] | None = None, memory: BookMemory | None = None
+    book: b.Book, prose: Mapping[str, str] | None = None, lowered: Lowered | None = None
 ) -> dict[str, str]:
     """Texts by path within `generated/`. `prose` is each declaration's finished text; "" is the book's."""
-    context = Context(book, memory)
+    context = context_of(lowered, lowered.memory) if lowered else Context(book)
     return {
         f"{context.package}/__init__.py": _main_module(context, prose or {}),
         f"{context.package}/explain.py": _explain_module(context),

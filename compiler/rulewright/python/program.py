@@ -22,14 +22,14 @@ from rulewright.checking import expressions as e
 from rulewright.checking.types import Fractional
 from rulewright.checking.walk import descendants
 from rulewright.lowering import nodes as n
-from rulewright.lowering.book import Question
+from rulewright.lowering.book import Lowered, Question
 from rulewright.lowering.units import unit_of
 from rulewright.python import printer as p
-from rulewright.python.context import Context
 from rulewright.python.definitions import definitions, maker
 from rulewright.python.expressions import ExpressionWriter
 from rulewright.python.modules import joined
 from rulewright.python.replay import IMPORTED, Script
+from rulewright.python.shared_lowering import context_of
 from rulewright.runtime.limits import MOST_ITEMS, too_long
 
 if TYPE_CHECKING:
@@ -68,16 +68,18 @@ class Program:
         without: Collection[str] = (),
         loaded: ModuleType | None = None,
         base: Base | None = None,
+        lowered: Lowered | None = None,
     ) -> None:
         """`without` names rewrites that exact odds are to do without: see `odds.rewrites.NAMES`.
 
-        With the book's `loaded` module, answers are made of that module's classes.
+        With the book's `loaded` module, answers are made of that module's classes. `lowered` is the book's
+        lowered form, if other back ends share it.
         """
         self.book = book
         self._loaded = loaded
         self._base = base
         self._without = frozenset(without)
-        self._context = Context(book)
+        self._context = context_of(lowered or Lowered(book))
         self._context.odds_hook = partial(_odds_function, weakref.proxy(self))
         # A real module, so that the records in a simulation's results can cross between processes.
         module = ModuleType(f"rulewright_program_{next(_serial)}")

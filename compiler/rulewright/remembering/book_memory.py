@@ -81,6 +81,11 @@ class BookMemory:
         inherited = self._base._book.declarations if self._base else {}
         return inherited.get(name) is self._book.declarations[name]
 
+    def is_as_in_base(self, name: str) -> bool:
+        """Whether it is the very declaration of the extended book, and reaches nothing that differs."""
+        base = self._base
+        return bool(base and self._is_inherited(name) and self._fingerprint(name) == base._fingerprint(name))
+
     def fingerprint(self, names: Iterable[str]) -> bytes:
         """A Merkle digest of the logic of these declarations, and of all that they reach."""
         return hashlib.sha256(b"".join(map(self._fingerprint, sorted(names)))).digest()

@@ -13,7 +13,6 @@ from rulewright.english.naming import label
 from rulewright.lowering.as_json import FIELDS, book_as_json
 from rulewright.lowering.book import Lowered
 from rulewright.lowering.operations import Operation
-from rulewright.remembering import BookMemory
 from rulewright.runtime.showing import Json
 from rulewright.site.assets import FOLDER, exporting
 from rulewright.site.bundling import STATIC
@@ -25,16 +24,16 @@ def script_path(book: b.Book) -> str:
     return f"{FOLDER}/books/{book.name}.js"
 
 
-def book_script(book: b.Book, memory: BookMemory | None = None) -> tuple[str, bytes]:
+def book_script(book: b.Book, lowered: Lowered | None = None) -> tuple[str, bytes]:
     """Its path and content. The JSON stays a text until it is in a worker, so the page never waits for it."""
-    text = json.dumps(book_data(book, memory), separators=(",", ":"))
+    text = json.dumps(book_data(book, lowered), separators=(",", ":"))
     quoted = text.replace("\\", "\\\\").replace("'", "\\'")
     return script_path(book), exporting(f"'{quoted}'")
 
 
-def book_data(book: b.Book, memory: BookMemory | None = None) -> dict[str, Json]:
+def book_data(book: b.Book, lowered: Lowered | None = None) -> dict[str, Json]:
     """The steps' sentences would add a quarter to its size, and a report uses none of them."""
-    data = book_as_json(Lowered(book, memory), worded=False)
+    data = book_as_json(lowered or Lowered(book), worded=False)
     unknown = {*FIELDS, *get_args(Operation)} - known_to_engine()
     if lacking := unknown and sorted(unknown.intersection(_vocabulary(data["definitions"]))):
         names = ", ".join(f"`{name}`" for name in lacking)

@@ -177,7 +177,7 @@ def _example(example: b.Example, compiled: Compiled) -> Markup:
 
 def entry_of(declaration: b.Declaration, compiled: Compiled, *, is_brief: bool = False) -> Entry:
     """A brief one is for a pop-up or the hand-out: it has no examples or odds, and nothing that is folded."""
-    english = compiled.english
+    english, written = compiled.english, compiled.linked.entries[declaration.name]
     about = evolve(declaration.about, examples=(), shows=()) if is_brief else declaration.about
     table = table_of(declaration, compiled)
     value, items = (
@@ -200,7 +200,7 @@ def entry_of(declaration: b.Declaration, compiled: Compiled, *, is_brief: bool =
         inputs=english.inputs(declaration) if has_steps else (),
         logic=(items or _logic(declaration, compiled)) if has_steps else (),
         changed_by=english.changed_by(rule) if rule else (),
-        source=Markup() if is_brief else source_of(compiled.linked.entries[declaration.name]),
+        source=Markup() if is_brief else source_of(written, compiled.memory.memory),
         source_place=file_of(declaration),
         is_workings=declaration.is_workings,
         also=declaration.about.also,

@@ -15,6 +15,7 @@ from rulewright.english.naming import label
 from rulewright.figures import Answer
 from rulewright.pipeline import Compiled
 from rulewright.site.likely import Likely
+from rulewright.storage.memory import digest
 
 Data = dict[str, Any]
 Function = b.Rule | b.Table
@@ -48,13 +49,18 @@ class Forms:
     def __init__(self, compiled: Compiled) -> None:
         self._compiled = compiled
         self._declarations = compiled.book.declarations
-        self._likely = Likely(compiled.book)
+        self._likely = Likely(compiled.book, compiled.memory)
+        specials = (it for it in self._declarations.values() if isinstance(it, b.Special))
+        self._hidden_specials = {it.name for it in specials if it.is_workings}
+        self._asks_key = digest("asks", self._likely.fingerprint, sorted(self._hidden_specials))
 
     def of(self, function: Function, calculator: b.Calculator | None = None) -> Data:
         """What a calculator leaves unsaid is as it is under "Try it"."""
         opening = max(_openings(function), key=_how_telling, default=_Opening({}))
         inputs = walk.inputs_of(function)
-        asks = calculator.asks if calculator and calculator.asks else self._asks(function, opening)
+        asks = (calculator and calculator.asks) or self._compiled.memory.by_words(
+            self._asks_key, function.name, lambda: self._asks(function, opening)
+        )
         readings = (
             calculator.readings if calculator and calculator.readings else self._readings(function, opening)
         )
@@ -135,7 +141,7 @@ class Forms:
             )
             likely |= dict.fromkeys(((input.name,), it.name) for it in own if it.holder is t.SPECIAL)
             fields = (path for path, special in likely if not special and self._is_at_hand(inputs, path))
-            ticks = [name for _, name in likely if name and not self._declarations[name].is_workings]
+            ticks = [name for _, name in likely if name and name not in self._hidden_specials]
             asks.append(b.Ask((input.name,)))
             asks += [b.Ask(path) for path in islice(fields, max(2, len(chosen), _FIELDS_IN_VIEW // records))]
             asks += [b.Ask((input.name,), special=it) for it in ticks[: max(2, _TICKS_IN_VIEW // records)]]

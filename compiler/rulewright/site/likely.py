@@ -7,7 +7,7 @@ Likelier still are those that an author has picked for a calculator, above all f
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 from rulewright.analysis.dice import rolls_dice
@@ -15,7 +15,10 @@ from rulewright.checking import book as b
 from rulewright.checking import expressions as e
 from rulewright.checking import types as t
 from rulewright.checking import walk
+from rulewright.checking.identity import once_each
 from rulewright.checking.paths import Path, field_at, fields_of
+from rulewright.remembering import BookMemory
+from rulewright.storage.memory import digest
 
 _MOST_KEPT = 24  # of each sort, for one input: more than any form shows
 _ASKED = 4  # times as many mentions, for what a calculator asks
@@ -40,13 +43,17 @@ Origin = Path | dict[str, "Origin"]
 
 
 class Likely:
-    def __init__(self, book: b.Book) -> None:
-        self._declarations = book.declarations
+    """`fingerprint` is of all that it draws on, beyond the logic that the function in question reaches."""
+
+    def __init__(self, book: b.Book, memory: BookMemory) -> None:
+        self._declarations, self._memory = book.declarations, memory
         self._uses: dict[str, dict[Use, int]] = {}  # each with how many calls away it is
-        self._mentions = Counter(_given_in(book))
-        for key in set(_asked_in(book)):
-            self._mentions[key] = max(1, self._mentions[key]) * _ASKED
+        mentions = Counter(key for it in book.declarations.values() for key in _given_in(it))
+        for key in dict.fromkeys(_asked_in(book)):
+            mentions[key] = max(1, mentions[key]) * _ASKED
+        self._doublings = {key: count.bit_length() for key, count in mentions.items()}
         self._asked = dict(_asked_by_calculators(book))
+        self.fingerprint = digest(self._doublings, self._asked)
 
     def asked(self, function: b.Rule | b.Table) -> Sequence[b.Ask]:
         """What a calculator has in view of the inputs that it hands to this rule as they are."""
@@ -73,9 +80,7 @@ class Likely:
         A choice among a kind's members adds 1 too: it mostly comes with the row that is picked.
         """
         use, calls = found
-        return (
-            calls + use.is_choice + max(len(use.at), _FAR) - self._mentions[use.holder, use.name].bit_length()
-        )
+        return calls + use.is_choice + max(len(use.at), _FAR) - self._doublings.get((use.holder, use.name), 0)
 
     def _work_out(self, name: str) -> None:
         """Callees first, without recursion: a chain of calls may be long."""
@@ -83,29 +88,29 @@ class Likely:
         while pending:
             function = self._declarations[pending[-1]]
             if function.name not in self._uses:
-                nodes = list(walk.descendants(*walk.logic_of(function)))
-                if callees := {it.rule for it in nodes if isinstance(it, e.Call)} - self._uses.keys():
+                if callees := _callees(function) - self._uses.keys():
                     pending += sorted(callees)
                     continue
-                self._uses[function.name] = self._likeliest(self._found(function, nodes))
+                key, work = ("uses", self.fingerprint), partial(self._likeliest, function)
+                self._uses[function.name] = self._memory.by_logic(key, [function.name], work)
             pending.pop()
 
-    def _likeliest(self, found: Iterator[tuple[Use, int]]) -> dict[Use, int]:
+    def _likeliest(self, function: b.Declaration) -> dict[Use, int]:
         kept: dict[Use, int] = {}
         counts = Counter[tuple[Path, bool]]()
-        for use, calls in sorted(dict.fromkeys(found), key=self._remoteness):
+        for use, calls in sorted(dict.fromkeys(self._found(function)), key=self._remoteness):
             sort = use.at[:1], use.holder is t.SPECIAL
             if use not in kept and counts[sort] < _MOST_KEPT:
                 kept[use] = calls
                 counts[sort] += 1
         return kept
 
-    def _found(self, function: b.Declaration, nodes: list[e.Expression]) -> Iterator[tuple[Use, int]]:
+    def _found(self, function: b.Declaration) -> Iterator[tuple[Use, int]]:
         origins = _Origins(self._declarations, walk.inputs_of(function))
         for line in walk.statements(function.body) if isinstance(function, b.Rule) else ():
             if isinstance(line, b.Step) and _is_record(line.type):
                 origins.places.setdefault(line.variable.name, origins.of(line.value))
-        for node in nodes:
+        for node in walk.descendants(*walk.logic_of(function)):
             match node:
                 case e.Field(subject, name) if _is_simple(node.type):
                     is_choice = isinstance(t.present(node.type), t.KindType)
@@ -123,6 +128,11 @@ class Likely:
             for use, origin, calls in uses:
                 for at in _places(origin, use.holder is t.SPECIAL):
                     yield use.placed(at), calls
+
+
+@once_each
+def _callees(function: b.Declaration) -> set[str]:
+    return {it.rule for it in walk.descendants(*walk.logic_of(function)) if isinstance(it, e.Call)}
 
 
 def _within(origin: Origin, fields: Path) -> Origin:
@@ -168,17 +178,19 @@ def _asked_by_calculators(book: b.Book) -> Iterator[tuple[str, list[b.Ask]]]:
                     )
 
 
-def _given_in(book: b.Book) -> Iterator[tuple[t.Type, str]]:
+@once_each
+def _given_in(declaration: b.Declaration) -> list[tuple[t.Type, str]]:
     """Each field, and each special rule, that an example, a `show` or a row gives."""
-    for declaration in book.declarations.values():
-        roots = [it.question for it in declaration.about.examples]
-        roots += [it.question for it in declaration.about.shows]
-        roots += walk.logic_of(declaration) if isinstance(declaration, b.Catalogue) else ()
-        for node in walk.descendants(*roots):
-            if isinstance(node, e.Make) and node.type is t.SPECIAL:
-                yield t.SPECIAL, node.name
-            elif isinstance(node, e.Make | e.With):
-                yield from ((node.type, it.name) for it in node.arguments)
+    roots = [it.question for it in declaration.about.examples]
+    roots += [it.question for it in declaration.about.shows]
+    roots += walk.logic_of(declaration) if isinstance(declaration, b.Catalogue) else ()
+    given: list[tuple[t.Type, str]] = []
+    for node in walk.descendants(*roots):
+        if isinstance(node, e.Make) and node.type is t.SPECIAL:
+            given.append((t.SPECIAL, node.name))
+        elif isinstance(node, e.Make | e.With):
+            given += [(node.type, it.name) for it in node.arguments]
+    return given
 
 
 class _Origins:

@@ -15,6 +15,7 @@ from rulewright.diagnostics.source import Span
 from rulewright.linking.model import Entry
 from rulewright.python.names import Names, package_name
 from rulewright.site.markup import keeping_lines
+from rulewright.storage.memory import Memory
 from rulewright.syntax.highlighting import RuleLexer
 
 _MOST_LINES = 60
@@ -23,8 +24,9 @@ _LEXER = RuleLexer()
 _CLASSES = ((Keyword, "k"), (Comment, "c"), (String, "s"), (Number, "m"))
 
 
-def source_of(entry: Entry) -> Markup:
-    return _highlighted(source_text(entry))
+def source_of(entry: Entry, memory: Memory) -> Markup:
+    source = source_text(entry)
+    return memory.get(("listing", source), lambda: _highlighted(source))
 
 
 def source_text(entry: Entry) -> str:
@@ -46,7 +48,6 @@ def _lines(span: Span) -> str:
     return dedent(" " * (span.column - 1) + span.text).rstrip()
 
 
-@lru_cache(maxsize=4096)
 def _highlighted(source: str) -> Markup:
     return keeping_lines("".join(starmap(_coloured, _LEXER.get_tokens(source))))
 

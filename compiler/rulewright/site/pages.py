@@ -162,7 +162,7 @@ def _bodies(overrides: Path | None, memory: Memory) -> Bodies:
 def _engine_script(compiled: Compiled) -> bytes:
     book, memory = compiled.book, compiled.memory
     key = "engine", book.name, list(book.declarations)
-    return memory.by_logic(key, book.declarations, lambda: book_script(book, memory)[1])
+    return memory.by_logic(key, book.declarations, lambda: book_script(book, compiled.lowered)[1])
 
 
 @lru_cache(1)
