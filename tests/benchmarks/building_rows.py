@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from statistics import median
 
 from tests.benchmarks.processes import ROOT, Failed
 from tests.benchmarks.rows import Row, at_least, at_most, duration, peak, times
@@ -13,17 +14,26 @@ EDITS = {
     "a table": ("| Rain ", "| Sleet"),
     "a much-used value": ("usual + 1", "usual + 2"),
 }
-# A second round, while serving: the old text, the new, the page that shows it, and what that then says.
-SAVES = [
-    ("dull day", "grey day", "house/changes.html", "grey day"),
-    ("| Sleet", "| Hail ", "house/house-rules.html", ">Hail<"),
-    ("usual + 2", "usual + 3", "house/leadership.html", "units within <b>15&#34;"),
+SERVED = [
+    *(f"editing {edit}" for edit in EDITS),
+    "editing that value, then the patch notes",
+    "editing that value, then every file",
 ]
-# What `serve` puts off. The star is every file that `build` wrote.
-DEARER_SAVES = [
-    ("usual + 3", "usual + 4", "house/changes.html", "now <b>16&#34;"),
-    ("usual + 4", "usual + 5", "*", "units within <b>17&#34;"),
-]
+ROUNDS_OF_SAVES = 3
+
+
+def saves_of_round(number):
+    """For each of `SERVED`: the old text, the new, the page that shows it, and what that then says.
+
+    They go on from `EDITS`, and no state of the book comes twice. The star is every file that `build` wrote.
+    """
+    again, later = "!" * number, "!" * (number + 1)
+    yield f"dull day{again}", f"dull day{later}", "house/changes.html", f"dull day{later}"
+    yield f"| Sleet{again}", f"| Sleet{later}", "house/house-rules.html", f">Sleet{later}<"
+    pages = {"house/leadership.html": "units within", "house/changes.html": "now", "*": "units within"}
+    for at, (page, words) in enumerate(pages.items(), number * len(pages)):
+        old, new = 2 + 3 * at, 5 + 3 * at  # never 6, as the book has a range of 18" already
+        yield f"usual + {old}", f"usual + {new}", page, f"{words} <b>{12 + new}&#34;"
 
 
 class HouseRules:
@@ -53,12 +63,14 @@ class HouseRules:
             yield self.build().seconds
 
     def saves(self):
-        """The seconds from each save until its page has been fetched."""
-        saves = json.dumps([*SAVES, *DEARER_SAVES])
+        """For each of `SERVED`, the median seconds until its page is fetched: by processor, and by clock."""
+        saves = json.dumps([save for number in range(ROUNDS_OF_SAVES) for save in saves_of_round(number)])
         usage = self.bench.python(
             "-m", "tests.benchmarks.serving", self.rules, self.file, self.folder / "site", saves, **self.where
         )
-        return json.loads(usage.output)
+        taken = json.loads(usage.output)
+        for at in range(len(SERVED)):
+            yield [median(seconds) for seconds in zip(*taken[at :: len(SERVED)], strict=True)]
 
     def freeze(self, count):
         """Each release differs from the one before in its prose, and in a table."""
@@ -84,18 +96,17 @@ def cold(bench):
 
 def rebuilding(bench):
     projects = HouseRules(bench, bench.release), HouseRules(bench)
-    builds, saves = (
-        list(zip(*map(measure, projects), strict=True)) for measure in (HouseRules.builds, HouseRules.saves)
-    )
-    for command, times_taken in ("build", builds), ("serve", saves[: len(SAVES)]):
-        for edit, (then, now) in zip(EDITS, times_taken, strict=True):
-            details = f"{duration(now)} against {duration(then)}"
-            yield at_least(f"{command} after editing {edit}: speed-up", then / now, 3, details)
-    for what, (then, now) in zip(("the patch notes", "every file"), saves[len(SAVES) :], strict=True):
+    for edit, then, now in zip(EDITS, *map(HouseRules.builds, projects), strict=True):
         details = f"{duration(now)} against {duration(then)}"
-        yield Row(
-            f"serve after editing that value, then {what}: speed-up", times(then / now), details=details
-        )
+        yield at_least(f"build after editing {edit}: speed-up", then / now, 3, details)
+    saves = zip(SERVED, *map(HouseRules.saves, projects), strict=True)
+    for number, (what, (then, clock_then), (now, clock_now)) in enumerate(saves):
+        name, details = f"serve after {what}: speed-up", f"{duration(now)} against {duration(then)}"
+        details += f"; by the clock {duration(clock_now)} against {duration(clock_then)}"
+        if number < len(EDITS):
+            yield at_least(name, then / now, 3, details)
+        else:  # what `serve` puts off
+            yield Row(name, times(then / now), details=details)
 
 
 def releases(bench):

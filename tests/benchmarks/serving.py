@@ -1,5 +1,6 @@
-"""Runs `serve` on a project, and prints the processor time from each save until a page shows the edit.
+"""Runs `serve` on a project, and prints the time from each save until a page that shows it has been fetched.
 
+Each time is a pair: the processor's, and the clock's, which includes the wait until the save is noticed.
 It knows only what the command prints and serves, so it does for the first release too.
 """
 
@@ -7,6 +8,7 @@ import _thread
 import io
 import json
 import os
+import random
 import socket
 import sys
 import threading
@@ -32,6 +34,15 @@ class Listener(io.StringIO):
         return len(text)
 
 
+def wait_until_idle():
+    """It is also long enough for the server to start watching, and for the file's time to move on."""
+    while True:
+        started = time.process_time()
+        time.sleep(1 + random.random() / 2)  # so that a save falls anywhere between two looks at the files
+        if time.process_time() - started < 0.1:
+            return
+
+
 def save_each(file, built, saves, listener, port):
     """`built` is the project's site, for the names of its files."""
 
@@ -47,15 +58,15 @@ def save_each(file, built, saves, listener, port):
     try:
         assert listener.builds.acquire(timeout=PATIENCE)
         for old, new, page, words in saves:
-            time.sleep(1.5)  # for the server to start watching, and the file's time to move on
+            wait_until_idle()
             assert words.encode() not in fetch(page)  # the author has it open
-            started = time.process_time()
+            started, by_the_clock = time.process_time(), time.monotonic()
             draft = built.with_name("draft")  # or the server might see the file half written, and build twice
             draft.write_text(file.read_text("utf-8").replace(old, new), "utf-8")
             draft.replace(file)
             assert listener.builds.acquire(timeout=PATIENCE)
             assert words.encode() in fetch(page), f"{page} lacks {words}"
-            seconds.append(time.process_time() - started)
+            seconds.append((time.process_time() - started, time.monotonic() - by_the_clock))
         print(json.dumps(seconds), file=sys.__stdout__, flush=True)
     except Exception:
         traceback.print_exc()

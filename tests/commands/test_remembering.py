@@ -1,6 +1,8 @@
 """A build that recalls earlier work gives just what one that remembers nothing does."""
 
+import json
 import random
+import re
 import shutil
 import sqlite3
 from contextlib import closing
@@ -17,6 +19,7 @@ from rulewright.site import volumes
 from rulewright.storage import database
 from rulewright.storage.memory import Memory
 from tests.random_books import random_book
+from tests.site import test_likely
 from tests.support import ROOT, run, write_rules
 
 MOVEMENT, ARMIES, FIGHTING = (f"rules/marches/{it}.rule" for it in ("10-movement", "00-book", "20-fighting"))
@@ -127,6 +130,26 @@ def test_random_books_are_followed_as_their_figures_change(tmp_path, cache, monk
         assert differences(built(), built_afresh()) == []
         at = source.choice([at for at, line in enumerate(lines) if "2" in line and "_2" not in line])
         lines[at] = lines[at].replace("2", "3", 1)
+
+
+def test_a_form_follows_the_other_rules_that_decide_what_it_has_in_view(tmp_path, cache, monkeypatch):
+    monkeypatch.chdir(write_rules(tmp_path, {"rules/game/a.rule": test_likely.RULES}))
+
+    def in_view(files):
+        script = files["site/assets/rulewright/forms/game/a.js"].decode()
+        forms = json.loads(json.loads(re.search(r"JSON.parse\((.*)\)", script)[1]))
+        return [ask["path"][1] for ask in forms["gamble"]["asks"][1:]]
+
+    assert in_view(built()) == ["luck", "aim", "hide"]
+    example = "  example shot(Duel(Model(luck: 1), Model())) rolling 1 is true\n"
+    for old, new, fields in [
+        ("ask punter.luck", "ask punter.hide", ["hide", "aim", "luck"]),
+        ("rule ambush", f"{example}rule ambush", ["hide", "luck", "aim"]),
+    ]:
+        edit(tmp_path / "rules/game/a.rule", old, new)
+        warm = built()
+        assert in_view(warm) == fields
+        assert differences(warm, built_afresh()) == []
 
 
 def test_an_edit_is_followed_only_where_it_reaches(project, cache, monkeypatch):

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from rulewright.storage.memory import Memory
 from tests.site.serve_command import running_serve
 from tests.support import run, write_rules
 
@@ -31,6 +32,10 @@ GAME = {
 def edit(path, old, new):
     assert old in path.read_text("utf-8")
     path.write_text(path.read_text("utf-8").replace(old, new), "utf-8")
+
+
+def files_in(folder):
+    return {it: it.read_bytes() for it in folder.rglob("*") if it.is_file()}
 
 
 def differences(server, folder):
@@ -97,12 +102,32 @@ def test_a_link_to_a_place_on_a_page_that_is_not_made_yet_is_sound(tmp_path):
         assert server.said() == f"The rulebook is up to date at {server.url}\n"
 
 
-def test_a_fault_in_what_was_put_off_is_told_when_that_is_asked_for(tmp_path):
+def test_a_fault_in_what_was_put_off_is_told_at_the_start_and_then_when_that_is_asked_for(tmp_path):
     faulty = (
         "from rulewright.site import volumes; volumes.BookNotes = None; import rulewright.cli as c; c.main()"
     )
     write_rules(tmp_path, GAME)
     with running_serve(tmp_path, ("-c", faulty)) as server:
-        assert b"like the wind" in server.fetch("house/moving.html")
+        assert "could not be built (TypeError" in server.said()  # though nothing has been asked for
+        edit(tmp_path / "rules/game/game.rule", "like the wind", "like a hare")
+        assert "up to date" in server.said()
+        assert b"like a hare" in server.fetch("house/moving.html")
         assert b"could not be built (TypeError" in server.fetch("house/changes.html")
         assert "could not be built (TypeError" in server.said()
+
+
+def test_a_book_that_extends_eighth_is_served_and_rebuilt_as_it_is_built_afresh(tmp_path, monkeypatch):
+    monkeypatch.setenv("RULEWRIGHT_CACHE_DIR", str(tmp_path / "cache"))
+    folder = tmp_path / "house"
+    assert run("init", "--extends", "eighth", folder).status == 0
+    with running_serve(folder) as server:
+        server.fetch("house/print.html")
+        edit(folder / "rules/house/10-house-rules.rule", "usual + 1", "usual + 2")
+        assert "up to date" in server.said()
+        assert b"units within <b>14&#34;" in server.fetch("house/leadership.html")
+        with monkeypatch.context() as patch:
+            patch.setattr(Memory, "in_cache", Memory)
+            assert differences(server, folder) == []
+        afresh = files_in(folder / "generated")
+        assert differences(server, folder) == []
+        assert files_in(folder / "generated") == afresh

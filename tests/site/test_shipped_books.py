@@ -47,6 +47,16 @@ def test_eighth_shows_at_most_twice_its_authors_words_under_260_headings(compile
     assert headings <= 260
 
 
+def test_a_pop_up_is_the_same_whether_or_not_its_whole_entry_has_been_made(eighth):
+    templates = Templates()
+    for name, declaration in eighth.book.declarations.items():
+        brief, whole = (
+            templates.render("term.html", target=name, entry=entry, row=None, patch=None)
+            for entry in (entries.entry_of(declaration, eighth.compiled, is_brief=True), eighth.entry(name))
+        )
+        assert brief == whole, name
+
+
 def test_every_patch_with_logic_changes_the_words_or_tables_in_view(monkeypatch):
     """Charts and examples do not count: a figure that has moved does not say what the rule is."""
     about_of = entries.about_of

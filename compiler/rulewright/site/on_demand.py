@@ -45,13 +45,14 @@ class OnDemand:
             for it in files
             if it.inclusion is not InclusionLevel.EXCLUDED and not it.is_documentation_page()
         ]
-        self._unwritten: dict[str, Callable[[], None]] = {
-            it.dest_uri: partial(self._copy, it) for it in statics
-        }
+        drawn = {page.file.dest_uri: partial(self._draw, page) for page in pages}
+        # The pages stand first: each is a short step, and they do most of the work of the search index.
+        self._unwritten: dict[str, Callable[[], None]] = {**drawn}
+        self._unwritten |= {it.dest_uri: partial(self._copy, it) for it in statics}
         for name in config.theme.static_templates:
             self._unwritten[name] = partial(_build_theme_template, name, self._env, files, config, self._nav)
+        self._unwritten |= drawn  # in place of any other file of the same name
         self._unwritten["sitemap.xml.gz"] = partial(self.write, "sitemap.xml")
-        self._unwritten |= {page.file.dest_uri: partial(self._draw, page) for page in pages}
 
         for file in [
             *(it for it in statics if it.src_dir == config.docs_dir),
@@ -61,6 +62,10 @@ class OnDemand:
         for page in own_pages:
             page.validate_anchor_links(files=files, log_level=config.validation.links.anchors)
         config.plugins.on_post_build(config=config)
+
+    @property
+    def next_unwritten(self) -> str | None:
+        return next(iter(self._unwritten), None)
 
     def write(self, path: str) -> None:
         """Puts that page or file in the site's folder, if the site has it and it is not there yet."""

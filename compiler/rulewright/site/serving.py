@@ -3,6 +3,7 @@
 import logging
 import sys
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -22,6 +23,7 @@ from rulewright.site.stock_theme import is_stock
 from rulewright.site.watching import Watcher
 
 _LOOPBACK = "127.0.0.1"
+_SECONDS_TO_GIVE_WAY = 0.005  # a lock keeps no queue, so a request or a save might never get its turn
 
 
 class _Server(LiveReloadServer):
@@ -95,6 +97,13 @@ class _Project:
             return Outcome(as_problem(failure).diagnostics, (), {})
         return None
 
+    @property
+    def next_unwritten(self) -> str | None:
+        return self._on_demand.next_unwritten if self._on_demand else None
+
+    def stop_writing(self) -> None:
+        self._on_demand = None
+
 
 def serve(
     rules: Path, config_file: Path | None, port: int, open_browser: bool, tell: Callable[[Outcome, str], None]
@@ -121,6 +130,16 @@ def serve(
                 if failure := project.write(path):
                     show(failure)
 
+        def write_ahead() -> None:
+            """Fills the memory. With an empty one, the first search would take many seconds."""
+            while True:
+                with turn:
+                    path = project.next_unwritten
+                if path is None:
+                    return
+                write(path)
+                time.sleep(_SECONDS_TO_GIVE_WAY)
+
         server = _Server(rebuild, _LOOPBACK, port, str(project.site), project.mount_path(), 0.05)
         preview, watcher = Preview(server, write), Watcher(server, project.watched)
         try:
@@ -134,7 +153,10 @@ def serve(
             while watcher.has_changed():
                 rebuild()
             watcher.start()
+            threading.Thread(target=write_ahead, daemon=True).start()
             server.serve(open_in_browser=open_browser)  # type: ignore[no-untyped-call]
         finally:
             watcher.stop()
             server.shutdown()
+            with turn:  # the site's folder is about to go
+                project.stop_writing()
