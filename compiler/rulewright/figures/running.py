@@ -1,7 +1,8 @@
 """Puts typed expressions to a book's generated code, within the budget of one build."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import cache, partial
 from typing import Any
 
 from rulewright.checking import book as b
@@ -66,7 +67,7 @@ class Runner:
         self.program = program
         self._budget = budget
         self._rows: dict[str, dict[str, Any]] = {}
-        self._row_labels: dict[e.Expression, dict[int, Answer]] = {}
+        self._row_labels: dict[e.Expression, dict[int, Callable[[], Answer]]] = {}
 
     def value(self, node: e.Expression, bindings: Bindings | None = None, rolls: Rolls | None = None) -> Any:
         """Without `rolls` there are no dice to be had, so an answer never depends on luck."""
@@ -109,7 +110,8 @@ class Runner:
         if items not in self._row_labels:
             self._row_labels[items] = dict(self._labelled_rows(items))
         assert isinstance(items.type, ListType)
-        return self._row_labels[items].get(id(value)) or answer_of(value, items.type.item, self.book)
+        row_label = self._row_labels[items].get(id(value))
+        return row_label() if row_label else answer_of(value, items.type.item, self.book)
 
     def catalogues_behind(self, items: e.Expression) -> list[b.Catalogue]:
         """Those whose rows may be among a loop's items."""
@@ -122,10 +124,14 @@ class Runner:
             if isinstance(it, b.Catalogue) and items.type == ListType(RecordType(it.record))
         ]
 
-    def _labelled_rows(self, items: e.Expression) -> Iterator[tuple[int, Answer]]:
+    def _labelled_rows(self, items: e.Expression) -> Iterator[tuple[int, Callable[[], Answer]]]:
+        """A loop takes few of a long catalogue's rows, so each label is made only if it is wanted."""
         for catalogue in self.catalogues_behind(items):
             for row, value in zip(catalogue.rows, self.rows(catalogue).values(), strict=True):
-                key = ".".join((*one.former_names, one.name)[0] for one in (catalogue, row))
-                answer = answer_of(value, row.value.type, self.book)
-                words = (Reference(row.title, catalogue.name, row.name),)
-                yield id(value), Answer(key, words, answer.data, answer.number, value)
+                yield id(value), cache(partial(_row_label, catalogue, row, value, self.book))
+
+
+def _row_label(catalogue: b.Catalogue, row: b.Row, value: Any, book: b.Book) -> Answer:
+    key = ".".join((*one.former_names, one.name)[0] for one in (catalogue, row))
+    answer = answer_of(value, row.value.type, book)
+    return Answer(key, (Reference(row.title, catalogue.name, row.name),), answer.data, answer.number, value)
