@@ -4,10 +4,13 @@ import os
 import socket
 import subprocess
 import sys
+import threading
 from contextlib import contextmanager
 from urllib.error import HTTPError
 from urllib.parse import quote
 from urllib.request import ProxyHandler, build_opener
+
+PATIENCE = 600  # seconds
 
 
 class Server:
@@ -43,8 +46,11 @@ def running_serve(folder, start=("-m", "rulewright")):
     process = subprocess.Popen(
         command, cwd=folder, stdout=subprocess.PIPE, encoding="utf-8", env=os.environ | {"PYTHONUTF8": "1"}
     )
+    deadline = threading.Timer(PATIENCE, process.terminate)  # or `said` could wait for ever
+    deadline.start()
     try:
         yield Server(process.stdout)
     finally:
+        deadline.cancel()
         process.terminate()
         process.communicate()

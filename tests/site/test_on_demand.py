@@ -102,7 +102,8 @@ def test_a_link_to_a_place_on_a_page_that_is_not_made_yet_is_sound(tmp_path):
         assert server.said() == f"The rulebook is up to date at {server.url}\n"
 
 
-def test_a_fault_in_what_was_put_off_is_told_at_the_start_and_then_when_that_is_asked_for(tmp_path):
+def test_a_fault_in_what_was_put_off_is_told_at_the_start_and_when_it_is_asked_for(tmp_path, monkeypatch):
+    monkeypatch.setenv("RULEWRIGHT_CACHE_DIR", str(tmp_path / "cache"))  # or the notes might be remembered
     faulty = (
         "from rulewright.site import volumes; volumes.BookNotes = None; import rulewright.cli as c; c.main()"
     )
