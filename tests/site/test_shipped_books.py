@@ -12,7 +12,7 @@ from pypdf import PdfReader
 from rulewright.pipeline.compiled import NOBODY, Compiled
 from rulewright.site import entries
 from rulewright.site.book_pages import Bodies
-from rulewright.site.pages import make_site
+from rulewright.site.pages import plan_site
 from rulewright.site.prose import text_of
 from rulewright.site.rendering import Templates
 from rulewright.site.volumes import Volume
@@ -36,7 +36,7 @@ def words(text):
 
 
 def test_eighth_shows_at_most_twice_its_authors_words_under_260_headings(compiler, eighth):
-    site = make_site(compiler, [eighth.compiled], "Eighth")
+    site = plan_site(compiler, [eighth.compiled], "Eighth")
     pages = [site.pages[f"{chapter.address.page}.md"].decode() for chapter in eighth.contents]
     abouts = [it.about for chapter in eighth.contents for it in (chapter, *chapter.in_view)]
     authors = sum(words(text_of(about.prose)) for about in abouts)
@@ -45,6 +45,16 @@ def test_eighth_shows_at_most_twice_its_authors_words_under_260_headings(compile
     print(f"{shown} words in view, {authors} of them the author's prose, under {headings} headings")
     assert shown <= 2 * authors
     assert headings <= 260
+
+
+def test_a_pop_up_is_the_same_whether_or_not_its_whole_entry_has_been_made(eighth):
+    templates = Templates()
+    for name, declaration in eighth.book.declarations.items():
+        brief, whole = (
+            templates.render("term.html", target=name, entry=entry, row=None, patch=None)
+            for entry in (entries.entry_of(declaration, eighth.compiled, is_brief=True), eighth.entry(name))
+        )
+        assert brief == whole, name
 
 
 def test_every_patch_with_logic_changes_the_words_or_tables_in_view(monkeypatch):
@@ -139,7 +149,7 @@ def unspaced(text):
 def test_the_quick_reference_is_two_sides_of_a4(printed, eighth):
     sides = printed("quick-reference.html")
     assert len(sides) <= 2
-    chosen = [entry for chapter in eighth.chapters for entry in chapter.entries if entry.is_quick]
+    chosen = [eighth.entry(it.name) for it in eighth.book.declarations.values() if it.about.quick]
     assert len(chosen) >= 9
     for entry in chosen:
         last_row = entry.table.rows[-1].heading.text if entry.table else ""

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
+
+from attrs import evolve
 
 from rulewright.checking import book as b
 from rulewright.figures.model import Passage
 from rulewright.linking.contents import chapter_key
 from rulewright.linking.model import LinkedPatch, PatchRef
 from rulewright.notes.declarations import declaration_changes
-from rulewright.notes.model import Change, ChangeKind, ChapterNotes, Detail, Notes, Remark
-from rulewright.notes.moved import asked_anywhere, asked_by_declarations, asked_by_patch, what_moved
+from rulewright.notes.model import Change, ChangeKind, ChapterNotes, Detail, Moved, Notes, Remark
+from rulewright.notes.moved import Asked, asked_anywhere, asked_by_declarations, asked_by_patch, what_moved
 from rulewright.notes.prose import ProseNotes, passage_notes
 from rulewright.notes.remarks import arrow, is_now, said
 from rulewright.notes.renames import Renames
@@ -21,14 +23,22 @@ from rulewright.pipeline import NOBODY, Compiled
 def compare(old: Compiled, new: Compiled, renames: Renames = ()) -> Notes:
     """All that is different between two books, neither of which has errors."""
     sides = Sides(old, new, renames=renames)
+    return including_moves(changes_between(sides), sides)
+
+
+def including_moves(notes: Notes, sides: Sides) -> Notes:
+    """Adds what the changes do to the game, which is the slow part."""
+    moved, lost = what_moved(sides, asked_anywhere(sides.old, sides), asked_anywhere(sides.new, sides))
+    return evolve(notes, moved=moved, lost=lost)
+
+
+def changes_between(sides: Sides) -> Notes:
+    """The notes without `moved` and `lost`."""
     found = [*_framing_changes(sides), *declaration_changes(sides, follow=True)]
-    moved, lost = what_moved(sides, asked_anywhere(sides.old), asked_anywhere(sides.new))
-    order = ["", *(chapter.title for book in (new.book, old.book) for chapter in book.chapters)]
+    order = ["", *(chapter.title for side in (sides.new, sides.old) for chapter in side.book.chapters)]
     return Notes(
         chapters=_by_chapter((change for change, is_own in found if is_own), order),
         knock_ons=tuple(change for change, is_own in found if not is_own),
-        moved=moved,
-        lost=lost,
         patches=tuple(ref for ref in sides.new.applied if ref not in sides.old.applied),
         withdrawn=tuple(ref for ref in sides.old.applied if ref not in sides.new.applied),
         guessed_renames=tuple(sides.guessed_renames),
@@ -41,21 +51,35 @@ def patch_notes(compiled: Compiled, ref: PatchRef, *, with_moves: bool = True) -
     So that this costs only what the patch touches, it works just the examples and `show` lines of the
     patch and of what it touches, and looks for no knock-ons. Without `with_moves` it works none.
     """
+    if (found := _sides_of(compiled, ref)) is None:
+        return Notes()
+    patch, sides = found
+    changes = [change for change, _ in declaration_changes(sides, follow=False)]
+    moved, lost = what_moved(sides, *_asked_near(patch, sides)) if with_moves else ((), ())
+    return Notes(chapters=_by_chapter(changes, ()), moved=moved, lost=lost, patches=(patch.ref,))
+
+
+def patch_moves(compiled: Compiled, ref: PatchRef, questions: Container[str]) -> tuple[Moved, ...]:
+    """Those of its `patch_notes` that are about these questions, as they are written."""
+    if (found := _sides_of(compiled, ref)) is None:
+        return ()
+    olds, news = ([it for it in asked if it.as_written in questions] for asked in _asked_near(*found))
+    return what_moved(found[1], olds, news)[0]
+
+
+def _sides_of(compiled: Compiled, ref: PatchRef) -> tuple[LinkedPatch, Sides] | None:
     before, after = _either_side_of(compiled, ref)
     patch = next((each for each in after.linked.applied if each.ref == ref), None)
     if patch is None or not (before.ok and after.ok):
-        return Notes()
+        return None
     old_names = (name for touched in patch.touches for name in _all_names(after, touched))
-    sides = Sides(before, after, list(dict.fromkeys([*patch.touches, *old_names])))
-    changes = [change for change, _ in declaration_changes(sides, follow=False)]
-    if not with_moves:
-        return Notes(chapters=_by_chapter(changes, ()), patches=(patch.ref,))
-    moved, lost = what_moved(
-        sides,
-        asked_by_declarations(sides.old, sides.counterparts.values()),
-        [*asked_by_patch(patch), *asked_by_declarations(sides.new, sides.present)],
-    )
-    return Notes(chapters=_by_chapter(changes, ()), moved=moved, lost=lost, patches=(patch.ref,))
+    return patch, Sides(before, after, list(dict.fromkeys([*patch.touches, *old_names])))
+
+
+def _asked_near(patch: LinkedPatch, sides: Sides) -> tuple[Iterable[Asked], Iterable[Asked]]:
+    """Before the patch, and after it."""
+    olds = asked_by_declarations(sides.old, sides.counterparts.values())
+    return olds, [*asked_by_patch(patch), *asked_by_declarations(sides.new, sides.present)]
 
 
 def _all_names(compiled: Compiled, name: str) -> tuple[str, ...]:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import gc
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -17,6 +17,8 @@ from typing import Literal, NamedTuple
 from rulewright.diagnostics import has_errors
 from rulewright.pipeline import Compiled, Compiler
 from rulewright.pipeline.loading import package_files
+
+Kind = Literal["words", "code"]
 
 
 class Wanted(NamedTuple):
@@ -29,7 +31,7 @@ class Wanted(NamedTuple):
 
 
 class Job(NamedTuple):
-    kind: Literal["words", "code"]
+    kind: Kind
     book: str
     wanted: Wanted
 
@@ -38,19 +40,39 @@ class Job(NamedTuple):
         return "job", self.kind, compiler.sources(self.book), self.wanted
 
 
-def take_jobs(compiler: Compiler, jobs: Sequence[Job], claims: Path, progress: Callable[..., None]) -> None:
+def take_jobs(
+    compiler: Compiler, jobs: Sequence[Job], claims: Path, progress: Callable[..., None], *, is_worker: bool
+) -> None:
     """Does those that no other process has claimed. After one that fails, nobody starts another."""
-    for number, job in enumerate(jobs):
-        if _claim(claims, number):
-            progress(f"Working on {job.book}", number, len(jobs))
-            try:
-                compiler.library.memory.get(job.key(compiler), partial(_do, compiler, job))
-            except Exception:  # the build proper will meet it again, and report it in its turn
-                for later in range(number + 1, len(jobs)):
-                    _claim(claims, later)
-                return
-            compiler.tidy(job.book)
-            gc.collect()
+    memory, done = compiler.library.memory, set[str]()
+    try:
+        for job in _in_turn(compiler, jobs, done, is_worker):
+            if _claim(claims, jobs.index(job)):
+                progress(f"Working on {job.book}", len(os.listdir(claims)) - 1, len(jobs))
+                memory.get(job.key(compiler), partial(_do, compiler, job))
+                memory.save()
+                done.add(job.book)
+                if job.kind == "words":  # the other kind leaves too little to be worth a collection
+                    compiler.tidy(job.book)
+                    gc.collect()
+                gc.freeze()  # what is left is books, which later collections need not go through
+    except Exception:  # the build proper will meet it again, and report it in its turn
+        for number in range(len(jobs)):
+            _claim(claims, number)
+    finally:
+        gc.unfreeze()
+
+
+def _in_turn(compiler: Compiler, jobs: Sequence[Job], done: set[str], is_worker: bool) -> Iterator[Job]:
+    """`done` grows as this goes: it has the books that this process has worked on."""
+    # The first book is the one that others are likely to draw on, so its two jobs start at once.
+    yield jobs[0 if is_worker else 1]
+    yield from (job for job in jobs if job.kind == "words")
+    if not is_worker:  # the build proper needs every book, and by then nobody could work meanwhile
+        for job in jobs:
+            compiler.book(job.book)
+    # The code is light, so it fills the gaps at the end. It is lighter still for a book at hand.
+    yield from sorted((job for job in jobs if job.kind == "code"), key=lambda job: job.book not in done)
 
 
 def _claim(claims: Path, number: int) -> bool:
