@@ -32,8 +32,12 @@ class Question(NamedTuple):
 
 
 class Lowered:
-    def __init__(self, book: b.Book, memory: BookMemory | None = None) -> None:
+    """All of a book's back ends share one."""
+
+    def __init__(self, book: b.Book, memory: BookMemory | None = None, base: Lowered | None = None) -> None:
+        """`base` is that of the extended book, and lowers whatever this one leaves unchanged."""
         self.book = book
+        self._base = base
         self.memory = memory or BookMemory(book)
         self.dependencies = Dependencies(book.declarations)
         self.work = Work(self.dependencies)
@@ -44,7 +48,11 @@ class Lowered:
     def definition(self, name: str) -> n.Definition | None:
         """None for a rule that is prose alone."""
         if name not in self._definitions:
-            self._definitions[name] = self._lower(self.book.declarations[name])
+            if self._base and self.memory.is_as_in_base(name):
+                self._definitions[name] = self._base.definition(name)
+                self._topics[name] = self._base._topics.get(name, {})
+            else:
+                self._definitions[name] = self._lower(self.book.declarations[name])
         return self._definitions[name]
 
     def definitions(self) -> list[n.Definition]:

@@ -27,8 +27,8 @@ from rulewright.syntax import parse_expression
 if TYPE_CHECKING:
     from rulewright.english import English
     from rulewright.figures.working import Figures
+    from rulewright.lowering.book import Lowered
     from rulewright.python.program import Program
-    from rulewright.python.shared_lowering import SharedLowered
     from rulewright.remembering import BookMemory
 
 NOBODY = Origin("")
@@ -111,12 +111,12 @@ class Compiled:
         return Program(book, base=base, lowered=self.lowered)
 
     @cached_property
-    def lowered(self) -> SharedLowered:
-        from rulewright.python.shared_lowering import SharedLowered
+    def lowered(self) -> Lowered:
+        from rulewright.lowering.book import Lowered
 
         # Without a memory nothing else needs the fingerprints, which would cost more than they spare.
         base = self.parent.lowered if self.parent and self._memory.keeps else None
-        return SharedLowered(self._sound_book(), self.memory, base)
+        return Lowered(self._sound_book(), self.memory, base)
 
     @cached_property
     def figures(self) -> Figures:

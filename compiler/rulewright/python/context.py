@@ -5,12 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from rulewright.checking.book import Book
 from rulewright.lowering import nodes as n
 from rulewright.lowering.book import Lowered
 from rulewright.python.names import Names, package_name
 from rulewright.python.pieces import NamesForPieces
-from rulewright.remembering import BookMemory
 
 T = TypeVar("T")
 
@@ -19,10 +17,12 @@ OddsHook = Callable[[n.Expression, Sequence[n.Variable]], str]
 
 
 class Context:
-    def __init__(self, book: Book, memory: BookMemory | None = None) -> None:
-        self.lowered = Lowered(book, memory)
-        self.facts = self.lowered.facts
-        self.names = NamesForPieces(book, memory) if memory and memory.memory.keeps else Names(book)
+    def __init__(self, lowered: Lowered, in_pieces: bool = False) -> None:
+        """With `in_pieces`, each declaration's code is kept in the book's memory."""
+        book, memory = lowered.book, lowered.memory
+        self.lowered = lowered
+        self.facts = lowered.facts
+        self.names = NamesForPieces(book, memory) if in_pieces and memory.memory.keeps else Names(book)
         self.package = package_name(book.name)
         self.odds_hook: OddsHook | None = None
 

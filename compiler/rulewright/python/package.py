@@ -19,7 +19,6 @@ from rulewright.python.modules import NOTICE, alias_lines, flat, header, joined,
 from rulewright.python.names import package_name
 from rulewright.python.odds import odds_module
 from rulewright.python.printer import Block, Statement
-from rulewright.python.shared_lowering import context_of
 from rulewright.python.tracing import plain_script, traced
 from rulewright.runtime.parts import CONTENTS, EXTRAS
 
@@ -32,7 +31,7 @@ def emit_package(
     book: b.Book, prose: Mapping[str, str] | None = None, lowered: Lowered | None = None
 ) -> dict[str, str]:
     """Texts by path within `generated/`. `prose` is each declaration's finished text; "" is the book's."""
-    context = context_of(lowered, lowered.memory) if lowered else Context(book)
+    context = Context(lowered or Lowered(book), in_pieces=True)
     return {
         f"{context.package}/__init__.py": _main_module(context, prose or {}),
         f"{context.package}/explain.py": _explain_module(context),

@@ -25,11 +25,11 @@ from rulewright.lowering import nodes as n
 from rulewright.lowering.book import Lowered, Question
 from rulewright.lowering.units import unit_of
 from rulewright.python import printer as p
+from rulewright.python.context import Context
 from rulewright.python.definitions import definitions, maker
 from rulewright.python.expressions import ExpressionWriter
 from rulewright.python.modules import joined
 from rulewright.python.replay import IMPORTED, Script
-from rulewright.python.shared_lowering import context_of
 from rulewright.runtime.limits import MOST_ITEMS, too_long
 
 if TYPE_CHECKING:
@@ -79,7 +79,7 @@ class Program:
         self._loaded = loaded
         self._base = base
         self._without = frozenset(without)
-        self._context = context_of(lowered or Lowered(book))
+        self._context = Context(lowered or Lowered(book))
         self._context.odds_hook = partial(_odds_function, weakref.proxy(self))
         # A real module, so that the records in a simulation's results can cross between processes.
         module = ModuleType(f"rulewright_program_{next(_serial)}")
