@@ -15,7 +15,7 @@ PACKAGE = ROOT / "compiler/rulewright"
 # Loaded by another library: MkDocs finds its theme by name, and openpyxl parses safely if this is there.
 NEVER_IMPORTED = {"mkdocs-material", "defusedxml"}
 # Parts of these are used that their makers do not promise to keep, so each release must be tried first.
-INTERNALS = {"lark": "lark.parsers"}
+INTERNALS = {"lark": "lark.parsers", "mkdocs": "mkdocs.commands.build"}
 
 
 def declared(lines):
