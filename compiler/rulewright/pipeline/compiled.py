@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Iterable
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
@@ -35,6 +36,7 @@ NOBODY = Origin("")
 
 
 # Each patch taken alone has a book of its own, so keeping them all would take quadratic memory.
+_BOOKS_BETWEEN_COLLECTIONS = 64
 _MOST_DECLARATIONS_KEPT = 150_000
 
 
@@ -163,6 +165,7 @@ class PatchesAlone:
         self._patches = {patch.ref: patch for patch in (*compiled.linked.applied, *compiled.linked.offered)}
         self._offered = {patch.ref for patch in compiled.linked.offered}
         self._kept: dict[PatchRef, CompiledPatch] = {}
+        self._let_go = 0
 
     def patch(self, ref: PatchRef) -> CompiledPatch:
         if ref not in self._kept:
@@ -170,9 +173,16 @@ class PatchesAlone:
                 self._kept
                 and len(self._kept) * len(self._compiled.book.declarations) > _MOST_DECLARATIONS_KEPT
             ):
-                self._kept.popitem()
+                self._let_one_go()
             self._kept[ref] = self._compile(self._patches[ref])
         return self._kept[ref]
+
+    def _let_one_go(self) -> None:
+        """A book is full of circles, and is large for its count of objects, by which the collector goes."""
+        self._kept.popitem()
+        self._let_go += 1
+        if self._let_go % _BOOKS_BETWEEN_COLLECTIONS == 0:
+            gc.collect(0)
 
     def together(self, refs: Iterable[PatchRef]) -> Compiled:
         """`base` with just these patches, as in a book that takes them with `use`."""
