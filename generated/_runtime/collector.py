@@ -17,7 +17,7 @@ class _Collector:
     def slow_down(self) -> int:
         """Gives the threshold that `resume` must put back; 0 if it was left alone."""
         young = gc.get_threshold()[0]
-        if not 0 < young < _SELDOM_ENOUGH:
+        if not gc.isenabled() or not 0 < young < _SELDOM_ENOUGH:
             return 0
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         return young

@@ -57,7 +57,7 @@ class Fields:
     _places: ClassVar[Mapping[str, int]]
     _units: ClassVar[Mapping[str, str]]
     _spelt: ClassVar[Mapping[str, str]]
-    _bearing: ClassVar[frozenset[str]]
+    _bearing: ClassVar[frozenset[str]] = frozenset()
     _kept: ClassVar[_Kept]
 
     def __init_subclass__(
@@ -72,7 +72,7 @@ class Fields:
         cls._title = title or cls._name
         cls._units = units or {}
         cls._spelt = spelt or {}
-        cls._bearing = frozenset(bearing)
+        cls._bearing = cls._bearing.union(bearing)  # a program's own subclass has its parent's
         cls.__doc__ = cls.__doc__ or cls._title  # or `dataclass` would make one, slowly
         dataclasses.dataclass(cls, frozen=True, init=False, repr=False, eq=False)
         cls._fields = tuple(vars(cls)["__dataclass_fields__"])

@@ -119,7 +119,12 @@ def test_a_changed_copy_has_the_special_rules_of_its_own_fields(change, expected
       copy = model with ({change})
       result [copy has fear, copy has ghost]
     """)
-    assert list(game.changed(game.Model(rules=[game.fear]))) == expected
+
+    class Hero(game.Model):
+        pass
+
+    for kind in game.Model, Hero:
+        assert list(game.changed(kind(rules=[game.fear]))) == expected
 
 
 # Each amendment beside what it means: `u` is `usual`, `a` is `again` and `d` rolls a die.

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from rulewright.cli.options import examples
+from rulewright.storage.garbage import collect_sooner
 
 
 @click.command(
@@ -26,4 +27,5 @@ def command(rules: Path | None) -> None:
     """
     from rulewright.lsp.server import make_server
 
+    collect_sooner()
     make_server(rules).start_io()

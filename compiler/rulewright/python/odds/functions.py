@@ -259,7 +259,7 @@ class FunctionWriter:
         return self.outlined(node) if in_loop else self.shared(node)
 
     def is_looked_up(self, node: n.Expression) -> bool:
-        """Whether its odds are already memoised."""
+        """Whether a memo of its odds would add nothing to those of what it calls."""
         dice = node.operands[0] if isinstance(node, n.Apply) and node.operation == "total" else node
         is_dice = isinstance(dice, n.Apply) and dice.operation == "dice"
         direct = is_dice or isinstance(node, n.Call | n.Local)
