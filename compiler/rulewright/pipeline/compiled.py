@@ -36,8 +36,8 @@ NOBODY = Origin("")
 
 
 # Each patch taken alone has a book of its own, so keeping them all would take quadratic memory.
-_BOOKS_BETWEEN_COLLECTIONS = 64
 _MOST_DECLARATIONS_KEPT = 150_000
+_BOOKS_BETWEEN_COLLECTIONS = 64
 
 
 class Compiled:

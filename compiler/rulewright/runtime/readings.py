@@ -84,10 +84,7 @@ def _alone(pools: Weights[Pool], reading: Reading) -> Weights[int]:
 
 @remembered
 def _read_throw(count: int, faces: tuple[int, ...], gauges: tuple[_Gauge, ...]) -> Weights[Values]:
-    for gauge in gauges:
-        if gauge.first or gauge.last != count:
-            break
-    else:
+    if all(gauge.first == 0 and gauge.last == count for gauge in gauges):
         return _unranked(count, faces, gauges)
     order = [(face, weight) for face, weight in enumerate(faces) if weight]
     if count - min(gauge.first for gauge in gauges) < max(gauge.last for gauge in gauges):
@@ -100,10 +97,8 @@ def _unranked(count: int, faces: tuple[int, ...], gauges: tuple[_Gauge, ...]) ->
     """One sum has its weights side by side in a long integer, so only the other readings make states."""
     ways = all_ways(sum(faces), count)
     width = width_of(ways)
-    packed = None
-    for gauge in gauges:
-        if gauge.cap is None and (gauge.statistic == "total" or (gauge.statistic == "count" and not packed)):
-            packed = gauge
+    summed = [gauge for gauge in gauges if gauge.statistic in ("total", "count") and gauge.cap is None]
+    packed = max(summed, key=lambda gauge: gauge.statistic == "total", default=None)
     others = list(gauges)
     if packed is not None:
         others.remove(packed)
