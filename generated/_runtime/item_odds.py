@@ -154,8 +154,8 @@ def joined(parts: Iterable[Weights[tuple[T, ...]]]) -> Weights[tuple[T, ...]]:
     return found[0][0] if len(found) == 1 else Joined(found)
 
 
-def for_each(items: Iterable[T], function: Callable[[T], Weights[tuple[U, ...]]]) -> Weights[tuple[U, ...]]:
-    return joined(map(function, items))
+def for_each(items: Sequence[T], function: Callable[[T], Weights[tuple[U, ...]]]) -> Weights[tuple[U, ...]]:
+    return joined(map(function, items)) if items else EMPTY
 
 
 def each(

@@ -14,7 +14,7 @@ from math import gcd, lcm
 from operator import eq, ge, gt, le, lt, ne
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-from .allowance import afford, paced, spend
+from .allowance import afford, paced, remembered, spend
 from .tries import never_holds
 
 T = TypeVar("T")
@@ -27,7 +27,7 @@ _PAID_AT_A_TIME = 512
 _ROOM = 256  # outcomes that a tally may hold before it must pay for the room
 _blank = object.__new__
 _HUGE = 1 << 4096
-_FEW = 8  # outcomes, which their caller's payment covers
+FEW = 8  # outcomes, which their caller's payment covers
 
 
 def size_of(total: int) -> int:
@@ -53,7 +53,7 @@ class Weights(Generic[T_co]):
     def map(self, function: Callable[[T_co], U], cost: int = 1) -> Weights[U]:
         found: dict[U, int] = {}
         items = self.weights.items()
-        for outcome, weight in items if len(items) <= _FEW else paced(items, cost + 2):
+        for outcome, weight in items if len(items) <= FEW else paced(items, cost + 2):
             result = function(outcome)
             found[result] = found[result] + weight if result in found else weight
         return Weights(found, self.total)
@@ -61,7 +61,7 @@ class Weights(Generic[T_co]):
     def then(self, function: Callable[[T_co], Weights[U]]) -> Weights[U]:
         """Rolls this, and then whatever `function` makes of the outcome."""
         items, parts = self.weights.items(), []
-        for outcome, weight in items if len(items) <= _FEW else paced(items, STORING):
+        for outcome, weight in items if len(items) <= FEW else paced(items, STORING):
             parts.append((function(outcome), weight))
         return mix(parts, self.total)
 
@@ -139,6 +139,16 @@ def tallied(weights: dict[T, int], total: int) -> Weights[T]:
     if len(weights) > _ROOM:
         spend(storing(len(weights) - _ROOM, total.bit_length()))
     return Weights(weights, total)
+
+
+def merged(outcomes: Collection[T], ways: Collection[int]) -> dict[T, int]:
+    """Each outcome once, with the sum of its weights. It is quickest if none was there twice."""
+    found = dict(zip(outcomes, ways))  # noqa: B905 (a keyword slows it)
+    if len(found) < len(ways):
+        found = dict.fromkeys(found, 0)
+        for outcome, weight in zip(outcomes, ways, strict=True):
+            found[outcome] += weight
+    return found
 
 
 def states(source: Weights[T]) -> Iterable[tuple[T, int]]:
@@ -295,7 +305,7 @@ def settle(flag: Weights[bool], yes: T, no: Callable[[], Weights[T]]) -> Weights
     if False not in weights:
         return certain(yes)
     otherwise, share = no(), weights[False]
-    if otherwise.__class__ is not Weights or len(otherwise.weights) > _FEW:
+    if otherwise.__class__ is not Weights or len(otherwise.weights) > FEW:
         return mix(((certain(yes), weights[True]), (otherwise, share)), flag.total)
     found = {yes: weights[True] * otherwise.total}
     for outcome, ways in otherwise.weights.items():
@@ -310,6 +320,7 @@ def pick(flag: Weights[bool], yes: T, no: T) -> Weights[T]:
     return Weights({yes: weights[True], no: weights[False]}, flag.total)
 
 
+@remembered
 def negated(flag: Weights[bool]) -> Weights[bool]:
     weights = flag.weights
     if len(weights) == 1:
@@ -329,7 +340,7 @@ _COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
 
 def compare(left: Weights[Any], operator: str, right: object) -> Weights[bool]:
     weights = left.weights
-    if len(weights) > _FEW * 4:
+    if len(weights) > FEW * 4:
         spend(len(weights))
     holds = map(_COMPARISONS[operator], weights, repeat(right))
     return _flag(sum(compress(weights.values(), holds)), left.total)
@@ -377,6 +388,9 @@ def until(tries: Weights[T], holds: Callable[[T], Weights[bool]], where: str) ->
 
 def joint(function: Callable[..., T], *parts: Weights[Any]) -> Weights[T]:
     """`function` of any number of outcomes that do not depend on one another."""
+    sure = [outcome for part in parts if len(part.weights) == 1 for outcome in part.weights]
+    if len(sure) == len(parts):
+        return certain(function(*sure))
     outcomes: Weights[tuple[Any, ...]] = certain(())
     for part in parts[:-1]:
         outcomes = outcomes.pair(part, lambda earlier, outcome: (*earlier, outcome))

@@ -26,10 +26,9 @@ from . import (
     Nearby, Obstruction, Outcome, Part, Reaction, Rerolls, Round, RoundWinner, ShootingOdds, ShotDifficulty,
     Side, Size, Source, Spell, SpellFate, SpellResult, SpellType, Stance, Standing, Template, Terrain, Test,
     Threat, Timing, Toll, Troop, TroopType, Unit, UnitReport, Verdict, Victim, Weapon, Winds, _Aim,
-    _AimedBlows, _AimedGroup, _Armour, _Attack, _Bout, _Cast, _CastingOdds, _Challenge, _CharacterReport,
-    _Charge, _ChargeOdds, _ChargeRoll, _Combat, _Combatant, _CommandGroup, _Damage, _Dispel, _Drift, _Fight,
-    _FightOdds, _Fighters, _Frontage, _GameTurnDice, _HandlerLosses, _Hurt, _LeaderUnderTemplate, _Losses,
-    _Manoeuvre, _Melee, _Mishap, _Model, _Muster, _Round, _ShootingOdds, _SpellResult, _Standing, _Toll,
+    _AimedBlows, _AimedGroup, _Armour, _Attack, _Bout, _Challenge, _CharacterReport, _Charge, _ChargeRoll,
+    _Combatant, _CommandGroup, _Damage, _Dispel, _Drift, _Fighters, _Frontage, _GameTurnDice, _HandlerLosses,
+    _Hurt, _LeaderUnderTemplate, _Losses, _Manoeuvre, _Melee, _Model, _Muster, _Round, _Standing, _Toll,
     _Unit, _UnitReport, _Verdict, _Victim, _Weapon, _Winds, _after_assault, _army_breaches, _artillery_face,
     _artillery_faces, _assaults, _attacking_a_war_machine, _base_length, _bears_the_battle_standard,
     _black_powder_misfires, _body_strength, _bogging, _bolt_thrower_shot_aim, _bound_spell_backlash,
@@ -79,11 +78,14 @@ from . import (
 @exact.remembered
 def _roll_one_die(needed: rt.Target, rerolls: Rerolls = Rerolls.no_rerolls) -> exact.Weights[int]:
     lowest_success: rt.Target = min(needed, 6)
-    return _roll_one_die_result(rerolls == Rerolls.failed_dice, rerolls == Rerolls.ones, lowest_success)
+    return _roll_one_die_result(rerolls == _roll_one_die_failed_dice, rerolls == _roll_one_die_ones, lowest_success)
 
 @exact.remembered
 def _roll_one_die_result(holds: bool, holds_2: bool, lowest_success: rt.Target) -> exact.Weights[int]:
     return exact.total(exact.reroll(exact.dice(1, 6), exact.between(1, lowest_success - 1)) if holds else exact.reroll(exact.dice(1, 6), exact.exactly(1)) if holds_2 else exact.dice(1, 6))
+
+_roll_one_die_failed_dice = Rerolls.failed_dice
+_roll_one_die_ones = Rerolls.ones
 
 @exact.remembered
 def _characteristic_test(values: tuple[int, ...]) -> exact.Weights[bool]:
@@ -122,8 +124,10 @@ def _command_left(unit: Unit, survivors: int, champion_is_slain: bool = False, h
 def _shared_rules(unit: Unit) -> tuple[rt.Special, ...]:
     result: tuple[rt.Special, ...] = rt.joined(unit.rules, rt.listed((granted for item in rt.each(rt.joined(unit.items, _banners_of(unit.characters), "shared_rules.result"), "shared_rules.result", 3) for granted in rt.each(item.rules, "shared_rules.result", 3)), "shared_rules.result"), "shared_rules.result")
     if wards_off_war_machines in rt.specials_in(unit.characters):
-        result = rt.joined(result, (_ward_against(Threat.war_machine_fire, rt.specials_in(unit.characters)[wards_off_war_machines].save),), "shared_rules.result")
+        result = rt.joined(result, (_ward_against(_shared_rules_war_machine_fire, rt.specials_in(unit.characters)[wards_off_war_machines].save),), "shared_rules.result")
     return result
+
+_shared_rules_war_machine_fire = Threat.war_machine_fire
 
 @exact.remembered
 def _with_unit_rules(unit: Unit) -> Model:
@@ -143,7 +147,7 @@ def _mount_profile(model: Model) -> Model:
 def _combined_profile(model: Model) -> Model:
     rt.spend(200, "combined_profile")
     mount: Mount | None = model.mount
-    uses_better_profile = model.troop == Troop.monstrous_cavalry
+    uses_better_profile = model.troop == _combined_profile_monstrous_cavalry
     # Patch ninth_age.one_chariot_profile
     uses_better_profile = uses_better_profile or _rides_a_chariot(model)
     weapon_skill = model.weapon_skill
@@ -170,26 +174,36 @@ def _combined_profile(model: Model) -> Model:
         result = result._with(rules=rt.joined(result.rules, (_chariots_own_save(_armour_save(_mount_profile(model)._with(armour=armour))),), "combined_profile.result"))
     return result
 
+_combined_profile_monstrous_cavalry = Troop.monstrous_cavalry
+
 @exact.remembered
 def _has_split_profile(model: Model) -> bool:
-    result = model.mount is not None and model.mount.troop in (Troop.monster, Troop.chariot, Troop.unique)
+    result = model.mount is not None and model.mount.troop in (_has_split_profile_monster, _has_split_profile_chariot, _has_split_profile_unique)
     # Patch ninth_age.one_chariot_profile
     result = result and not _rides_a_chariot(model)
     return result
 
+_has_split_profile_monster = Troop.monster
+_has_split_profile_chariot = Troop.chariot
+_has_split_profile_unique = Troop.unique
+
 @exact.remembered
 def _strikes_rider(attack: Attack, is_aimed_at_rider: bool = False) -> exact.Weights[bool]:
     rider_needed: rt.Target = 5
-    if attack.source == Source.close_combat:
+    if attack.source == _strikes_rider_close_combat:
         return exact.certain(is_aimed_at_rider)
     return exact.compare(exact.roll(1, 6), ">=", rider_needed)
+
+_strikes_rider_close_combat = Source.close_combat
 
 @exact.remembered
 def _rider_wounds_from_blast(attack: Attack, model: Model) -> exact.Weights[int]:
     rider_is_hit = _has_living_rider(model)
     if rider_is_hit:
         return _resolve_hit(attack, _rider_profile(model))
-    return exact.certain(0)
+    return _rider_wounds_from_blast_certain
+
+_rider_wounds_from_blast_certain = exact.certain(0)
 
 @exact.remembered
 def _slain_riders_and_mounts(model: Model, wounds: int = 0, mount_wounds: int = 0) -> tuple[Model, ...]:
@@ -207,8 +221,10 @@ def _slain_riders_and_mounts(model: Model, wounds: int = 0, mount_wounds: int = 
     if rider_is_slain:
         return ()
     if is_split and not mount_fights_on:
-        return (rider._with(troop=Troop.infantry, mount=None, base_width=_Model().base_width, base_depth=_Model().base_depth),)
+        return (rider._with(troop=_slain_riders_and_mounts_infantry, mount=None, base_width=_Model().base_width, base_depth=_Model().base_depth),)
     return (rider._with(mount=mount),)
+
+_slain_riders_and_mounts_infantry = Troop.infantry
 
 @exact.remembered
 def _monster_reaction(unit: Unit) -> exact.Weights[tuple[rt.Special, ...]]:
@@ -226,13 +242,17 @@ def _monster_reaction(unit: Unit) -> exact.Weights[tuple[rt.Special, ...]]:
 @exact.remembered
 def _monster_reaction_roll(keeps_its_head: bool) -> exact.Weights[int]:
     if keeps_its_head:
-        return exact.certain(0)
+        return _monster_reaction_certain
     return exact.roll(1, 6)
+
+_monster_reaction_certain = exact.certain(0)
 
 @exact.remembered
 def _rider_profile(model: Model) -> Model:
-    troop = Troop.infantry if _has_split_profile(model) else model.troop
+    troop = _rider_profile_infantry if _has_split_profile(model) else model.troop
     return model._with(troop=troop, mount=None, is_rider=_is_mounted(model))
+
+_rider_profile_infantry = Troop.infantry
 
 @exact.remembered
 def _target_profile(model: Model) -> Model:
@@ -288,9 +308,11 @@ def _is_saved_last_save_holds(attack: Attack, defender: Model, holds: bool, is_k
 
     if second_guesses_wards not in attack._specials:
         return as_written()
-    if attack.source == Source.close_combat and last_save_score < _regeneration_needed(attack, defender, is_killing_blow):
+    if attack.source == _is_saved_close_combat and last_save_score < _regeneration_needed(attack, defender, is_killing_blow):
         return exact.both(as_written(), as_written)
     return as_written()
+
+_is_saved_close_combat = Source.close_combat
 
 @exact.remembered
 def _armour_save(model: Model, is_in_combat: bool = False) -> rt.Target:
@@ -354,8 +376,8 @@ def _ward_needed(attack: Attack, defender: Model) -> rt.Target:
 
 @exact.remembered
 def _armour_needed(attack: Attack, defender: Model) -> rt.Target:
-    basic: rt.Target = _armour_save(defender, attack.source in (Source.close_combat, Source.impact, Source.stomping))
-    if armour_against_shots in defender._specials and attack.source in (Source.shooting, Source.blast, Source.cannonball):
+    basic: rt.Target = _armour_save(defender, attack.source in (_armour_needed_close_combat, _armour_needed_impact, _armour_needed_stomping))
+    if armour_against_shots in defender._specials and attack.source in (_armour_needed_shooting, _armour_needed_blast, _armour_needed_cannonball):
         basic = min(basic, defender._specials[armour_against_shots].save)
     penalty = _save_penalty(attack.strength)
     if armour_piercing in attack._specials:
@@ -366,13 +388,20 @@ def _armour_needed(attack: Attack, defender: Model) -> rt.Target:
     needed: rt.Target = basic + penalty
     return NEVER if armour_is_ignored or needed > 6 else needed
 
+_armour_needed_close_combat = Source.close_combat
+_armour_needed_impact = Source.impact
+_armour_needed_stomping = Source.stomping
+_armour_needed_shooting = Source.shooting
+_armour_needed_blast = Source.blast
+_armour_needed_cannonball = Source.cannonball
+
 @exact.remembered
 def _resolve_attacks(attacks: int, attack: Attack, defender: Model) -> exact.Weights[int]:
     return exact.sum_of(exact.times(attacks, lambda: _resolve_attack(attack, defender), "resolve_attacks.result"))
 
 @exact.remembered
 def _resolve_attack(attack: Attack, defender: Model, roll_that_hit: int | None = None) -> exact.Weights[int]:
-    natural_roll_odds: exact.Weights[int | None] = exact.certain(0) if attack.hits_automatically else exact.certain(roll_that_hit) if roll_that_hit is not None else _roll_one_die(attack.hit_needed, attack.rerolls)
+    natural_roll_odds: exact.Weights[int | None] = _resolve_attack_certain if attack.hits_automatically else exact.certain(roll_that_hit) if roll_that_hit is not None else _roll_one_die(attack.hit_needed, attack.rerolls)
     wounds_automatically_tally: dict[tuple[bool, bool], int] = {}
     scale = exact.Scale(wounds_automatically_tally)
     for natural_roll, weight in exact.states(natural_roll_odds):
@@ -407,7 +436,9 @@ def _resolve_attack_wounds_automatically(attack: Attack, natural_roll: int | Non
 def _resolve_attack_result(attack: Attack, attack_hits: bool, defender: Model, wounds_automatically: bool) -> exact.Weights[int]:
     if attack_hits:
         return _resolve_hit(attack, defender, wounds_automatically)
-    return exact.certain(0)
+    return _resolve_attack_certain
+
+_resolve_attack_certain = exact.certain(0)
 
 @exact.remembered
 def _roll_hits(natural_roll: int, needed: rt.Target) -> exact.Weights[bool]:
@@ -418,7 +449,7 @@ def _roll_hits(natural_roll: int, needed: rt.Target) -> exact.Weights[bool]:
 @exact.remembered
 def _resolve_hit(attack: Attack, defender: Model, wounds_automatically: bool = False) -> exact.Weights[int]:
     needed: rt.Target = _wound_needed(attack, defender)
-    rerolls = Rerolls.no_rerolls
+    rerolls = _resolve_hit_no_rerolls
     natural_roll_odds: exact.Weights[int] = _resolve_hit_natural_roll(defender, needed, rerolls, wounds_automatically)
     defender_is_immune = False
     if ethereal in defender._specials and magical_attacks not in attack._specials:
@@ -453,7 +484,7 @@ def _resolve_hit_natural_roll(defender: Model, needed: rt.Target, rerolls: Rerol
     @rt.once
     def as_written() -> exact.Weights[int]:
         if wounds_automatically:
-            return exact.certain(0)
+            return _resolve_hit_certain
         return _roll_one_die(needed, rerolls)
 
     if hard_to_wound not in defender._specials:
@@ -470,9 +501,9 @@ def _resolve_hit_natural_roll(defender: Model, needed: rt.Target, rerolls: Rerol
 @exact.remembered
 def _resolve_hit_is_killing_blow(attack: Attack, defender: Model, natural_roll: int) -> bool:
     value = False
-    if heroic_killing_blow in attack._specials and natural_roll == 6 and attack.source == Source.close_combat and defender.troop != Troop.swarm:
+    if heroic_killing_blow in attack._specials and natural_roll == 6 and attack.source == _resolve_hit_close_combat and defender.troop != _resolve_hit_swarm:
         value = True
-    if killing_blow in attack._specials and natural_roll == 6 and attack.source == Source.close_combat and defender.troop in (Troop.infantry, Troop.cavalry, Troop.war_beast):
+    if killing_blow in attack._specials and natural_roll == 6 and attack.source == _resolve_hit_close_combat and defender.troop in (_resolve_hit_infantry, _resolve_hit_cavalry, _resolve_hit_war_beast):
         value = True
     return value
 
@@ -484,7 +515,15 @@ def _resolve_hit_wound_is_unsaved(attack: Attack, defender: Model, holds: bool, 
 def _resolve_hit_result(attack: Attack, defender: Model, is_killing_blow: bool, wound_is_unsaved: bool) -> exact.Weights[int]:
     if wound_is_unsaved:
         return _wounds_inflicted(attack, defender, is_killing_blow)
-    return exact.certain(0)
+    return _resolve_hit_certain
+
+_resolve_hit_no_rerolls = Rerolls.no_rerolls
+_resolve_hit_certain = exact.certain(0)
+_resolve_hit_close_combat = Source.close_combat
+_resolve_hit_swarm = Troop.swarm
+_resolve_hit_infantry = Troop.infantry
+_resolve_hit_cavalry = Troop.cavalry
+_resolve_hit_war_beast = Troop.war_beast
 
 @exact.remembered
 def _automatic_hit(strength: int, source: Source, rules: tuple[rt.Special, ...] = ()) -> Attack:
@@ -494,11 +533,11 @@ def _automatic_hit(strength: int, source: Source, rules: tuple[rt.Special, ...] 
 def _simple_roll(needed: rt.Target) -> exact.Weights[bool]:
     return exact.compare(exact.roll(1, 6), ">=", max(needed, 2)) if needed <= 6 else exact.NO
 
-@exact.remembered
+@exact.remembered_if_wanted
 def _attack_unit(attacks: int, attack: Attack, target: Unit, is_aimed_at_rider: bool = False) -> exact.Weights[Damage]:
     rt.spend(200, "attack_unit")
     attacks_together = 0 if _is_exposed(target, attack) else attacks
-    attacks_at_the_rider_odds: exact.Weights[int] = exact.sum_of(exact.times(attacks_together, lambda: _strikes_rider(attack, is_aimed_at_rider), "attack_unit.attacks_at_the_rider")) if _has_living_rider(target.model) else exact.certain(0)
+    attacks_at_the_rider_odds: exact.Weights[int] = exact.sum_of(exact.times(attacks_together, lambda: _strikes_rider(attack, is_aimed_at_rider), "attack_unit.attacks_at_the_rider")) if _has_living_rider(target.model) else _attack_unit_certain
     rider_wounds_tally: dict[tuple[int, int], int] = {}
     scale = exact.Scale(rider_wounds_tally)
     scale_2 = exact.Scale(rider_wounds_tally)
@@ -512,14 +551,11 @@ def _attack_unit(attacks: int, attack: Attack, target: Unit, is_aimed_at_rider: 
                 state = (wounds, rider_wounds)
                 rider_wounds_tally[state] = rider_wounds_tally.get(state, 0) + share * ways
     after_rider_wounds = scale_2.over(attacks_at_the_rider_odds.total * scale.common)
-    result_tally: dict[Damage, int] = {}
-    scale_3 = exact.Scale(result_tally)
+    parts: list[tuple[exact.Weights[Damage], int]] = []
     for (wounds, rider_wounds), weight in exact.states(after_rider_wounds):
         result_odds: exact.Weights[Damage] = _attack_unit_result(attack, attacks, rider_wounds, target, wounds)
-        share = scale_3.share(weight, result_odds)
-        for result, ways in result_odds.weights.items():
-            result_tally[result] = result_tally.get(result, 0) + share * ways
-    return scale_3.over(after_rider_wounds.total)
+        parts.append((result_odds, weight))
+    return exact.mix_records(Damage, parts, after_rider_wounds.total)
 
 @exact.remembered
 def _attack_unit_wounds(attack: Attack, number: int, target: Unit) -> exact.Weights[int]:
@@ -535,12 +571,14 @@ def _attack_unit_result(attack: Attack, attacks: int, rider_wounds: int, target:
         return _shared_hits(attacks, attack, target)
     return exact.certain(_Damage(wounds if 0 <= wounds <= 536_870_911 else rt.check.whole(wounds, "attack_unit.result", "`wounds` of `Damage`", 0), rider_wounds if 0 <= rider_wounds <= 536_870_911 else rt.check.whole(rider_wounds, "attack_unit.result", "`rider_wounds` of `Damage`", 0)))
 
+_attack_unit_certain = exact.certain(0)
+
 @exact.remembered
 def _combined_damage(first: Damage, second: Damage, target: Unit) -> Damage:
     wounds = min(first.wounds + second.wounds, _wounds_left(target))
     rider_wounds = number if (number := first.rider_wounds + second.rider_wounds) < target.model.wounds else target.model.wounds
     hurts: tuple[Hurt, ...]
-    if rt.joined(first.hurts, second.hurts, "combined_damage.hurts") == ():
+    if not rt.joined(first.hurts, second.hurts, "combined_damage.hurts"):
         hurts = ()
     else:
         hurts = _tallied(rt.joined(first.hurts, second.hurts, "combined_damage.hurts"), (_with_numbered_characters(target),))
@@ -553,11 +591,11 @@ def _with_barding(model: Model) -> tuple[Armour, ...]:
 @exact.remembered
 def _leadership_test(unit: Unit, test: Test = Test.of_another_sort, modifier: int = 0) -> exact.Weights[bool]:
     passes_automatically = False
-    if furnace_engine in rt.specials_in(unit.characters) and test in (Test.against_breaking, Test.against_panic, Test.against_fear, Test.against_terror):
+    if furnace_engine in rt.specials_in(unit.characters) and test in (_leadership_test_against_breaking, _leadership_test_against_panic, _leadership_test_against_fear, _leadership_test_against_terror):
         passes_automatically = True
-    if immune_to_psychology in unit._specials and test in (Test.against_panic, Test.against_fear, Test.against_terror):
+    if immune_to_psychology in unit._specials and test in (_leadership_test_against_panic, _leadership_test_against_fear, _leadership_test_against_terror):
         passes_automatically = True
-    if unbreakable in unit._specials and test == Test.against_breaking:
+    if unbreakable in unit._specials and test == _leadership_test_against_breaking:
         passes_automatically = True
     test_modifier = 0
     leadership = _characteristic(_unit_leadership(unit) + modifier + test_modifier)
@@ -567,6 +605,11 @@ def _leadership_test(unit: Unit, test: Test = Test.of_another_sort, modifier: in
         extra_dice = extra_dice + 1
     may_reroll = _hold_your_ground(unit, test)
     return exact.either(exact.YES if passes_automatically else _leadership_roll(needed, extra_dice), lambda: _leadership_roll(needed, extra_dice) if may_reroll else exact.NO)
+
+_leadership_test_against_breaking = Test.against_breaking
+_leadership_test_against_panic = Test.against_panic
+_leadership_test_against_fear = Test.against_fear
+_leadership_test_against_terror = Test.against_terror
 
 @exact.remembered
 def _inspiring_presence(unit: Unit) -> int:
@@ -592,12 +635,16 @@ def _must_test_for_panic(unit: Unit, models_lost: int = 0, distance_to_lost_frie
 def _fear_test(unit: Unit, enemy: Unit) -> exact.Weights[bool]:
     unit_is_outmatched = _causes_terror(enemy) and not _causes_terror(unit)
     unit_must_test = _causes_fear(enemy, unit) and (unit_is_outmatched or fear not in unit._specials)
-    return exact.YES if not unit_must_test else _leadership_test(unit, Test.against_fear)
+    return exact.YES if not unit_must_test else _leadership_test(unit, _fear_test_against_fear)
+
+_fear_test_against_fear = Test.against_fear
 
 @exact.remembered
 def _terror_test(unit: Unit, charger: Unit) -> exact.Weights[bool]:
     unit_must_test = _causes_terror(charger) and fear not in unit._specials
-    return exact.YES if not unit_must_test else _leadership_test(unit, Test.against_terror)
+    return exact.YES if not unit_must_test else _leadership_test(unit, _terror_test_against_terror)
+
+_terror_test_against_terror = Test.against_terror
 
 @exact.remembered
 def _rally_test(unit: Unit, starting_models: int) -> exact.Weights[bool]:
@@ -609,15 +656,19 @@ def _rally_test(unit: Unit, starting_models: int) -> exact.Weights[bool]:
         modifier = musician_bonus
     else:
         modifier = 0
-    return _leadership_test(unit, Test.to_rally, modifier)
+    return _leadership_test(unit, _rally_test_to_rally, modifier)
+
+_rally_test_to_rally = Test.to_rally
 
 @exact.remembered
 def _panic_test(unit: Unit) -> exact.Weights[bool]:
-    return _leadership_test(unit, Test.against_panic)
+    return _leadership_test(unit, _panic_test_against_panic)
+
+_panic_test_against_panic = Test.against_panic
 
 @exact.remembered
 def _unit_leadership(unit: Unit) -> int:
-    own_leadership = rt.highest(rt.joined((0,), tuple([model.leadership for model in rt.each(rt.joined(rt.joined((unit.model,), unit.characters, "unit_leadership.own_leadership"), _handlers_of(unit), "unit_leadership.own_leadership"), "unit_leadership.own_leadership", 56) if model == unit.model or _lends_leadership(model)]), "unit_leadership.own_leadership"), "unit_leadership.own_leadership")
+    own_leadership = rt.highest(rt.joined((0,), tuple([model.leadership for model in rt.each(rt.joined((unit.model,) + (unit.characters and exact.after(1, unit.characters, "unit_leadership.own_leadership")), _handlers_of(unit), "unit_leadership.own_leadership"), "unit_leadership.own_leadership", 56) if model == unit.model or _lends_leadership(model)]), "unit_leadership.own_leadership"), "unit_leadership.own_leadership")
     modifier = 0
     if own_discipline in unit._specials:
         modifier = modifier + unit._specials[own_discipline].by
@@ -653,7 +704,9 @@ def _movement_rate(unit: Unit) -> int:
 @exact.remembered
 def _march_test(unit: Unit, distance_to_enemy: int) -> exact.Weights[bool]:
     unit_must_test = distance_to_enemy <= march_block
-    return exact.YES if not unit_must_test else _leadership_test(unit, Test.to_march)
+    return exact.YES if not unit_must_test else _leadership_test(unit, _march_test_to_march)
+
+_march_test_to_march = Test.to_march
 
 @exact.remembered
 def _flee_distance(unit: Unit, dice_lost: int = 0) -> exact.Weights[int]:
@@ -713,7 +766,7 @@ def _pace_beside(character: Model, unit: Unit) -> int:
         result = _own_movement(character) - int(barded in character._specials) + int(barded in unit._specials)
     return result
 
-@exact.remembered
+@exact.remembered_if_wanted
 def _charge(unit: Unit, target: Unit, distance: int, reaction: Reaction = Reaction.hold, distance_added: Fraction = _charge_distance_added) -> exact.Weights[Charge]:
     rt.spend(200, "charge")
     if not _troop_types_cells[unit.model.troop].may_charge:
@@ -729,11 +782,12 @@ def _charge(unit: Unit, target: Unit, distance: int, reaction: Reaction = Reacti
     scale = exact.Scale(gap_tally)
     scale_2 = exact.Scale(gap_tally)
     scale_3 = exact.Scale(gap_tally)
+    remove_casualties_by = exact.answers(_remove_casualties, 1, unit)
     for response, weight in exact.states(response_odds):
-        wounds_lost_odds: exact.Weights[int] = _charge_wounds_lost(response == Reaction.stand_and_shoot, measured_distance, target, unit)
+        wounds_lost_odds: exact.Weights[int] = _charge_wounds_lost(response == _charge_stand_and_shoot, measured_distance, target, unit)
         share_1 = weight * scale[wounds_lost_odds.total]
         for wounds_lost, ways_1 in wounds_lost_odds.weights.items():
-            survivors: Unit = _remove_casualties(unit, wounds_lost if 0 <= wounds_lost <= 536_870_911 else rt.check.whole(wounds_lost, "charge.survivors", "`wounds` of `remove_casualties`", 0))
+            survivors: Unit = remove_casualties_by[wounds_lost if 0 <= wounds_lost <= 536_870_911 else rt.check.whole(wounds_lost, "charge.survivors", "`wounds` of `remove_casualties`", 0)]
             unit_is_panicked_odds: exact.Weights[bool] = _charge_unit_is_panicked(survivors, unit)
             share_2 = share_1 * ways_1 * scale_2[unit_is_panicked_odds.total]
             for unit_is_panicked, ways_2 in unit_is_panicked_odds.weights.items():
@@ -752,21 +806,20 @@ def _charge(unit: Unit, target: Unit, distance: int, reaction: Reaction = Reacti
             roll_range = roll.range
             roll_failed_move = roll.failed_move
             charge_reaches = roll_range >= gap
-            outcome: ChargeOutcome = ChargeOutcome.is_shot_down if survivors.models == 0 else ChargeOutcome.panics if unit_is_panicked else ChargeOutcome.falls_short if not charge_reaches else ChargeOutcome.runs_down_target if response == Reaction.flee else ChargeOutcome.makes_contact
+            outcome: ChargeOutcome = _charge_is_shot_down if survivors.models == 0 else _charge_panics if unit_is_panicked else _charge_falls_short if not charge_reaches else _charge_runs_down_target if response == _charge_flee else _charge_makes_contact
             state_2 = (response, wounds_lost, gap, roll_failed_move, charge_reaches, outcome)
             outcome_tally[state_2] = outcome_tally.get(state_2, 0) + share * ways
     after_outcome = scale_4.over(after_gap.total)
-    result_tally: dict[Charge, int] = {}
-    for (response, wounds_lost, gap, roll_failed_move, charge_reaches, outcome), weight in exact.states(after_outcome):
-        result: Charge = _Charge(outcome, response, gap if charge_reaches else roll_failed_move, wounds_lost if 0 <= wounds_lost <= 536_870_911 else rt.check.whole(wounds_lost, "charge.result", "`wounds_lost` of `Charge`", 0))
-        result_tally[result] = result_tally.get(result, 0) + weight
-    return exact.tallied(result_tally, after_outcome.total)
+    rows: list[exact.Row] = []
+    for (response, wounds_lost, gap, roll_failed_move, charge_reaches, outcome) in exact.outcomes(after_outcome):
+        rows.append((outcome, response, gap if charge_reaches else roll_failed_move, wounds_lost if 0 <= wounds_lost <= 536_870_911 else rt.check.whole(wounds_lost, "charge.result", "`wounds_lost` of `Charge`", 0)))
+    return exact.one_for_each(Charge, after_outcome, rows)
 
 @exact.remembered
 def _charge_wounds_lost(holds: bool, measured_distance: int, target: Unit, unit: Unit) -> exact.Weights[int]:
     if holds:
         return _parting_shots(target, unit, measured_distance)
-    return exact.certain(0)
+    return _charge_certain
 
 @exact.remembered
 def _charge_unit_is_panicked(survivors: Unit, unit: Unit) -> exact.Weights[bool]:
@@ -774,7 +827,7 @@ def _charge_unit_is_panicked(survivors: Unit, unit: Unit) -> exact.Weights[bool]
 
 @exact.remembered
 def _charge_gap(distance_added: Fraction, measured_distance: int, response: Reaction, target: Unit) -> exact.Weights[int]:
-    return exact.shifted(_flee_distance(target) if response == Reaction.flee else exact.certain(0), measured_distance if distance_added == 0 else math.ceil(_charge_after_closing_up(Fraction(measured_distance), distance_added, response)))
+    return exact.shifted(_flee_distance(target) if response == _charge_flee else _charge_certain, measured_distance if distance_added == 0 else math.ceil(_charge_after_closing_up(Fraction(measured_distance), distance_added, response)))
 
 @exact.remembered
 def _charge_roll_2(gap: int, holds: bool, holds_2: bool, survivors: Unit, unit: Unit) -> exact.Weights[ChargeRoll]:
@@ -795,22 +848,37 @@ def _charge_roll_2(gap: int, holds: bool, holds_2: bool, survivors: Unit, unit: 
 
     return exact.once(as_written, with_usual)
 
+_charge_certain = exact.certain(0)
+_charge_stand_and_shoot = Reaction.stand_and_shoot
+_charge_flee = Reaction.flee
+_charge_is_shot_down = ChargeOutcome.is_shot_down
+_charge_panics = ChargeOutcome.panics
+_charge_falls_short = ChargeOutcome.falls_short
+_charge_runs_down_target = ChargeOutcome.runs_down_target
+_charge_makes_contact = ChargeOutcome.makes_contact
+
 def _may_react(unit: Unit, charger: Unit, distance: int, reaction: Reaction) -> bool:
-    may_flee = unit.model.troop != Troop.war_machine
+    may_flee = unit.model.troop != _may_react_war_machine
     if furnace_engine in rt.specials_in(unit.characters):
         may_flee = False
     if immune_to_psychology in unit._specials:
         may_flee = False
-    if reaction == Reaction.flee:
+    if reaction == _may_react_flee:
         return may_flee
-    if reaction == Reaction.stand_and_shoot:
+    if reaction == _may_react_stand_and_shoot:
         return _may_stand_and_shoot(unit, charger, distance)
     return True
+
+_may_react_war_machine = Troop.war_machine
+_may_react_flee = Reaction.flee
+_may_react_stand_and_shoot = Reaction.stand_and_shoot
 
 @exact.remembered
 def _reaction_taken(unit: Unit, charger: Unit, distance: int, chosen: Reaction) -> exact.Weights[Reaction]:
     must_flee_odds: exact.Weights[bool] = exact.YES if unit.is_fleeing else exact.negated(_terror_test(unit, charger))
-    return must_flee_odds.map(lambda must_flee: Reaction.flee if must_flee else chosen)
+    return must_flee_odds.map(lambda must_flee: _reaction_taken_flee if must_flee else chosen)
+
+_reaction_taken_flee = Reaction.flee
 
 def _may_stand_and_shoot(unit: Unit, charger: Unit, distance: int) -> bool:
     archer = _shooter_in(unit)
@@ -833,7 +901,9 @@ def _parting_shots(unit: Unit, charger: Unit, distance: int) -> exact.Weights[in
 
 @exact.remembered
 def _redirect_test(unit: Unit) -> exact.Weights[bool]:
-    return _leadership_test(unit, Test.to_redirect)
+    return _leadership_test(unit, _redirect_test_to_redirect)
+
+_redirect_test_to_redirect = Test.to_redirect
 
 @exact.remembered
 def _charge_roll(unit: Unit) -> exact.Weights[ChargeRoll]:
@@ -873,8 +943,36 @@ def _charge_range(unit: Unit) -> exact.Weights[int]:
 
 @exact.remembered
 def _charge_and_fight(unit: Unit, target: Unit, distance: int, reaction: Reaction = Reaction.hold) -> exact.Weights[Outcome]:
-    attempt_odds: exact.Weights[Charge] = _charge(unit, target, distance, reaction)
-    return attempt_odds.then(lambda attempt: _fight_another_round(_meet_in_combat(unit, target, attempt)).map(lambda fight_another_round: fight_another_round.outcome) if attempt.outcome == ChargeOutcome.makes_contact else exact.certain(Outcome.first_wins if attempt.outcome == ChargeOutcome.runs_down_target else Outcome.second_wins if attempt.outcome in (ChargeOutcome.is_shot_down, ChargeOutcome.panics) else Outcome.undecided))
+    attempt_odds: exact.Weights[exact.Row] = exact.fields_of(_charge(unit, target, distance, reaction))
+    result_tally: dict[Outcome, int] = {}
+    scale = exact.Scale(result_tally)
+    for (attempt_outcome, attempt_reaction, attempt_moved, attempt_wounds_lost), weight in exact.states(attempt_odds):
+        result_odds: exact.Weights[Outcome] = _charge_and_fight_result(attempt_outcome == _charge_and_fight_makes_contact, attempt_outcome == _charge_and_fight_runs_down_target, attempt_outcome in (_charge_and_fight_is_shot_down, _charge_and_fight_panics), _Charge(attempt_outcome, attempt_reaction, attempt_moved, attempt_wounds_lost), target, unit)
+        share = weight * scale[result_odds.total]
+        for result, ways in result_odds.weights.items():
+            result_tally[result] = result_tally.get(result, 0) + share * ways
+    return scale.over(attempt_odds.total)
+
+@exact.remembered
+def _charge_and_fight_result(holds: bool, holds_2: bool, holds_3: bool, number: Charge, target: Unit, unit: Unit) -> exact.Weights[Outcome]:
+    if holds:
+        return _fight_another_round(_meet_in_combat(unit, target, number)).map(lambda fight_another_round: fight_another_round.outcome)
+    if holds_2:
+        return _charge_and_fight_certain
+    if holds_3:
+        return _charge_and_fight_certain_2
+    return _charge_and_fight_certain_3
+
+_charge_and_fight_first_wins = Outcome.first_wins
+_charge_and_fight_certain = exact.certain(_charge_and_fight_first_wins)
+_charge_and_fight_second_wins = Outcome.second_wins
+_charge_and_fight_certain_2 = exact.certain(_charge_and_fight_second_wins)
+_charge_and_fight_undecided = Outcome.undecided
+_charge_and_fight_certain_3 = exact.certain(_charge_and_fight_undecided)
+_charge_and_fight_makes_contact = ChargeOutcome.makes_contact
+_charge_and_fight_runs_down_target = ChargeOutcome.runs_down_target
+_charge_and_fight_is_shot_down = ChargeOutcome.is_shot_down
+_charge_and_fight_panics = ChargeOutcome.panics
 
 @exact.remembered
 def _meet_in_combat(unit: Unit, target: Unit, attempt: Charge) -> Standing:
@@ -897,19 +995,23 @@ def _is_forced_to_charge_result(unit: Unit) -> exact.Weights[bool]:
     def with_frenzy() -> exact.Weights[bool]:
         if frenzy not in unit._specials:
             return exact.certain(as_written())
-        return exact.negated(_leadership_test(unit, Test.against_frenzy))
+        return exact.negated(_leadership_test(unit, _is_forced_to_charge_against_frenzy))
 
     if frenzy not in rt.specials_in(unit.characters):
         return with_frenzy()
     if frenzy not in unit._specials:
-        return exact.negated(_leadership_test(unit, Test.against_frenzy))
+        return exact.negated(_leadership_test(unit, _is_forced_to_charge_against_frenzy))
     return with_frenzy()
 
-@exact.remembered
+_is_forced_to_charge_against_frenzy = Test.against_frenzy
+
+@exact.remembered_if_wanted
 def _swift_reform(unit: Unit) -> exact.Weights[Manoeuvre]:
-    is_swift_odds: exact.Weights[bool] = _leadership_test(unit, Test.to_reform_swiftly) if unit.has_musician else exact.NO
+    is_swift_odds: exact.Weights[bool] = _leadership_test(unit, _swift_reform_to_reform_swiftly) if unit.has_musician else exact.NO
     may_shoot = move_or_fire not in _shooter_in(unit)._specials
     return is_swift_odds.map(lambda is_swift: _Manoeuvre(may_march=False, may_shoot=may_shoot) if is_swift else _reform(unit))
+
+_swift_reform_to_reform_swiftly = Test.to_reform_swiftly
 
 @exact.remembered
 def _reform_in_defeat(unit: Unit, enemies: tuple[Unit, ...], lost_by: int, sides_engaged: int = 1, models_leaving_contact: int = 0, models_entering_contact: int = 0, contacts_lost_by_leaders: int = 0) -> exact.Weights[bool]:
@@ -918,7 +1020,9 @@ def _reform_in_defeat(unit: Unit, enemies: tuple[Unit, ...], lost_by: int, sides
     else:
         modifier = 0 if unbreakable in unit._specials else _break_modifier(unit, enemies, lost_by)
     reform_is_legal = sides_engaged == 1 and _keeps_contact(models_leaving_contact, models_entering_contact, contacts_lost_by_leaders)
-    return _leadership_test(unit, Test.to_reform_in_defeat, modifier) if reform_is_legal else exact.NO
+    return _leadership_test(unit, _reform_in_defeat_to_reform_in_defeat, modifier) if reform_is_legal else exact.NO
+
+_reform_in_defeat_to_reform_in_defeat = Test.to_reform_in_defeat
 
 @exact.remembered
 def _reform_on_restraint(unit: Unit) -> exact.Weights[bool]:
@@ -926,9 +1030,11 @@ def _reform_on_restraint(unit: Unit) -> exact.Weights[bool]:
 
 @exact.remembered
 def _reform_after_running_down(unit: Unit) -> exact.Weights[bool]:
-    return _leadership_test(unit, Test.to_reform)
+    return _leadership_test(unit, _reform_after_running_down_to_reform)
 
-@exact.remembered
+_reform_after_running_down_to_reform = Test.to_reform
+
+@exact.remembered_if_wanted
 def _winds_of_magic() -> exact.Weights[Winds]:
     thrown_odds: exact.Weights[tuple[int, ...]] = exact.read(exact.dice(2, 6), exact.Reading("total"), exact.Reading("max"))
     dispel_tally: dict[tuple[int, int], int] = {}
@@ -938,11 +1044,10 @@ def _winds_of_magic() -> exact.Weights[Winds]:
         state = (power, dispel)
         dispel_tally[state] = dispel_tally.get(state, 0) + weight
     after_dispel = exact.tallied(dispel_tally, thrown_odds.total)
-    result_tally: dict[Winds, int] = {}
-    for (power, dispel), weight in exact.states(after_dispel):
-        result: Winds = _Winds(power, dispel)
-        result_tally[result] = result_tally.get(result, 0) + weight
-    return exact.tallied(result_tally, after_dispel.total)
+    rows: list[exact.Row] = []
+    for (power, dispel) in exact.outcomes(after_dispel):
+        rows.append((power, dispel))
+    return exact.one_for_each(Winds, after_dispel, rows)
 
 @exact.remembered
 def _channelling(wizards: tuple[Model, ...]) -> exact.Weights[int]:
@@ -950,9 +1055,9 @@ def _channelling(wizards: tuple[Model, ...]) -> exact.Weights[int]:
     attempts = sum([wizard.wizard_level > 0 for wizard in wizards])
     return exact.sum_of(exact.times(attempts, lambda: exact.compare(exact.roll(1, 6), ">=", needed), "channelling.result"))
 
-@exact.remembered
+@exact.remembered_if_wanted
 def _cast(caster: Model, spell: Spell, dice: int, target: Unit = _cast_target) -> exact.Weights[Cast]:
-    if not (spell.binding != Binding.learned or caster.wizard_level > 0):
+    if not (spell.binding != _cast_learned or caster.wizard_level > 0):
         raise rt.RuleError("Only a wizard can cast that spell.", "cast")
     may_cast = True
     if not may_cast:
@@ -963,18 +1068,17 @@ def _cast(caster: Model, spell: Spell, dice: int, target: Unit = _cast_target) -
     natural_total_tally: dict[tuple[bool, bool, int], int] = {}
     for (thrown_count, thrown), weight in exact.states(thrown_count_odds):
         spell_is_irresistible = thrown_count >= irresistible_sixes
-        spell_is_miscast = spell_is_irresistible and spell.binding == Binding.learned
+        spell_is_miscast = spell_is_irresistible and spell.binding == _cast_learned
         natural_total = thrown
         state = (spell_is_irresistible, spell_is_miscast, natural_total)
         natural_total_tally[state] = natural_total_tally.get(state, 0) + weight
     after_natural_total = exact.tallied(natural_total_tally, thrown_count_odds.total)
-    result_tally: dict[Cast, int] = {}
-    for (spell_is_irresistible, spell_is_miscast, natural_total), weight in exact.states(after_natural_total):
+    rows: list[exact.Row] = []
+    for (spell_is_irresistible, spell_is_miscast, natural_total) in exact.outcomes(after_natural_total):
         total = natural_total + _casting_bonus(caster, spell, target)
         spell_is_cast = _cast_spell_is_cast(natural_total, spell, spell_is_irresistible, total)
-        result: Cast = _Cast(spell_is_cast, total, natural_total, spell_is_irresistible, spell_is_miscast)
-        result_tally[result] = result_tally.get(result, 0) + weight
-    return exact.tallied(result_tally, after_natural_total.total)
+        rows.append((spell_is_cast, total, natural_total, spell_is_irresistible, spell_is_miscast))
+    return exact.one_for_each(Cast, after_natural_total, rows)
 
 @exact.remembered
 def _cast_spell_is_cast(natural_total: int, spell: Spell, spell_is_irresistible: bool, total: int) -> bool:
@@ -982,9 +1086,11 @@ def _cast_spell_is_cast(natural_total: int, spell: Spell, spell_is_irresistible:
     value = value or (natural_total >= lowest_natural_total and total >= highest_casting_value)
     return value
 
+_cast_learned = Binding.learned
+
 @exact.remembered
 def _casting_backlash(spell: Spell, attempt: Cast, dice: int) -> exact.Weights[tuple[rt.Effect, ...]]:
-    return _casting_backlash_result(dice, not attempt.is_cast and spell.binding == Binding.learned, attempt.is_irresistible, attempt.is_miscast, attempt.natural_total, spell)
+    return _casting_backlash_result(dice, not attempt.is_cast and spell.binding == _casting_backlash_learned, attempt.is_irresistible, attempt.is_miscast, attempt.natural_total, spell)
 
 @exact.remembered
 def _casting_backlash_result(dice: int, holds: bool, is_irresistible: bool, is_miscast: bool, natural_total: int, spell: Spell) -> exact.Weights[tuple[rt.Effect, ...]]:
@@ -1002,6 +1108,8 @@ def _casting_backlash_result(dice: int, holds: bool, is_irresistible: bool, is_m
     if is_miscast:
         return exact.joined([exact.certain((_wizard_miscasts(),)), as_written()])
     return as_written()
+
+_casting_backlash_learned = Binding.learned
 
 @exact.remembered
 def _dispel(attempt: Dispel, casting_total: int, target: Unit = _dispel_target) -> exact.Weights[bool]:
@@ -1068,25 +1176,30 @@ def _spell_damage(spell: Spell, target: Unit) -> exact.Weights[int]:
     hits_odds: exact.Weights[int] = exact.roll_amount(spell.hits, "spell_damage.hits")
     strength: int | None = 1 if spell.strength is None else spell.strength
     ward_bonus = _spell_resistance(target)
-    hit = _automatic_hit(number if 1 <= (number := rt.present(strength, "spell_damage.hit")) <= 10 else rt.check.whole(number, "spell_damage.hit", "`strength` of `automatic_hit`", 1, 10), Source.magic, rt.joined(spell.rules, (_magical_attacks(),), "spell_damage.hit"))._with(ward_bonus=ward_bonus)
+    hit = _automatic_hit(number if 1 <= (number := rt.present(strength, "spell_damage.hit")) <= 10 else rt.check.whole(number, "spell_damage.hit", "`strength` of `automatic_hit`", 1, 10), _spell_damage_magic, rt.joined(spell.rules, (_magical_attacks(),), "spell_damage.hit"))._with(ward_bonus=ward_bonus)
     return exact.mapped(hits_odds.then(lambda hits: _attack_unit(hits if 0 <= hits <= 536_870_911 else rt.check.whole(hits, "spell_damage.result", "`attacks` of `attack_unit`", 0), hit, target)), lambda attack_unit: attack_unit.wounds)
 
-@exact.remembered
+_spell_damage_magic = Source.magic
+
+@exact.remembered_if_wanted
 def _miscast(dice: int = 0, natural_total: int = 0) -> exact.Weights[Mishap]:
     roll_odds: exact.Weights[rt.Pool] = exact.dice(2, 6)
     return exact.total(roll_odds).then(lambda roll: _miscast_table(roll))
 
-@exact.remembered
+@exact.remembered_if_wanted
 def _miscast_table(roll: int) -> exact.Weights[Mishap]:
     if roll <= 4:
-        return exact.mapped(exact.joined([exact.certain((_template_on_caster(Template.large_template, 10),)), _dimensional_cascade()]), lambda outcome: _Mishap("Dimensional Cascade", outcome))
+        return exact.records(Mishap, exact.joined([exact.certain((_template_on_caster(_miscast_table_large_template, 10),)), _dimensional_cascade()]), lambda outcome: ("Dimensional Cascade", outcome))
     if roll <= 6:
-        return exact.mapped(exact.joined([exact.certain((_template_on_caster(Template.small_template, 10),)), exact.single(exact.roll(1, 6).map(lambda roll_2: _lose_power_dice(roll_2)))]), lambda outcome_2: _Mishap("Calamitous Detonation", outcome_2))
+        return exact.records(Mishap, exact.joined([exact.certain((_template_on_caster(_miscast_table_small_template, 10),)), exact.single(exact.roll(1, 6).map(lambda roll_2: _lose_power_dice(roll_2)))]), lambda outcome_2: ("Calamitous Detonation", outcome_2))
     if roll == 7:
-        return exact.mapped(exact.joined([exact.certain((_neighbours_hit(10),)), exact.single(exact.roll(1, 6).map(lambda roll_3: _lose_power_dice(roll_3)))]), lambda outcome_3: _Mishap("Detonation", outcome_3))
+        return exact.records(Mishap, exact.joined([exact.certain((_neighbours_hit(10),)), exact.single(exact.roll(1, 6).map(lambda roll_3: _lose_power_dice(roll_3)))]), lambda outcome_3: ("Detonation", outcome_3))
     if roll <= 9:
-        return exact.mapped(exact.joined([exact.certain((_wizards_hit(6),)), exact.single(exact.roll(1, 6).map(lambda roll_4: _lose_power_dice(roll_4)))]), lambda outcome_4: _Mishap("Magical Feedback", outcome_4))
-    return exact.mapped(exact.joined([exact.single(exact.roll(1, 3).map(lambda roll_5: _lose_levels(roll_5))), exact.certain((_stop_casting(),))]), lambda outcome_5: _Mishap("Power Drain", outcome_5))
+        return exact.records(Mishap, exact.joined([exact.certain((_wizards_hit(6),)), exact.single(exact.roll(1, 6).map(lambda roll_4: _lose_power_dice(roll_4)))]), lambda outcome_4: ("Magical Feedback", outcome_4))
+    return exact.records(Mishap, exact.joined([exact.single(exact.roll(1, 3).map(lambda roll_5: _lose_levels(roll_5))), exact.certain((_stop_casting(),))]), lambda outcome_5: ("Power Drain", outcome_5))
+
+_miscast_table_large_template = Template.large_template
+_miscast_table_small_template = Template.small_template
 
 @exact.remembered
 def _dimensional_cascade() -> exact.Weights[tuple[rt.Effect, ...]]:
@@ -1106,26 +1219,30 @@ def _dimensional_cascade() -> exact.Weights[tuple[rt.Effect, ...]]:
 def _dimensional_cascade_dice_lost(wizard_survives: bool) -> exact.Weights[int]:
     if wizard_survives:
         return exact.roll(1, 6)
-    return exact.certain(0)
+    return _dimensional_cascade_certain
 
-@exact.remembered
+_dimensional_cascade_certain = exact.certain(0)
+
+@exact.remembered_if_wanted
 def _cast_bound_spell(bearer: Model, spell: Spell, dice: int) -> exact.Weights[Cast]:
-    if spell.binding == Binding.learned:
+    if spell.binding == _cast_bound_spell_learned:
         raise rt.RuleError("That is not a bound spell.", "cast_bound_spell")
     return _cast(bearer, spell, dice)
 
-@exact.remembered
+_cast_bound_spell_learned = Binding.learned
+
+@exact.remembered_if_wanted
 def _fill_pools(winds: Winds, casters: tuple[Model, ...] = (), dispellers: tuple[Model, ...] = ()) -> exact.Weights[Winds]:
     power_odds: exact.Weights[int] = _channelling(casters).map(lambda channelling: number if (number := winds.power + channelling) < most_power_dice else most_power_dice)
     dispel_odds: exact.Weights[int] = _channelling(dispellers).map(lambda channelling_2: number_2 if (number_2 := winds.dispel + channelling_2) < most_dispel_dice else most_dispel_dice)
     return exact.paired(power_odds.map(lambda power: power if 0 <= power <= 536_870_911 else rt.check.whole(power, "fill_pools.result", "`power` of `Winds`", 0)), dispel_odds.map(lambda dispel: dispel if 0 <= dispel <= 536_870_911 else rt.check.whole(dispel, "fill_pools.result", "`dispel` of `Winds`", 0)), lambda outcome, outcome_2: _Winds(outcome, outcome_2))
 
-@exact.remembered
+@exact.remembered_if_wanted
 def _magic_dice(casters: tuple[Model, ...] = (), dispellers: tuple[Model, ...] = ()) -> exact.Weights[Winds]:
     winds_odds: exact.Weights[Winds] = _winds_of_magic()
     return winds_odds.then(lambda winds: _fill_pools(winds, casters, dispellers))
 
-@exact.remembered
+@exact.remembered_if_wanted
 def _game_turn_dice(first_wizards: tuple[Model, ...] = (), second_wizards: tuple[Model, ...] = ()) -> exact.Weights[GameTurnDice]:
     first_winds_odds: exact.Weights[Winds] = _winds_of_magic()
     first_phase_odds: exact.Weights[Winds] = first_winds_odds.then(lambda first_winds: _fill_pools(first_winds, first_wizards, second_wizards))
@@ -1133,11 +1250,11 @@ def _game_turn_dice(first_wizards: tuple[Model, ...] = (), second_wizards: tuple
     second_phase_odds: exact.Weights[Winds] = second_winds_odds.then(lambda second_winds: _fill_pools(second_winds, second_wizards, first_wizards))
     return first_phase_odds.pair(second_phase_odds, lambda first_phase, second_phase: _GameTurnDice(first_phase, second_phase))
 
-@exact.remembered
+@exact.remembered_if_wanted
 def _resolve_spell(caster: Model, spell: Spell, dice: int, target: Unit = _resolve_spell_target, answer: Dispel | None = None) -> exact.Weights[SpellResult]:
     attempt_odds: exact.Weights[Cast] = _cast(caster, spell, dice, target)
-    chosen: Victim | None = caster.aims_at if spell.type == SpellType.direct_damage else None
-    is_shared = chosen is not None or _has_living_rider(target.model) or _is_exposed(target, _Attack(source=Source.magic))
+    chosen: Victim | None = caster.aims_at if spell.type == _resolve_spell_direct_damage else None
+    is_shared = chosen is not None or _has_living_rider(target.model) or _is_exposed(target, _Attack(source=_resolve_spell_magic))
     shared_hits_passed_on_tally: dict[tuple[Cast, bool, SpellFate, int, int, tuple[Hurt, ...], int], int] = {}
     scale = exact.Scale(shared_hits_passed_on_tally)
     scale_2 = exact.Scale(shared_hits_passed_on_tally)
@@ -1146,20 +1263,16 @@ def _resolve_spell(caster: Model, spell: Spell, dice: int, target: Unit = _resol
         fate_odds: exact.Weights[SpellFate] = _resolve_spell_fate(answer, not attempt.is_cast, spell_is_opposed, target, attempt.total)
         share_1 = weight * scale[fate_odds.total]
         for fate, ways_1 in fate_odds.weights.items():
-            shared_odds: exact.Weights[Damage] = _resolve_spell_shared(chosen, fate == SpellFate.takes_effect and is_shared, spell, target)
+            shared_odds: exact.Weights[exact.Row] = exact.fields_of(_resolve_spell_shared(chosen, fate == _resolve_spell_takes_effect and is_shared, spell, target))
             share = scale_2.share(share_1 * ways_1, shared_odds)
-            for shared, ways in shared_odds.weights.items():
-                shared_wounds = shared.wounds
-                shared_rider_wounds = shared.rider_wounds
-                shared_hurts: tuple[Hurt, ...] = shared.hurts
-                shared_hits_passed_on = shared.hits_passed_on
+            for (shared_wounds, shared_rider_wounds, _, shared_hurts, shared_hits_passed_on), ways in shared_odds.weights.items():
                 state = (attempt, spell_is_opposed, fate, shared_wounds, shared_rider_wounds, shared_hurts, shared_hits_passed_on)
                 shared_hits_passed_on_tally[state] = shared_hits_passed_on_tally.get(state, 0) + share * ways
     after_shared_hits_passed_on = scale_2.over(attempt_odds.total * scale.common)
     wounds_tally: dict[tuple[Cast, bool, SpellFate, int, tuple[Hurt, ...], int, int], int] = {}
     scale_3 = exact.Scale(wounds_tally)
     for (attempt, spell_is_opposed, fate, shared_wounds, shared_rider_wounds, shared_hurts, shared_hits_passed_on), weight in exact.states(after_shared_hits_passed_on):
-        wounds_odds: exact.Weights[int] = _resolve_spell_wounds(fate == SpellFate.takes_effect and not is_shared, shared_wounds, spell, target)
+        wounds_odds: exact.Weights[int] = _resolve_spell_wounds(fate == _resolve_spell_takes_effect and not is_shared, shared_wounds, spell, target)
         share = scale_3.share(weight, wounds_odds)
         for wounds, ways in wounds_odds.weights.items():
             state_2 = (attempt, spell_is_opposed, fate, shared_rider_wounds, shared_hurts, shared_hits_passed_on, wounds)
@@ -1167,30 +1280,27 @@ def _resolve_spell(caster: Model, spell: Spell, dice: int, target: Unit = _resol
     after_wounds = scale_3.over(after_shared_hits_passed_on.total)
     dispeller_effects_tally: dict[tuple[Cast, SpellFate, int, tuple[Hurt, ...], int, int, tuple[rt.Effect, ...]], int] = {}
     for (attempt, spell_is_opposed, fate, shared_rider_wounds, shared_hurts, shared_hits_passed_on, wounds), weight in exact.states(after_wounds):
-        dispeller_effects: tuple[rt.Effect, ...] = (_dispeller_loses_concentration(),) if spell_is_opposed and fate == SpellFate.takes_effect and rt.present(answer, "resolve_spell.dispeller_effects").wizard is not None else ()
+        dispeller_effects: tuple[rt.Effect, ...] = (_dispeller_loses_concentration(),) if spell_is_opposed and fate == _resolve_spell_takes_effect and rt.present(answer, "resolve_spell.dispeller_effects").wizard is not None else ()
         state_3 = (attempt, fate, shared_rider_wounds, shared_hurts, shared_hits_passed_on, wounds, dispeller_effects)
         dispeller_effects_tally[state_3] = dispeller_effects_tally.get(state_3, 0) + weight
     after_dispeller_effects = exact.tallied(dispeller_effects_tally, after_wounds.total)
-    result_tally: dict[SpellResult, int] = {}
-    scale_4 = exact.Scale(result_tally)
+    parts: list[tuple[exact.Weights[SpellResult], int]] = []
     for (attempt, fate, shared_rider_wounds, shared_hurts, shared_hits_passed_on, wounds, dispeller_effects), weight in exact.states(after_dispeller_effects):
         result_odds: exact.Weights[SpellResult] = _resolve_spell_result(attempt, dice, dispeller_effects, fate, shared_hits_passed_on, shared_hurts, shared_rider_wounds, spell, wounds)
-        share = scale_4.share(weight, result_odds)
-        for result, ways in result_odds.weights.items():
-            result_tally[result] = result_tally.get(result, 0) + share * ways
-    return scale_4.over(after_dispeller_effects.total)
+        parts.append((result_odds, weight))
+    return exact.mix_records(SpellResult, parts, after_dispeller_effects.total)
 
 @exact.remembered
 def _resolve_spell_fate(answer: Dispel | None, holds: bool, spell_is_opposed: bool, target: Unit, total: int) -> exact.Weights[SpellFate]:
     if holds:
-        return exact.certain(SpellFate.fails)
-    return exact.pick(_dispel(rt.present(answer, "resolve_spell.fate"), total, target) if spell_is_opposed else exact.NO, SpellFate.is_dispelled, SpellFate.takes_effect)
+        return _resolve_spell_certain
+    return exact.pick(_dispel(rt.present(answer, "resolve_spell.fate"), total, target) if spell_is_opposed else exact.NO, _resolve_spell_is_dispelled, _resolve_spell_takes_effect)
 
 @exact.remembered
 def _resolve_spell_shared(chosen: Victim | None, holds: bool, spell: Spell, target: Unit) -> exact.Weights[Damage]:
     if holds:
         return _shared_spell_damage(spell, target, chosen)
-    return exact.certain(_Damage())
+    return _resolve_spell_certain_2
 
 @exact.remembered
 def _resolve_spell_wounds(holds: bool, shared_wounds: int, spell: Spell, target: Unit) -> exact.Weights[int]:
@@ -1200,7 +1310,15 @@ def _resolve_spell_wounds(holds: bool, shared_wounds: int, spell: Spell, target:
 
 @exact.remembered
 def _resolve_spell_result(attempt: Cast, dice: int, dispeller_effects: tuple[rt.Effect, ...], fate: SpellFate, shared_hits_passed_on: int, shared_hurts: tuple[Hurt, ...], shared_rider_wounds: int, spell: Spell, wounds: int) -> exact.Weights[SpellResult]:
-    return exact.mapped(exact.joined([exact.certain(dispeller_effects), _casting_backlash(spell, attempt, dice)]), lambda outcome: _SpellResult(fate, wounds if 0 <= wounds <= 536_870_911 else rt.check.whole(wounds, "resolve_spell.result", "`wounds` of `SpellResult`", 0), outcome, shared_rider_wounds, shared_hurts, shared_hits_passed_on))
+    return exact.records(SpellResult, exact.joined([exact.certain(dispeller_effects), _casting_backlash(spell, attempt, dice)]), lambda outcome: (fate, wounds if 0 <= wounds <= 536_870_911 else rt.check.whole(wounds, "resolve_spell.result", "`wounds` of `SpellResult`", 0), outcome, shared_rider_wounds, shared_hurts, shared_hits_passed_on))
+
+_resolve_spell_direct_damage = SpellType.direct_damage
+_resolve_spell_magic = Source.magic
+_resolve_spell_fails = SpellFate.fails
+_resolve_spell_certain = exact.certain(_resolve_spell_fails)
+_resolve_spell_is_dispelled = SpellFate.is_dispelled
+_resolve_spell_takes_effect = SpellFate.takes_effect
+_resolve_spell_certain_2 = exact.certain(_Damage())
 
 @exact.remembered
 def _may_shoot(unit: Unit, target: Unit, aim: Aim, is_in_combat: bool = False, has_rallied: bool = False) -> bool:
@@ -1213,12 +1331,14 @@ def _may_shoot(unit: Unit, target: Unit, aim: Aim, is_in_combat: bool = False, h
     is_stopped_by_move = False
     if move_or_fire in archer._specials and (unit.has_moved or unit.has_marched):
         is_stopped_by_move = True
-    if archer.weapon.fired_as == Firing.a_cannon:
+    if archer.weapon.fired_as == _may_shoot_a_cannon:
         # Patch ninth_age.cannon_scatter
         is_stopped_by_move = False
     is_ready = unit.model.missile_weapon is not None and not unit.is_fleeing and not is_stopped_by_march and not is_stopped_by_move
     is_otherwise_busy = is_in_combat or has_rallied or unit.is_charging or unit.is_stumbling
     return is_ready and not is_otherwise_busy and _can_see(unit, target, aim) and _is_in_range(archer.weapon, aim.distance)
+
+_may_shoot_a_cannon = Firing.a_cannon
 
 def _can_see(unit: Unit, target: Unit, aim: Aim) -> bool:
     target_is_in_arc = aim.is_in_front_arc
@@ -1259,10 +1379,10 @@ def _shot_needed(unit: Unit, target: Unit, aim: Aim) -> rt.Target:
         other_penalty = other_penalty + shooting_penalty
     return number if (number := basic_score + moving_penalty + range_penalty + reaction_penalty + cover_penalty + target_penalty + other_penalty) > 2 else 2
 
-@exact.remembered
+@exact.remembered_if_wanted
 def _volley(unit: Unit, target: Unit, aim: Aim = _volley_aim, is_in_combat: bool = False, has_rallied: bool = False) -> exact.Weights[Damage]:
     rt.spend(200, "volley")
-    is_artillery = _shooter_in(unit).weapon.fired_as != Firing.small_arms
+    is_artillery = _shooter_in(unit).weapon.fired_as != _volley_small_arms
     if not is_artillery and _may_shoot(unit, target, aim, is_in_combat, has_rallied):
         models = _models_shooting(unit, aim)
     else:
@@ -1272,11 +1392,15 @@ def _volley(unit: Unit, target: Unit, aim: Aim = _volley_aim, is_in_combat: bool
         return _firing_a_war_machine(unit, target, aim)
     return shots_odds.then(lambda shots: _attack_unit(shots if 0 <= shots <= 536_870_911 else rt.check.whole(shots, "volley.result", "`attacks` of `attack_unit`", 0), _shot(unit, target, aim), target))
 
+_volley_small_arms = Firing.small_arms
+
 @exact.remembered
 def _shooter_in(unit: Unit) -> Model:
     weapon: Weapon | None = unit.model.weapon if unit.model.missile_weapon is None else unit.model.missile_weapon
-    carried: tuple[Item, ...] = tuple([item for item in unit.model.items if item.type != ItemType.magic_weapon])
+    carried: tuple[Item, ...] = tuple([item for item in unit.model.items if item.type != _shooter_in_magic_weapon])
     return _fighter_in(unit, unit.model._with(items=carried))._with(weapon=rt.present(weapon, "shooter_in.result"))
+
+_shooter_in_magic_weapon = ItemType.magic_weapon
 
 @exact.remembered
 def _shots_each(archer: Model, unit: Unit, aim: Aim) -> exact.Weights[int]:
@@ -1299,8 +1423,11 @@ def _shot(unit: Unit, target: Unit, aim: Aim) -> Attack:
     rt.spend(200, "shot")
     archer = _shooter_in(unit)
     strength = number if (number := _characteristic(_weapon_strength(archer.weapon, archer))) > 1 else 1
-    rerolls = Rerolls.no_rerolls
-    return _Attack(strength if 1 <= strength <= 10 else rt.check.whole(strength, "shot.result", "`strength` of `Attack`", 1, 10), Source.shooting, _shot_needed(unit, target, aim), rerolls=rerolls, attacker=archer)
+    rerolls = _shot_no_rerolls
+    return _Attack(strength if 1 <= strength <= 10 else rt.check.whole(strength, "shot.result", "`strength` of `Attack`", 1, 10), _shot_shooting, _shot_needed(unit, target, aim), rerolls=rerolls, attacker=archer)
+
+_shot_no_rerolls = Rerolls.no_rerolls
+_shot_shooting = Source.shooting
 
 @exact.remembered
 def _is_hidden_behind(viewer: Troop, target: Troop, screen: Troop) -> bool:
@@ -1311,8 +1438,10 @@ def _is_hidden_behind(viewer: Troop, target: Troop, screen: Troop) -> bool:
     if not all(size is not None for size in sizes):
         raise rt.RuleError("The summary gives no height for that troop type. Judge the view yourselves.", "is_hidden_behind")
     # Patch ninth_age.model_heights
-    present: tuple[Size, ...] = tuple([size for size in rt.each(tuple(Size), "is_hidden_behind.present", 44) if size in sizes])
+    present: tuple[Size, ...] = tuple([size for size in rt.each(_is_hidden_behind_members, "is_hidden_behind.present", 44) if size in sizes])
     return _model_sizes(screen) == rt.item(present, len(present), "is_hidden_behind.result")
+
+_is_hidden_behind_members = tuple(Size)
 
 @exact.remembered
 def _impact_wounds(unit: Unit, enemy: Unit) -> exact.Weights[int]:
@@ -1321,21 +1450,26 @@ def _impact_wounds(unit: Unit, enemy: Unit) -> exact.Weights[int]:
     troop_wounds_odds: exact.Weights[int] = exact.sum_of(exact.times(_troops_fighting(unit, enemy), lambda: _impact_wounds_of(trooper, defender), "impact_wounds.troop_wounds"))
     character_wounds_odds: exact.Weights[int] = exact.sum_of(exact.for_each(_characters_striking(unit, enemy), lambda leader: exact.single(_impact_wounds_of(leader, defender))))
     extra_hits = 0
-    return exact.plus(exact.plus(troop_wounds_odds, character_wounds_odds), _resolve_attacks(extra_hits, _automatic_hit(number if 1 <= (number := _body_strength(unit.model)) <= 10 else rt.check.whole(number, "impact_wounds.result", "`strength` of `automatic_hit`", 1, 10), Source.impact), defender))
+    return exact.plus(exact.plus(troop_wounds_odds, character_wounds_odds), _resolve_attacks(extra_hits, _automatic_hit(number if 1 <= (number := _body_strength(unit.model)) <= 10 else rt.check.whole(number, "impact_wounds.result", "`strength` of `automatic_hit`", 1, 10), _impact_wounds_impact), defender))
+
+_impact_wounds_impact = Source.impact
 
 @exact.remembered
 def _troop_attacks(unit: Unit, enemy: Unit) -> int:
     rt.spend(200, "troop_attacks")
     attacks_per_model = _attacks_of(_fighter_in(unit, unit.model), unit, enemy)
     attacks_in_contact = rt.limited(_troops_fighting(unit, enemy) * attacks_per_model, "troop_attacks.attacks_in_contact")
-    champion_fights = unit.has_champion and unit.champion_stance == Stance.in_the_line and enemy.side_attacked == Side.front and attacks_in_contact > 0
+    champion_fights = unit.has_champion and unit.champion_stance == _troop_attacks_in_the_line and enemy.side_attacked == _troop_attacks_front and attacks_in_contact > 0
     champion_attacks = unit.champion_extra_attacks if champion_fights else 0
     attacks_in_support = _supporting_attacks(unit, enemy)
     return attacks_in_contact + champion_attacks + attacks_in_support
 
+_troop_attacks_in_the_line = Stance.in_the_line
+_troop_attacks_front = Side.front
+
 @exact.remembered
 def _troops_fighting(unit: Unit, enemy: Unit) -> int:
-    if enemy.model.troop == Troop.war_machine:
+    if enemy.model.troop == _troops_fighting_war_machine:
         places = _attacking_a_war_machine(unit)
     else:
         places = _models_in_contact(unit, enemy)
@@ -1343,17 +1477,24 @@ def _troops_fighting(unit: Unit, enemy: Unit) -> int:
         places_facing_it = places
     else:
         places_facing_it = unit.frontage.models if unit.frontage.models < places else places
-    leaders_in_front = sum([leader.stance in (Stance.in_the_line, Stance.in_a_challenge) for leader in _characters_fighting(unit, enemy)])
+    leaders_in_front = sum([leader.stance in (_troops_fighting_in_the_line, _troops_fighting_in_a_challenge) for leader in _characters_fighting(unit, enemy)])
     return number_2 if (number_2 := (number if (number := places_facing_it - leaders_in_front) < unit.models else unit.models) - _troopers_in_a_challenge(unit)) > 0 else 0
+
+_troops_fighting_war_machine = Troop.war_machine
+_troops_fighting_in_the_line = Stance.in_the_line
+_troops_fighting_in_a_challenge = Stance.in_a_challenge
 
 @exact.remembered
 def _supporting_ranks(unit: Unit, enemy: Unit) -> int:
-    may_support = enemy.side_attacked == Side.front and enemy.model.troop != Troop.war_machine
+    may_support = enemy.side_attacked == _supporting_ranks_front and enemy.model.troop != _supporting_ranks_war_machine
     horde_ranks = 1 if _is_horde(unit) else 0
     extra_ranks = 0
     if fight_in_extra_ranks in unit._specials and not unit.is_charging:
         extra_ranks = extra_ranks + unit._specials[fight_in_extra_ranks].ranks
     return 1 + horde_ranks + extra_ranks if may_support else 0
+
+_supporting_ranks_front = Side.front
+_supporting_ranks_war_machine = Troop.war_machine
 
 @exact.remembered
 def _supporting_attacks(unit: Unit, enemy: Unit) -> int:
@@ -1381,26 +1522,29 @@ def _attacks_on_troops(unit: Unit, enemy: Unit, attacks_touching_only_characters
 
 def _strike_step(fighter: Model, unit: Unit, enemy: Unit) -> int:
     timing = _timing_of(fighter, unit, enemy)
-    if timing == Timing.strikes_first:
+    if timing == _strike_step_strikes_first:
         return first_strike_step
-    if timing == Timing.strikes_last:
+    if timing == _strike_step_strikes_last:
         return closing_step
     return _initiative_of(fighter, unit)
 
-@exact.remembered
+_strike_step_strikes_first = Timing.strikes_first
+_strike_step_strikes_last = Timing.strikes_last
+
+@exact.remembered_if_wanted
 def _exchange_blows(first: Unit, second: Unit, first_allies: tuple[Unit, ...] = (), second_allies: tuple[Unit, ...] = ()) -> exact.Weights[Losses]:
     rt.spend(200, "exchange_blows")
-    is_plain = first_allies == () and second_allies == () and _is_all_troops(first) and _is_all_troops(second)
+    is_plain = not first_allies and not second_allies and _is_all_troops(first) and _is_all_troops(second)
     first_side: tuple[Unit, ...]
     if is_plain:
         first_side = (first,)
     else:
-        first_side = _numbered(rt.joined((first,), first_allies, "exchange_blows.first_side"))
+        first_side = _numbered((first,) + (first_allies and exact.after(1, first_allies, "exchange_blows.first_side")))
     second_side: tuple[Unit, ...]
     if is_plain:
         second_side = (second,)
     else:
-        second_side = _numbered(rt.joined((second,), second_allies, "exchange_blows.second_side"))
+        second_side = _numbered((second,) + (second_allies and exact.after(1, second_allies, "exchange_blows.second_side")))
     first_steps: tuple[int, ...] = _steps_of(first, second) if is_plain else _steps_of_side(first_side, second_side)
     second_steps: tuple[int, ...] = _steps_of(second, first) if is_plain else _steps_of_side(second_side, first_side)
     first_losses = 0
@@ -1410,54 +1554,59 @@ def _exchange_blows(first: Unit, second: Unit, first_allies: tuple[Unit, ...] = 
     steps: tuple[int, ...] = tuple([step for step in rt.each(countdown, "exchange_blows.steps", 88) if step in first_steps or step in second_steps])
     start: exact.Weights[tuple[int, tuple[Hurt, ...], int, tuple[Hurt, ...]]] = exact.certain((second_losses, second_hurts, first_losses, first_hurts))
     after_repeat: exact.Weights[tuple[int, tuple[Hurt, ...], int, tuple[Hurt, ...]]] = exact.repeat_for(start, steps, lambda step, second_losses, second_hurts, first_losses, first_hurts: _exchange_blows_pass(first, first_allies, first_hurts, first_losses, first_side, first_steps, is_plain, second, second_allies, second_hurts, second_losses, second_side, second_steps, step), None, (0, 1, 2, 3))
-    result_tally: dict[Losses, int] = {}
-    for (second_losses_2, second_hurts_2, first_losses_2, first_hurts_2), weight in exact.states(after_repeat):
-        result: Losses = _Losses(first_losses_2 if 0 <= first_losses_2 <= 536_870_911 else rt.check.whole(first_losses_2, "exchange_blows.result", "`first_wounds` of `Losses`", 0), second_losses_2 if 0 <= second_losses_2 <= 536_870_911 else rt.check.whole(second_losses_2, "exchange_blows.result", "`second_wounds` of `Losses`", 0), first_hurts_2, second_hurts_2)
-        result_tally[result] = result_tally.get(result, 0) + weight
-    return exact.tallied(result_tally, after_repeat.total)
+    rows: list[exact.Row] = []
+    for (second_losses_2, second_hurts_2, first_losses_2, first_hurts_2) in exact.outcomes(after_repeat):
+        rows.append((first_losses_2 if 0 <= first_losses_2 <= 536_870_911 else rt.check.whole(first_losses_2, "exchange_blows.result", "`first_wounds` of `Losses`", 0), second_losses_2 if 0 <= second_losses_2 <= 536_870_911 else rt.check.whole(second_losses_2, "exchange_blows.result", "`second_wounds` of `Losses`", 0), first_hurts_2, second_hurts_2))
+    return exact.one_for_each(Losses, after_repeat, rows)
 
 def _exchange_blows_pass(first: Unit, first_allies: tuple[Unit, ...], first_hurts: tuple[Hurt, ...], first_losses: int, first_side: tuple[Unit, ...], first_steps: tuple[int, ...], is_plain: bool, second: Unit, second_allies: tuple[Unit, ...], second_hurts: tuple[Hurt, ...], second_losses: int, second_side: tuple[Unit, ...], second_steps: tuple[int, ...], step: int) -> exact.Weights[tuple[int, tuple[Hurt, ...], int, tuple[Hurt, ...]]]:
     first_survivors = _remove_casualties(first, first_losses if 0 <= first_losses <= 536_870_911 else rt.check.whole(first_losses, "exchange_blows.first_survivors", "`wounds` of `remove_casualties`", 0))
     second_survivors = _remove_casualties(second, second_losses if 0 <= second_losses <= 536_870_911 else rt.check.whole(second_losses, "exchange_blows.second_survivors", "`wounds` of `remove_casualties`", 0))
     first_standing: tuple[Unit, ...] = () if is_plain else _side_after(first_survivors, first_allies, first_hurts)
     second_standing: tuple[Unit, ...] = () if is_plain else _side_after(second_survivors, second_allies, second_hurts)
-    on_second_odds: exact.Weights[Toll] = _exchange_blows_on_second(first_standing, first_survivors, step not in first_steps, is_plain, second_standing, second_survivors, step)
-    on_first_odds: exact.Weights[Toll] = _exchange_blows_on_first(first_standing, first_survivors, step not in second_steps, is_plain, second_standing, second_survivors, step)
-    second_hurts_tally: dict[tuple[int, tuple[Hurt, ...]], int] = {}
-    for on_second, weight in exact.states(on_second_odds):
-        on_second_wounds = on_second.wounds
-        on_second_hurts: tuple[Hurt, ...] = on_second.hurts
-        second_losses_2 = second_losses + on_second_wounds
-        second_hurts_2: tuple[Hurt, ...] = second_hurts if on_second_hurts == () else _tallied(rt.joined(second_hurts, on_second_hurts, "exchange_blows.second_hurts"), second_side)
-        state = (second_losses_2, second_hurts_2)
-        second_hurts_tally[state] = second_hurts_tally.get(state, 0) + weight
-    after_second_hurts = exact.tallied(second_hurts_tally, on_second_odds.total)
-    first_hurts_tally: dict[tuple[int, tuple[Hurt, ...]], int] = {}
-    for on_first, weight in exact.states(on_first_odds):
-        on_first_wounds = on_first.wounds
-        on_first_hurts: tuple[Hurt, ...] = on_first.hurts
-        first_losses_2 = first_losses + on_first_wounds
-        first_hurts_2: tuple[Hurt, ...] = first_hurts if on_first_hurts == () else _tallied(rt.joined(first_hurts, on_first_hurts, "exchange_blows.first_hurts"), first_side)
-        state_2 = (first_losses_2, first_hurts_2)
-        first_hurts_tally[state_2] = first_hurts_tally.get(state_2, 0) + weight
-    after_first_hurts = exact.tallied(first_hurts_tally, on_first_odds.total)
+    on_second_odds: exact.Weights[exact.Row] = exact.fields_of(_exchange_blows_on_second(first_standing, first_survivors, step not in first_steps, is_plain, second_standing, second_survivors, step))
+    on_first_odds: exact.Weights[exact.Row] = exact.fields_of(_exchange_blows_on_first(first_standing, first_survivors, step not in second_steps, is_plain, second_standing, second_survivors, step))
+    after_second_hurts: exact.Weights[tuple[int, tuple[Hurt, ...]]] = _exchange_blows_second_hurts(on_second_odds, second_hurts, second_losses, second_side)
+    after_first_hurts: exact.Weights[tuple[int, tuple[Hurt, ...]]] = _exchange_blows_first_hurts(on_first_odds, first_hurts, first_losses, first_side)
     return exact.Weights({(second_losses_2, second_hurts_2, first_losses_2, first_hurts_2): weight * ways for (second_losses_2, second_hurts_2), weight in exact.to_cross(after_second_hurts, after_first_hurts) for (first_losses_2, first_hurts_2), ways in after_first_hurts.weights.items()}, after_second_hurts.total * after_first_hurts.total)
 
 @exact.remembered
 def _exchange_blows_on_second(first_standing: tuple[Unit, ...], first_survivors: Unit, holds: bool, is_plain: bool, second_standing: tuple[Unit, ...], second_survivors: Unit, step: int) -> exact.Weights[Toll]:
     if holds:
-        return exact.certain(_Toll())
+        return _exchange_blows_certain
     if is_plain:
-        return _wounds_at_step(first_survivors, second_survivors, step).map(lambda wounds_at_step: _Toll(wounds_at_step if 0 <= wounds_at_step <= 536_870_911 else rt.check.whole(wounds_at_step, "exchange_blows.on_second", "`wounds` of `Toll`", 0)))
+        return exact.records(Toll, _wounds_at_step(first_survivors, second_survivors, step), lambda wounds_at_step: (wounds_at_step if 0 <= wounds_at_step <= 536_870_911 else rt.check.whole(wounds_at_step, "exchange_blows.on_second", "`wounds` of `Toll`", 0), ()))
     return _side_strikes(first_standing, second_standing, step)
 
 @exact.remembered
 def _exchange_blows_on_first(first_standing: tuple[Unit, ...], first_survivors: Unit, holds: bool, is_plain: bool, second_standing: tuple[Unit, ...], second_survivors: Unit, step: int) -> exact.Weights[Toll]:
     if holds:
-        return exact.certain(_Toll())
+        return _exchange_blows_certain
     if is_plain:
-        return _wounds_at_step(second_survivors, first_survivors, step).map(lambda wounds_at_step: _Toll(wounds_at_step if 0 <= wounds_at_step <= 536_870_911 else rt.check.whole(wounds_at_step, "exchange_blows.on_first", "`wounds` of `Toll`", 0)))
+        return exact.records(Toll, _wounds_at_step(second_survivors, first_survivors, step), lambda wounds_at_step: (wounds_at_step if 0 <= wounds_at_step <= 536_870_911 else rt.check.whole(wounds_at_step, "exchange_blows.on_first", "`wounds` of `Toll`", 0), ()))
     return _side_strikes(second_standing, first_standing, step)
+
+@exact.remembered
+def _exchange_blows_second_hurts(rows: exact.Weights[exact.Row], second_hurts: tuple[Hurt, ...], second_losses: int, second_side: tuple[Unit, ...]) -> exact.Weights[tuple[int, tuple[Hurt, ...]]]:
+    second_hurts_tally: dict[tuple[int, tuple[Hurt, ...]], int] = {}
+    for (on_second_wounds, on_second_hurts), weight in exact.states(rows):
+        second_losses_2 = second_losses + on_second_wounds
+        second_hurts_2: tuple[Hurt, ...] = second_hurts if not on_second_hurts else _tallied(rt.joined(second_hurts, on_second_hurts, "exchange_blows.second_hurts"), second_side)
+        state = (second_losses_2, second_hurts_2)
+        second_hurts_tally[state] = second_hurts_tally.get(state, 0) + weight
+    return exact.tallied(second_hurts_tally, rows.total)
+
+@exact.remembered
+def _exchange_blows_first_hurts(rows: exact.Weights[exact.Row], first_hurts: tuple[Hurt, ...], first_losses: int, first_side: tuple[Unit, ...]) -> exact.Weights[tuple[int, tuple[Hurt, ...]]]:
+    first_hurts_tally: dict[tuple[int, tuple[Hurt, ...]], int] = {}
+    for (on_first_wounds, on_first_hurts), weight in exact.states(rows):
+        first_losses_2 = first_losses + on_first_wounds
+        first_hurts_2: tuple[Hurt, ...] = first_hurts if not on_first_hurts else _tallied(rt.joined(first_hurts, on_first_hurts, "exchange_blows.first_hurts"), first_side)
+        state = (first_losses_2, first_hurts_2)
+        first_hurts_tally[state] = first_hurts_tally.get(state, 0) + weight
+    return exact.tallied(first_hurts_tally, rows.total)
+
+_exchange_blows_certain = exact.certain(_Toll())
 
 @exact.remembered
 def _blow(fighter: Model, unit: Unit, enemy: Unit, defender: Model) -> Attack:
@@ -1470,12 +1619,15 @@ def _blow(fighter: Model, unit: Unit, enemy: Unit, defender: Model) -> Attack:
     if surer_blows in fighter._specials:
         modifier = modifier + fighter._specials[surer_blows].by
     if hatred in fighter._specials and unit.is_first_round:
-        rerolls = Rerolls.failed_dice
+        rerolls = _blow_failed_dice
     else:
-        rerolls = Rerolls.no_rerolls
+        rerolls = _blow_no_rerolls
         if always_strikes_first in fighter._specials and _outpaces(fighter, unit, defender, enemy):
-            rerolls = Rerolls.failed_dice
+            rerolls = _blow_failed_dice
     return _Attack(number_3 if 1 <= (number_3 := _blow_strength(fighter, unit, enemy)) <= 10 else rt.check.whole(number_3, "blow.result", "`strength` of `Attack`", 1, 10), hit_needed=rt.clamp(basic - modifier, 2, 6), hits_automatically=enemy_skill == 0, rerolls=rerolls, side=unit.side_attacked, attacker=fighter)
+
+_blow_no_rerolls = Rerolls.no_rerolls
+_blow_failed_dice = Rerolls.failed_dice
 
 @exact.remembered
 def _stomp_wounds(unit: Unit, enemy: Unit) -> exact.Weights[int]:
@@ -1515,7 +1667,7 @@ def _mounts_fighting(rider: Model, models: int, unit: Unit, enemy: Unit) -> tupl
     mounts_: tuple[Model, ...] = () if rider.mount is None else (_fighter_in(unit, _mount_profile(rider)),)
     return tuple([_Fighters(mount, number if 0 <= (number := rt.limited(models * _attacks_of(mount, unit, enemy), "mounts_fighting.result")) <= 536_870_911 else rt.check.whole(number, "mounts_fighting.result", "`attacks` of `Fighters`", 0)) for mount in rt.each(mounts_, "mounts_fighting.result", 200)]) if mounts_ else ()
 
-@exact.remembered
+@exact.remembered_if_wanted
 def _strike_at_rider(unit: Unit, enemy: Unit) -> exact.Weights[Damage]:
     rt.spend(200, "strike_at_rider")
     if _has_split_profile(enemy.model):
@@ -1535,7 +1687,9 @@ def _attack(attacker: Model, defender: Model, is_charging: bool = False, is_firs
 
 @exact.remembered
 def _edge_models(unit: Unit, side: Side) -> int:
-    return _ranks_deep(unit) if side == Side.flank else _front_width(unit)
+    return _ranks_deep(unit) if side == _edge_models_flank else _front_width(unit)
+
+_edge_models_flank = Side.flank
 
 @exact.remembered
 def _fighter_in(unit: Unit, model: Model) -> Model:
@@ -1559,13 +1713,15 @@ def _attacks_of(fighter: Model, unit: Unit, enemy: Unit) -> int:
         extra_attacks = extra_attacks + 1
     if sidearm in rt.specials_of(fighter.missile_weapon) and fighter.weapon == weapons.hand_weapon and not _is_mounted(fighter):
         extra_attacks = extra_attacks + 1
-    if fighter.troop == Troop.war_machine:
+    if fighter.troop == _attacks_of_war_machine:
         share_alive = Fraction(number if (number := fighter.wounds - unit.wounds_lost) > 0 else 0, fighter.wounds)
     else:
         share_alive = Fraction(1)
     if fighter.weapon_skill == 0:
         return 0
     return math.ceil(rt.limited(share_alive * _characteristic(fighter.attacks + extra_attacks), "attacks_of.result"))
+
+_attacks_of_war_machine = Troop.war_machine
 
 @exact.remembered
 def _fighters(unit: Unit, enemy: Unit) -> tuple[Fighters, ...]:
@@ -1601,7 +1757,7 @@ def _impact_wounds_of(model: Model, defender: Model) -> exact.Weights[int]:
     extra_hits = 0
     if scythes in model._specials:
         extra_hits = extra_hits + 1
-    return exact.shifted(hits_odds, extra_hits).then(lambda outcome: _resolve_attacks(outcome if 0 <= outcome <= 536_870_911 else rt.check.whole(outcome, "impact_wounds_of.result", "`attacks` of `resolve_attacks`", 0), _automatic_hit(number if 1 <= (number := _body_strength(model)) <= 10 else rt.check.whole(number, "impact_wounds_of.result", "`strength` of `automatic_hit`", 1, 10), Source.impact), defender))
+    return exact.shifted(hits_odds, extra_hits).then(lambda outcome: _resolve_attacks(outcome if 0 <= outcome <= 536_870_911 else rt.check.whole(outcome, "impact_wounds_of.result", "`attacks` of `resolve_attacks`", 0), _automatic_hit(number if 1 <= (number := _body_strength(model)) <= 10 else rt.check.whole(number, "impact_wounds_of.result", "`strength` of `automatic_hit`", 1, 10), _impact_wounds_of_impact), defender))
 
 @exact.remembered
 def _impact_wounds_of_hits(model: Model) -> exact.Weights[int]:
@@ -1613,11 +1769,13 @@ def _impact_wounds_of_hits(model: Model) -> exact.Weights[int]:
         return exact.certain(as_written())
     return exact.roll_amount(model._specials[impact_hits].number_of_hits, "impact_wounds_of.hits")
 
+_impact_wounds_of_impact = Source.impact
+
 @exact.remembered
 def _stomp_wounds_of(model: Model, defender: Model) -> exact.Weights[int]:
     has_victim = _can_stomp(model, defender)
     hits_odds: exact.Weights[int] = _stomp_wounds_of_hits(has_victim, model)
-    return hits_odds.then(lambda hits: _resolve_attacks(hits if 0 <= hits <= 536_870_911 else rt.check.whole(hits, "stomp_wounds_of.result", "`attacks` of `resolve_attacks`", 0), _automatic_hit(number if 1 <= (number := _body_strength(model)) <= 10 else rt.check.whole(number, "stomp_wounds_of.result", "`strength` of `automatic_hit`", 1, 10), Source.stomping), defender))
+    return hits_odds.then(lambda hits: _resolve_attacks(hits if 0 <= hits <= 536_870_911 else rt.check.whole(hits, "stomp_wounds_of.result", "`attacks` of `resolve_attacks`", 0), _automatic_hit(number if 1 <= (number := _body_strength(model)) <= 10 else rt.check.whole(number, "stomp_wounds_of.result", "`strength` of `automatic_hit`", 1, 10), _stomp_wounds_of_stomping), defender))
 
 @exact.remembered
 def _stomp_wounds_of_hits(has_victim: bool, model: Model) -> exact.Weights[int]:
@@ -1631,6 +1789,8 @@ def _stomp_wounds_of_hits(has_victim: bool, model: Model) -> exact.Weights[int]:
         return exact.roll_amount(model._specials[stomp].number_of_hits, "stomp_wounds_of.hits")
     return exact.certain(as_written())
 
+_stomp_wounds_of_stomping = Source.stomping
+
 @exact.remembered
 def _steps_of(unit: Unit, enemy: Unit) -> tuple[int, ...]:
     unit_acts_at_the_close = False
@@ -1641,15 +1801,15 @@ def _steps_of(unit: Unit, enemy: Unit) -> tuple[int, ...]:
     if stomp in rt.specials_in(unit.characters):
         unit_acts_at_the_close = True
     blow_steps: tuple[int, ...] = tuple([_strike_step(group.model, unit, enemy) for group in rt.each(_fighters(unit, enemy), "steps_of.blow_steps", 57)])
-    return rt.joined(rt.joined((opening_step,), blow_steps, "steps_of.result"), (closing_step,) if unit_acts_at_the_close else (), "steps_of.result")
+    return rt.joined((opening_step,) + (blow_steps and exact.after(1, blow_steps, "steps_of.result")), (closing_step,) if unit_acts_at_the_close else (), "steps_of.result")
 
 @exact.remembered
 def _wounds_at_step(unit: Unit, enemy: Unit, step: int, spare_wounds: int = 0, leaves_out_fire: bool = False) -> exact.Weights[int]:
     rt.spend(200, "wounds_at_step")
     groups_due: tuple[Fighters, ...] = tuple([group for group in rt.each(_fighters(unit, enemy), "wounds_at_step.groups_due", 60) if _strike_step(group.model, unit, enemy) == step])
-    wounds_from_impacts_odds: exact.Weights[int] = _impact_wounds(unit, enemy) if step == opening_step and unit.is_charging else exact.certain(0)
+    wounds_from_impacts_odds: exact.Weights[int] = _impact_wounds(unit, enemy) if step == opening_step and unit.is_charging else _wounds_at_step_certain
     wounds_from_blows_odds: exact.Weights[int] = exact.sum_of(exact.for_each(groups_due, lambda group: exact.single(_group_wounds(group, unit, enemy)) if not (leaves_out_fire and flaming in group.model._specials) else exact.EMPTY))
-    wounds_from_stomps_odds: exact.Weights[int] = _stomp_wounds(unit, enemy) if step == closing_step else exact.certain(0)
+    wounds_from_stomps_odds: exact.Weights[int] = _stomp_wounds(unit, enemy) if step == closing_step else _wounds_at_step_certain
     wounds_from_special_attacks_odds: exact.Weights[int] = _wounds_at_step_wounds_from_special_attacks(enemy, step == closing_step, step == opening_step, spare_wounds, unit)
     wounds_from_breath_odds: exact.Weights[int] = exact.sum_of(exact.for_each(_breathers(unit, enemy, step), lambda model: exact.single(_breath_attack(model, _without_rider(enemy, spare_wounds)))))
     wounds_caused_odds: exact.Weights[int] = exact.plus(exact.plus(exact.plus(exact.plus(wounds_from_impacts_odds, wounds_from_blows_odds), wounds_from_stomps_odds), wounds_from_special_attacks_odds), wounds_from_breath_odds)
@@ -1675,6 +1835,8 @@ def _wounds_at_step_wounds_from_special_attacks(enemy: Unit, holds: bool, holds_
         return exact.plus(with_furnace_engine(), _wrecker_attack(unit, _without_rider(enemy, spare_wounds)).map(lambda wrecker_attack: wrecker_attack.wounds))
     return with_furnace_engine()
 
+_wounds_at_step_certain = exact.certain(0)
+
 @exact.remembered
 def _defender_in_combat(unit: Unit) -> Model:
     defender = _defender_in(unit)
@@ -1682,13 +1844,17 @@ def _defender_in_combat(unit: Unit) -> Model:
         armed = defender._with(weapon=_Weapon("Magic Weapon"))
     else:
         armed = defender
-    if armed.troop == Troop.war_machine:
+    if armed.troop == _defender_in_combat_war_machine:
         return armed._with(toughness=armed.crew_toughness)
     return armed
 
+_defender_in_combat_war_machine = Troop.war_machine
+
 @exact.remembered
 def _characters_striking(unit: Unit, enemy: Unit) -> tuple[Model, ...]:
-    return tuple([leader for leader in _characters_fighting(unit, enemy) if leader.stance == Stance.in_the_line])
+    return tuple([leader for leader in _characters_fighting(unit, enemy) if leader.stance == _characters_striking_in_the_line])
+
+_characters_striking_in_the_line = Stance.in_the_line
 
 @exact.remembered
 def _attacks_not_aimed(unit: Unit, enemy: Unit) -> int:
@@ -1719,9 +1885,12 @@ def _without_rider(unit: Unit, spare_wounds: int) -> Unit:
 
 @exact.remembered
 def _is_all_troops(unit: Unit) -> bool:
-    has_others = unit.characters != () or unit.handlers > 0 or _has_split_profile(unit.model) or unit.model.troop == Troop.war_machine
+    has_others = unit.characters != () or unit.handlers > 0 or _has_split_profile(unit.model) or unit.model.troop == _is_all_troops_war_machine
     picks_out = unit.aimed_blows != () or unit.champion_takes_challenge or unit.model.takes_challenge
-    return not has_others and not picks_out and unit.champion_stance == Stance.in_the_line and unit.model.wounds_lost == 0 and not _regenerates(unit)
+    return not has_others and not picks_out and unit.champion_stance == _is_all_troops_in_the_line and unit.model.wounds_lost == 0 and not _regenerates(unit)
+
+_is_all_troops_war_machine = Troop.war_machine
+_is_all_troops_in_the_line = Stance.in_the_line
 
 @exact.remembered
 def _numbered(units: tuple[Unit, ...]) -> tuple[Unit, ...]:
@@ -1737,19 +1906,27 @@ def _with_numbered_characters(unit: Unit) -> Unit:
 
 @exact.remembered
 def _first_victim(victims: tuple[Victim, ...]) -> Victim | None:
-    return None if victims == () else rt.item(victims, 1, "first_victim.result")
+    return None if not victims else rt.item(victims, 1, "first_victim.result")
 
 @exact.remembered
 def _victim_in(character: Model, unit: Unit) -> Victim:
-    return _Victim(Part.a_mount if _has_split_profile(character) else Part.a_character, character.place if character.place > 1 else 1, unit.place)
+    return _Victim(_victim_in_a_mount if _has_split_profile(character) else _victim_in_a_character, character.place if character.place > 1 else 1, unit.place)
+
+_victim_in_a_mount = Part.a_mount
+_victim_in_a_character = Part.a_character
 
 @exact.remembered
 def _victims_in(unit: Unit) -> tuple[Victim, ...]:
     rt.spend(200, "victims_in")
-    parts: tuple[Part, ...] = rt.joined(rt.joined((Part.the_troops,), (Part.the_champion,) if unit.has_champion else (), "victims_in.parts"), (Part.the_handlers,) if unit.handlers > 0 else (), "victims_in.parts")
+    parts: tuple[Part, ...] = rt.joined(rt.joined((_victims_in_the_troops,), (_victims_in_the_champion,) if unit.has_champion else (), "victims_in.parts"), (_victims_in_the_handlers,) if unit.handlers > 0 else (), "victims_in.parts")
     people: tuple[Model, ...] = rt.joined(tuple([model for model in unit.characters if not _has_split_profile(model)]), tuple([model for model in rt.each(_mounted_in(unit), "victims_in.people", 42) if _has_living_rider(model)]), "victims_in.people")
     mounts_: tuple[Victim, ...] = tuple([_victim_in(model, unit) for model in rt.each(unit.characters, "victims_in.mounts", 79) if _has_split_profile(model)]) if unit.characters else ()
-    return rt.joined(rt.joined(tuple([_Victim(part, unit=unit.place) for part in parts]), tuple([_Victim(Part.a_character, model.place if model.place > 1 else 1, unit.place) for model in people]), "victims_in.result"), mounts_, "victims_in.result")
+    return rt.joined(rt.joined(tuple([_Victim(part, unit=unit.place) for part in parts]), tuple([_Victim(_victims_in_a_character, model.place if model.place > 1 else 1, unit.place) for model in people]), "victims_in.result"), mounts_, "victims_in.result")
+
+_victims_in_the_troops = Part.the_troops
+_victims_in_the_champion = Part.the_champion
+_victims_in_the_handlers = Part.the_handlers
+_victims_in_a_character = Part.a_character
 
 @exact.remembered
 def _mounted_in(unit: Unit) -> tuple[Model, ...]:
@@ -1757,22 +1934,30 @@ def _mounted_in(unit: Unit) -> tuple[Model, ...]:
 
 @exact.remembered
 def _model_of(unit: Unit, victim: Victim) -> Model:
-    is_a_character = victim.part in (Part.a_character, Part.a_mount)
+    is_a_character = victim.part in (_model_of_a_character, _model_of_a_mount)
     return rt.item(rt.joined(tuple([model for model in unit.characters if is_a_character and model.place == victim.character]), (unit.model,), "model_of.result"), 1, "model_of.result")
+
+_model_of_a_character = Part.a_character
+_model_of_a_mount = Part.a_mount
 
 @exact.remembered
 def _singled_out(unit: Unit, victim: Victim) -> Unit:
     model = _model_of(unit, victim)
     alone = unit._with(models=1, has_champion=False, champion_wounds_lost=0, handlers=0, characters=rt.without(unit.characters, (model,)))
-    if victim.part == Part.the_troops:
+    if victim.part == _singled_out_the_troops:
         return unit
-    if victim.part == Part.the_handlers:
+    if victim.part == _singled_out_the_handlers:
         return _Unit(models=unit.handlers)
-    if victim.part == Part.the_champion:
+    if victim.part == _singled_out_the_champion:
         return alone._with(wounds_lost=unit.champion_wounds_lost + (unit.wounds_lost if unit.models == 1 else 0))
-    if victim.part == Part.a_mount:
+    if victim.part == _singled_out_a_mount:
         return alone._with(model=model, wounds_lost=rt.present(model.mount, "singled_out.result").wounds_lost)
     return alone._with(model=_rider_profile(model) if _has_split_profile(model) else model, wounds_lost=model.wounds_lost)
+
+_singled_out_the_troops = Part.the_troops
+_singled_out_the_handlers = Part.the_handlers
+_singled_out_the_champion = Part.the_champion
+_singled_out_a_mount = Part.a_mount
 
 @exact.remembered
 def _tallied(hurts: tuple[Hurt, ...], side: tuple[Unit, ...]) -> tuple[Hurt, ...]:
@@ -1784,17 +1969,21 @@ def _tallied(hurts: tuple[Hurt, ...], side: tuple[Unit, ...]) -> tuple[Hurt, ...
 def _total_hurt(hurts: tuple[Hurt, ...], unit: Unit, victim: Victim) -> Hurt:
     rt.spend(200, "total_hurt")
     own: tuple[Hurt, ...] = tuple([hurt for hurt in rt.each(hurts, "total_hurt.own", 45) if hurt.victim == victim]) if hurts else ()
-    champion = _Victim(Part.the_champion, unit=unit.place)
-    if victim.part == Part.the_troops and unit.has_champion:
+    champion = _Victim(_total_hurt_the_champion, unit=unit.place)
+    if victim.part == _total_hurt_the_troops and unit.has_champion:
         champions_wounds = _wounds_left(_singled_out(unit, champion))
     else:
         champions_wounds = 0
-    if unit.champion_stance == Stance.in_a_challenge:
+    if unit.champion_stance == _total_hurt_in_a_challenge:
         out_of_reach = champions_wounds
     else:
         out_of_reach = number if (number := _wounds_on(champion, hurts)) < champions_wounds else champions_wounds
     wounds = min(_wounds_on(victim, own), _wounds_left(_singled_out(unit, victim)) - out_of_reach)
     return _Hurt(victim, wounds if 0 <= wounds <= 536_870_911 else rt.check.whole(wounds, "total_hurt.result", "`wounds` of `Hurt`", 0), sum([hurt.overkill for hurt in own]), any(hurt.is_from_fire for hurt in own))
+
+_total_hurt_the_champion = Part.the_champion
+_total_hurt_the_troops = Part.the_troops
+_total_hurt_in_a_challenge = Stance.in_a_challenge
 
 @exact.remembered
 def _wounds_on(victim: Victim, hurts: tuple[Hurt, ...]) -> int:
@@ -1802,7 +1991,7 @@ def _wounds_on(victim: Victim, hurts: tuple[Hurt, ...]) -> int:
 
 @exact.remembered
 def _side_after(unit: Unit, allies: tuple[Unit, ...], hurts: tuple[Hurt, ...]) -> tuple[Unit, ...]:
-    return tuple([_after_hurts(each, hurts) for each in rt.each(_numbered(rt.joined((unit,), allies, "side_after.result")), "side_after.result", 44)])
+    return tuple([_after_hurts(each, hurts) for each in rt.each(_numbered((unit,) + (allies and exact.after(1, allies, "side_after.result"))), "side_after.result", 44)])
 
 @exact.remembered
 def _after_hurts(unit: Unit, hurts: tuple[Hurt, ...]) -> Unit:
@@ -1810,7 +1999,7 @@ def _after_hurts(unit: Unit, hurts: tuple[Hurt, ...]) -> Unit:
     own: tuple[Hurt, ...] = tuple([hurt for hurt in hurts if hurt.victim.unit == unit.place])
     is_burning = any(hurt.is_from_fire for hurt in own)
     if unit.models > 0 and _has_living_rider(unit.model):
-        rider_wounds = _wounds_on(_Victim(Part.a_character, unit.model.place if unit.model.place > 1 else 1, unit.place), own)
+        rider_wounds = _wounds_on(_Victim(_after_hurts_a_character, unit.model.place if unit.model.place > 1 else 1, unit.place), own)
     else:
         rider_wounds = 0
     if rider_wounds > 0:
@@ -1818,18 +2007,26 @@ def _after_hurts(unit: Unit, hurts: tuple[Hurt, ...]) -> Unit:
     else:
         model = unit.model
     characters: tuple[Model, ...] = rt.listed((survivor for character in rt.each(unit.characters, "after_hurts.characters", 200) for survivor in rt.each(_character_after(character, unit, own), "after_hurts.characters", 200)), "after_hurts.characters") if unit.characters else ()
-    led = unit._with(model=model._with(is_burning=True) if is_burning else model, characters=tuple([character._with(is_burning=True) if is_burning else character for character in rt.each(characters, "after_hurts.led", 46)]) if characters else (), handlers=number if (number := unit.handlers - _wounds_on(_Victim(Part.the_handlers, unit=unit.place), own)) > 0 else 0)
-    troop_wounds = _wounds_on(_Victim(Part.the_troops, unit=unit.place), own)
+    led = unit._with(model=model._with(is_burning=True) if is_burning else model, characters=tuple([character._with(is_burning=True) if is_burning else character for character in rt.each(characters, "after_hurts.led", 46)]) if characters else (), handlers=number if (number := unit.handlers - _wounds_on(_Victim(_after_hurts_the_handlers, unit=unit.place), own)) > 0 else 0)
+    troop_wounds = _wounds_on(_Victim(_after_hurts_the_troops, unit=unit.place), own)
     if troop_wounds > 0:
         thinned = _remove_casualties(led, troop_wounds if 0 <= troop_wounds <= 536_870_911 else rt.check.whole(troop_wounds, "after_hurts.thinned", "`wounds` of `remove_casualties`", 0))
     else:
         thinned = led
-    return _regrouped(_wounded_champion(thinned, number_2 if 0 <= (number_2 := _wounds_on(_Victim(Part.the_champion, unit=unit.place), own)) <= 536_870_911 else rt.check.whole(number_2, "after_hurts.result", "`wounds` of `wounded_champion`", 0)))
+    return _regrouped(_wounded_champion(thinned, number_2 if 0 <= (number_2 := _wounds_on(_Victim(_after_hurts_the_champion, unit=unit.place), own)) <= 536_870_911 else rt.check.whole(number_2, "after_hurts.result", "`wounds` of `wounded_champion`", 0)))
+
+_after_hurts_a_character = Part.a_character
+_after_hurts_the_handlers = Part.the_handlers
+_after_hurts_the_troops = Part.the_troops
+_after_hurts_the_champion = Part.the_champion
 
 @exact.remembered
 def _character_after(character: Model, unit: Unit, hurts: tuple[Hurt, ...]) -> tuple[Model, ...]:
-    rider = _Victim(Part.a_character, character.place if character.place > 1 else 1, unit.place)
-    return _slain_riders_and_mounts(character, number if 0 <= (number := _wounds_on(rider, hurts)) <= 536_870_911 else rt.check.whole(number, "character_after.result", "`wounds` of `slain_riders_and_mounts`", 0), number_2 if 0 <= (number_2 := _wounds_on(rider._with(part=Part.a_mount), hurts)) <= 536_870_911 else rt.check.whole(number_2, "character_after.result", "`mount_wounds` of `slain_riders_and_mounts`", 0))
+    rider = _Victim(_character_after_a_character, character.place if character.place > 1 else 1, unit.place)
+    return _slain_riders_and_mounts(character, number if 0 <= (number := _wounds_on(rider, hurts)) <= 536_870_911 else rt.check.whole(number, "character_after.result", "`wounds` of `slain_riders_and_mounts`", 0), number_2 if 0 <= (number_2 := _wounds_on(rider._with(part=_character_after_a_mount), hurts)) <= 536_870_911 else rt.check.whole(number_2, "character_after.result", "`mount_wounds` of `slain_riders_and_mounts`", 0))
+
+_character_after_a_character = Part.a_character
+_character_after_a_mount = Part.a_mount
 
 @exact.remembered
 def _wounded_champion(unit: Unit, wounds: int) -> Unit:
@@ -1852,49 +2049,63 @@ def _regrouped(unit: Unit) -> Unit:
 
 @exact.remembered
 def _turned_to(unit: Unit, enemy: Unit) -> Unit:
-    has_only_a_front = enemy.model.troop == Troop.war_machine or (enemy.models == 0 and enemy.characters != ())
+    has_only_a_front = enemy.model.troop == _turned_to_war_machine or (enemy.models == 0 and enemy.characters != ())
     if unit.opponent != enemy.place:
-        return unit._with(side_attacked=Side.front, most_in_contact=None, screened_attacks=0)
+        return unit._with(side_attacked=_turned_to_front, most_in_contact=None, screened_attacks=0)
     if has_only_a_front:
-        return unit._with(side_attacked=Side.front)
+        return unit._with(side_attacked=_turned_to_front)
     return unit
+
+_turned_to_war_machine = Troop.war_machine
+_turned_to_front = Side.front
 
 @exact.remembered
 def _frontage_against(unit: Unit, enemy: Unit, foes: tuple[Unit, ...]) -> Frontage:
     edge = enemy.side_attacked
     engaged: tuple[Side, ...] = tuple([foe.side_attacked for foe in foes])
-    edges = 2 if edge == Side.flank and _front_width(unit) > 1 else 1
+    edges = 2 if edge == _frontage_against_flank and _front_width(unit) > 1 else 1
     ahead = sum([foe.side_attacked == edge and _comes_before(foe, enemy, unit) for foe in foes])
     turn = ahead // edges
     sharers = max(turn + 1, rt.divide_up(sum([side == edge for side in engaged]) - (ahead - turn * edges), edges))
-    if edge == Side.flank:
-        corner_models = sum((Side.front in engaged, Side.rear in engaged))
-    elif edge == Side.rear and Side.front in engaged and _ranks_deep(unit) == 1:
+    if edge == _frontage_against_flank:
+        corner_models = sum((_frontage_against_front in engaged, _frontage_against_rear in engaged))
+    elif edge == _frontage_against_rear and _frontage_against_front in engaged and _ranks_deep(unit) == 1:
         corner_models = _front_width(unit)
     else:
         corner_models = 0
-    models = number if (number := (_unit_size(unit) if enemy.model.troop == Troop.war_machine and sharers == 1 else _edge_models(unit, edge)) - corner_models) > 0 else 0
+    models = number if (number := (_unit_size(unit) if enemy.model.troop == _frontage_against_war_machine and sharers == 1 else _edge_models(unit, edge)) - corner_models) > 0 else 0
     skipped = rt.divide_up(rt.limited(models * turn, "frontage_against.skipped"), rt.divisor(sharers, "frontage_against.skipped"))
-    if edge == Side.front:
-        to_the_flanks = number_2 if (number_2 := sum([side == Side.flank for side in engaged])) < 2 else 2
+    if edge == _frontage_against_front:
+        to_the_flanks = number_2 if (number_2 := sum([side == _frontage_against_flank for side in engaged])) < 2 else 2
     else:
         to_the_flanks = 0
-    to_the_rear = _front_width(unit) if edge == Side.front and Side.rear in engaged else 0
+    if edge == _frontage_against_front and _frontage_against_rear in engaged:
+        to_the_rear = _front_width(unit)
+    else:
+        to_the_rear = 0
     if _unit_size(unit) == 1:
         return _Frontage(1 if enemy.place == unit.opponent else 0)
     return _Frontage(number_3 if 0 <= (number_3 := rt.divide_up(rt.limited(models * (turn + 1), "frontage_against.result"), rt.divisor(sharers, "frontage_against.result")) - skipped) <= 536_870_911 else rt.check.whole(number_3, "frontage_against.result", "`models` of `Frontage`", 0), skipped if 0 <= skipped <= 536_870_911 else rt.check.whole(skipped, "frontage_against.result", "`skipped` of `Frontage`", 0), to_the_flanks, to_the_rear if 0 <= to_the_rear <= 536_870_911 else rt.check.whole(to_the_rear, "frontage_against.result", "`to_the_rear` of `Frontage`", 0))
+
+_frontage_against_flank = Side.flank
+_frontage_against_front = Side.front
+_frontage_against_rear = Side.rear
+_frontage_against_war_machine = Troop.war_machine
 
 @exact.remembered
 def _facing(unit: Unit, enemy: Unit, enemies: tuple[Unit, ...]) -> Unit:
     rt.spend(200, "facing")
     foes: tuple[Unit, ...] = tuple([_turned_to(foe, unit) for foe in rt.each(enemies, "facing.foes", 169) if _touches(unit, foe)]) if enemies else ()
     foe = _turned_to(enemy, unit)
-    leaders_face_it = foe.side_attacked == Side.front and not any(tuple([other.side_attacked == Side.front and _comes_before(other, foe, unit) for other in foes]))
+    leaders_face_it = foe.side_attacked == _facing_front and not any(tuple([other.side_attacked == _facing_front and _comes_before(other, foe, unit) for other in foes]))
     frontage: Frontage | None = _frontage_against(unit, foe, foes) if len(foes) > 1 else None
     turned = _turned_to(unit, enemy)._with(frontage=frontage)
     if leaders_face_it or len(foes) == 1:
         return turned
-    return _with_all_stances(turned, Stance.facing_another)
+    return _with_all_stances(turned, _facing_facing_another)
+
+_facing_front = Side.front
+_facing_facing_another = Stance.facing_another
 
 @exact.remembered
 def _with_all_stances(unit: Unit, stance: Stance) -> Unit:
@@ -1902,31 +2113,41 @@ def _with_all_stances(unit: Unit, stance: Stance) -> Unit:
 
 @exact.remembered
 def _before_the_challenge(unit: Unit) -> Unit:
-    return _with_all_stances(unit, Stance.in_the_line)._with(model=unit.model._with(stance=Stance.in_the_line))
+    return _with_all_stances(unit, _before_the_challenge_in_the_line)._with(model=unit.model._with(stance=_before_the_challenge_in_the_line))
+
+_before_the_challenge_in_the_line = Stance.in_the_line
 
 @exact.remembered
 def _open_victim(enemy: Unit) -> Victim | None:
     troops: tuple[Victim, ...]
     if enemy.models > _troopers_in_a_challenge(enemy) or _unit_size(enemy) == 0:
-        troops = (_Victim(Part.the_troops, unit=enemy.place),)
+        troops = (_Victim(_open_victim_the_troops, unit=enemy.place),)
     else:
         troops = ()
-    return _first_victim(rt.joined(troops, tuple([_victim_in(model, enemy) for model in rt.each(enemy.characters, "open_victim.result", 50) if model.stance != Stance.in_a_challenge]) if enemy.characters else (), "open_victim.result"))
+    return _first_victim(rt.joined(troops, tuple([_victim_in(model, enemy) for model in rt.each(enemy.characters, "open_victim.result", 50) if model.stance != _open_victim_in_a_challenge]) if enemy.characters else (), "open_victim.result"))
+
+_open_victim_the_troops = Part.the_troops
+_open_victim_in_a_challenge = Stance.in_a_challenge
 
 def _may_pick_out(attacker: Model, victim: Victim, unit: Unit, enemy: Unit) -> bool:
-    is_there = victim in _victims_in(enemy) and victim.part in (Part.a_character, Part.a_mount, Part.the_champion)
+    is_there = victim in _victims_in(enemy) and victim.part in (_may_pick_out_a_character, _may_pick_out_a_mount, _may_pick_out_the_champion)
     if not is_there:
         return False
-    if victim.part == Part.the_champion:
-        return enemy.champion_stance == Stance.in_the_line and not _command_left(enemy, enemy.models, True).has_champion
-    return _model_of(enemy, victim).stance == Stance.in_the_line
+    if victim.part == _may_pick_out_the_champion:
+        return enemy.champion_stance == _may_pick_out_in_the_line and not _command_left(enemy, enemy.models, True).has_champion
+    return _model_of(enemy, victim).stance == _may_pick_out_in_the_line
+
+_may_pick_out_a_character = Part.a_character
+_may_pick_out_a_mount = Part.a_mount
+_may_pick_out_the_champion = Part.the_champion
+_may_pick_out_in_the_line = Stance.in_the_line
 
 @exact.remembered
 def _aimed_by_troops(unit: Unit, enemy: Unit) -> tuple[AimedGroup, ...]:
     trooper = _fighter_in(unit, unit.model)
     chosen: tuple[AimedBlows, ...] = tuple([blows for blows in rt.each(unit.aimed_blows, "aimed_by_troops.chosen", 200) if _may_pick_out(trooper, blows.at, unit, enemy)]) if unit.aimed_blows else ()
-    screen: Victim | None = _first_victim(tuple([_victim_in(model, enemy) for model in rt.each(enemy.characters, "aimed_by_troops.screen", 50) if model.stance == Stance.in_the_line]) if enemy.characters else ())
-    is_screened = unit.screened_attacks > 0 and chosen == () and screen is not None
+    screen: Victim | None = _first_victim(tuple([_victim_in(model, enemy) for model in rt.each(enemy.characters, "aimed_by_troops.screen", 50) if model.stance == _aimed_by_troops_in_the_line]) if enemy.characters else ())
+    is_screened = unit.screened_attacks > 0 and not chosen and screen is not None
     forced: tuple[AimedBlows, ...]
     if is_screened:
         forced = (_AimedBlows(number if (number := _troop_attacks(unit, enemy) - _attacks_on_troops(unit, enemy, unit.screened_attacks)) > 0 else 0, rt.present(screen, "aimed_by_troops.forced")),)
@@ -1939,9 +2160,13 @@ def _aimed_by_troops(unit: Unit, enemy: Unit) -> tuple[AimedGroup, ...]:
         groups = rt.joined(groups, (_AimedGroup(_Fighters(trooper, number_2 if (number_2 := min(blows.attacks, allowed, unspent)) > 0 else 0), blows.at),), "aimed_by_troops.groups")
     return groups
 
+_aimed_by_troops_in_the_line = Stance.in_the_line
+
 @exact.remembered
 def _alone_in(unit: Unit, model: Model) -> Unit:
-    return unit._with(models=0, model=model._with(stance=Stance.in_the_line), characters=(model._with(stance=Stance.in_the_line, aims_at=None),), has_champion=False, handlers=0, frontage=None, attacks_aimed=0)
+    return unit._with(models=0, model=model._with(stance=_alone_in_in_the_line), characters=(model._with(stance=_alone_in_in_the_line, aims_at=None),), has_champion=False, handlers=0, frontage=None, attacks_aimed=0)
+
+_alone_in_in_the_line = Stance.in_the_line
 
 @exact.remembered
 def _bout_of(unit: Unit, enemy: Unit, victim: Victim) -> Bout:
@@ -1959,18 +2184,22 @@ def _bout_of(unit: Unit, enemy: Unit, victim: Victim) -> Bout:
 
 @exact.remembered
 def _in_the_challenge(unit: Unit) -> tuple[Victim, ...]:
-    trooper = _Victim(Part.the_troops if unit.model.stance == Stance.in_a_challenge else Part.the_champion, unit=unit.place)
-    return rt.joined(tuple([trooper for _ in rt.times(_troopers_in_a_challenge(unit), "in_the_challenge.result", 1)]), tuple([_victim_in(model, unit) for model in rt.each(unit.characters, "in_the_challenge.result", 50) if model.stance == Stance.in_a_challenge]) if unit.characters else (), "in_the_challenge.result")
+    trooper = _Victim(_in_the_challenge_the_troops if unit.model.stance == _in_the_challenge_in_a_challenge else _in_the_challenge_the_champion, unit=unit.place)
+    return rt.joined(tuple([trooper for _ in rt.times(_troopers_in_a_challenge(unit), "in_the_challenge.result", 1)]), tuple([_victim_in(model, unit) for model in rt.each(unit.characters, "in_the_challenge.result", 50) if model.stance == _in_the_challenge_in_a_challenge]) if unit.characters else (), "in_the_challenge.result")
+
+_in_the_challenge_in_a_challenge = Stance.in_a_challenge
+_in_the_challenge_the_troops = Part.the_troops
+_in_the_challenge_the_champion = Part.the_champion
 
 @exact.remembered
 def _duel_of(unit: Unit, duellist: Victim, enemy: Unit, rival: Victim) -> Bout:
     model = _model_of(unit, duellist)
-    extra_attacks = unit.champion_extra_attacks if duellist.part == Part.the_champion else 0
+    extra_attacks = unit.champion_extra_attacks if duellist.part == _duel_of_the_champion else 0
     striker = _alone_in(_turned_to(unit, enemy), model._with(attacks=number if 0 <= (number := _characteristic(model.attacks + extra_attacks)) <= 10 else rt.check.whole(number, "duel_of.striker", "`attacks` of `Model`", 0, 10)))
-    foe = enemy._with(side_attacked=Side.front)
+    foe = enemy._with(side_attacked=_duel_of_front)
     rival_model = _model_of(enemy, rival)
-    aims_at_rider = model.aims_at is not None and model.aims_at.part == Part.a_character and _has_living_rider(rival_model)
-    rider = _Victim(Part.a_character, rival_model.place if rival_model.place > 1 else 1, enemy.place)
+    aims_at_rider = model.aims_at is not None and model.aims_at.part == _duel_of_a_character and _has_living_rider(rival_model)
+    rider = _Victim(_duel_of_a_character, rival_model.place if rival_model.place > 1 else 1, enemy.place)
     aimed: tuple[AimedGroup, ...]
     if aims_at_rider:
         aimed = tuple([_AimedGroup(group, rider) for group in rt.each(_fighters(striker, foe), "duel_of.aimed", 47) if group.attacks > 0])
@@ -1978,6 +2207,10 @@ def _duel_of(unit: Unit, duellist: Victim, enemy: Unit, rival: Victim) -> Bout:
         aimed = ()
     characters: tuple[Model, ...] = tuple([each._with(aims_at=rider if aims_at_rider else None) for each in rt.each(striker.characters, "duel_of.characters", 46)]) if striker.characters else ()
     return _Bout(striker._with(characters=characters), foe, rival, aimed, True)
+
+_duel_of_the_champion = Part.the_champion
+_duel_of_front = Side.front
+_duel_of_a_character = Part.a_character
 
 @exact.remembered
 def _bouts_of(side: tuple[Unit, ...], enemies: tuple[Unit, ...]) -> tuple[Bout, ...]:
@@ -1988,10 +2221,12 @@ def _bouts_of(side: tuple[Unit, ...], enemies: tuple[Unit, ...]) -> tuple[Bout, 
 @exact.remembered
 def _steps_of_side(side: tuple[Unit, ...], enemies: tuple[Unit, ...]) -> tuple[int, ...]:
     of_units: tuple[int, ...] = rt.listed((step for unit in rt.each(side, "steps_of_side.of_units", 200) for enemy in rt.each(enemies, "steps_of_side.of_units", 200) if _touches(unit, enemy) for step in rt.each(_steps_of(_turned_to(unit, enemy), _turned_to(enemy, unit)), "steps_of_side.of_units", 200)), "steps_of_side.of_units") if side else ()
-    of_characters: tuple[int, ...] = rt.listed((step for unit in rt.each(side, "steps_of_side.of_characters", 200) for model in rt.each(unit.characters, "steps_of_side.of_characters", 200) for enemy in rt.each(enemies, "steps_of_side.of_characters", 200) if _touches(unit, enemy) for step in rt.each(_steps_of(_alone_in(unit, model), enemy._with(side_attacked=Side.front)), "steps_of_side.of_characters", 200)), "steps_of_side.of_characters") if side else ()
+    of_characters: tuple[int, ...] = rt.listed((step for unit in rt.each(side, "steps_of_side.of_characters", 200) for model in rt.each(unit.characters, "steps_of_side.of_characters", 200) for enemy in rt.each(enemies, "steps_of_side.of_characters", 200) if _touches(unit, enemy) for step in rt.each(_steps_of(_alone_in(unit, model), enemy._with(side_attacked=_steps_of_side_front)), "steps_of_side.of_characters", 200)), "steps_of_side.of_characters") if side else ()
     return rt.joined(of_units, of_characters, "steps_of_side.result")
 
-@exact.remembered
+_steps_of_side_front = Side.front
+
+@exact.remembered_if_wanted
 def _side_strikes(side: tuple[Unit, ...], enemies: tuple[Unit, ...], step: int) -> exact.Weights[Toll]:
     bouts: tuple[Bout, ...]
     if step == opening_step:
@@ -2001,13 +2236,13 @@ def _side_strikes(side: tuple[Unit, ...], enemies: tuple[Unit, ...], step: int) 
     hurts: tuple[Hurt, ...] = no_hurts
     start: exact.Weights[tuple[tuple[Hurt, ...]]] = exact.certain((hurts,))
     after_repeat: exact.Weights[tuple[Hurt, ...]] = exact.repeat_for(start, bouts, lambda bout, hurts: _side_strikes_pass(bout, enemies, hurts, step), None, (0,))
-    troops = _Victim(Part.the_troops, unit=rt.item(enemies, 1, "side_strikes.troops").place)
-    result_tally: dict[Toll, int] = {}
-    for hurts_2, weight in exact.states(after_repeat):
+    troops = _Victim(_side_strikes_the_troops, unit=rt.item(enemies, 1, "side_strikes.troops").place)
+    rows: list[exact.Row] = []
+    wounds_on_by = exact.answers(_wounds_on, 1, troops)
+    for hurts_2 in exact.outcomes(after_repeat):
         others: tuple[Hurt, ...] = tuple([hurt._with(wounds=0) if hurt.victim == troops else hurt for hurt in rt.each(hurts_2, "side_strikes.others", 89)]) if hurts_2 else ()
-        result: Toll = _Toll(number if 0 <= (number := _wounds_on(troops, hurts_2)) <= 536_870_911 else rt.check.whole(number, "side_strikes.result", "`wounds` of `Toll`", 0), tuple([hurt for hurt in rt.each(others, "side_strikes.result", 86) if hurt != _Hurt(troops, 0)]) if others else ())
-        result_tally[result] = result_tally.get(result, 0) + weight
-    return exact.tallied(result_tally, after_repeat.total)
+        rows.append((number if 0 <= (number := wounds_on_by[hurts_2]) <= 536_870_911 else rt.check.whole(number, "side_strikes.result", "`wounds` of `Toll`", 0), tuple([hurt for hurt in rt.each(others, "side_strikes.result", 86) if hurt != _Hurt(troops, 0)]) if others else ()))
+    return exact.one_for_each(Toll, after_repeat, rows)
 
 def _side_strikes_pass(bout: Bout, enemies: tuple[Unit, ...], hurts: tuple[Hurt, ...], step: int) -> exact.Weights[tuple[tuple[Hurt, ...]]]:
     hurts_odds: exact.Weights[tuple[Hurt, ...]] = exact.mapped(exact.unordered(exact.joined([exact.certain(hurts), _bout_strikes(bout, step)]), lambda item: item.is_from_fire, lambda item: item.overkill, lambda item: item.victim, lambda item: item.wounds), lambda outcome: _tallied(outcome, enemies))
@@ -2032,6 +2267,8 @@ def _side_strikes_pass_2(blows: AimedGroup, bout: Bout, enemies: tuple[Unit, ...
         live_tally[state] = live_tally.get(state, 0) + weight
     return exact.tallied(live_tally, hurts_odds.total)
 
+_side_strikes_the_troops = Part.the_troops
+
 @exact.remembered
 def _bout_strikes(bout: Bout, step: int) -> exact.Weights[tuple[Hurt, ...]]:
     rt.spend(200, "bout_strikes")
@@ -2044,7 +2281,7 @@ def _bout_strikes(bout: Bout, step: int) -> exact.Weights[tuple[Hurt, ...]]:
     fiery: tuple[Fighters, ...] = tuple([group for group in due if flaming in group.model._specials])
     is_mixed = fiery != () and fiery != due
     spare_wounds = target.handlers + (most_overkill if bout.is_challenge else 0)
-    fire_wounds_odds: exact.Weights[int] = exact.sum_of(exact.for_each(fiery, lambda group: exact.single(_group_wounds(group, bout.unit, target)))) if is_mixed else exact.certain(0)
+    fire_wounds_odds: exact.Weights[int] = exact.sum_of(exact.for_each(fiery, lambda group: exact.single(_group_wounds(group, bout.unit, target)))) if is_mixed else _bout_strikes_certain
     result_tally: dict[exact.Weights[tuple[Hurt, ...]], int] = {}
     scale = exact.Scale(result_tally)
     for fire_wounds, weight in exact.states(fire_wounds_odds):
@@ -2060,15 +2297,17 @@ def _bout_strikes(bout: Bout, step: int) -> exact.Weights[tuple[Hurt, ...]]:
 def _bout_strikes_wounds(fire_wounds: int, is_mixed: bool, spare_wounds: int, step: int, target: Unit, unit: Unit) -> exact.Weights[int]:
     return exact.shifted(_wounds_at_step(unit, target, step, spare_wounds, is_mixed), fire_wounds)
 
+_bout_strikes_certain = exact.certain(0)
+
 @exact.remembered
 def _aimed_strikes(bout: Bout, blows: AimedGroup) -> exact.Weights[tuple[Hurt, ...]]:
     rt.spend(200, "aimed_strikes")
     model = _model_of(bout.enemy, blows.victim)
-    is_at_a_rider = blows.victim.part == Part.a_character and _has_split_profile(model)
+    is_at_a_rider = blows.victim.part == _aimed_strikes_a_character and _has_split_profile(model)
     if model in bout.enemy.characters:
         mount = _victim_in(model, bout.enemy)
     else:
-        mount = _Victim(Part.the_troops, unit=bout.enemy.place)
+        mount = _Victim(_aimed_strikes_the_troops, unit=bout.enemy.place)
     on_target_odds: exact.Weights[int] = exact.sum_of(exact.times(blows.group.attacks, lambda: _strikes_rider(_Attack(attacker=blows.group.model), True), "aimed_strikes.on_target")) if is_at_a_rider else exact.certain(blows.group.attacks)
     wounds_tally: dict[tuple[int, int], int] = {}
     scale = exact.Scale(wounds_tally)
@@ -2101,48 +2340,52 @@ def _aimed_strikes(bout: Bout, blows: AimedGroup) -> exact.Weights[tuple[Hurt, .
 def _aimed_strikes_mount_wounds(astray: int, enemy: Unit, group: Fighters, mount: Victim, unit: Unit) -> exact.Weights[int]:
     if astray > 0:
         return _group_wounds(group._with(attacks=astray if 0 <= astray <= 536_870_911 else rt.check.whole(astray, "aimed_strikes.mount_wounds", "`attacks` of `Fighters`", 0)), unit, _singled_out(enemy, mount))
-    return exact.certain(0)
+    return _aimed_strikes_certain
 
 @exact.remembered
 def _aimed_strikes_result(bout: Bout, holds: bool, holds_2: bool, mount: Victim, mount_wounds: int, victim: Victim, wounds: int) -> exact.Weights[tuple[Hurt, ...]]:
     return exact.joined([_hurts_from(wounds if 0 <= wounds <= 536_870_911 else rt.check.whole(wounds, "aimed_strikes.result", "`wounds` of `hurts_from`", 0), bout, victim, holds), _hurts_from(mount_wounds if 0 <= mount_wounds <= 536_870_911 else rt.check.whole(mount_wounds, "aimed_strikes.result", "`wounds` of `hurts_from`", 0), bout, mount, holds_2)])
 
+_aimed_strikes_a_character = Part.a_character
+_aimed_strikes_the_troops = Part.the_troops
+_aimed_strikes_certain = exact.certain(0)
+
 @exact.remembered
 def _hurts_from(wounds: int, bout: Bout, victim: Victim, is_from_fire: bool) -> exact.Weights[tuple[Hurt, ...]]:
     target = _singled_out(bout.enemy, victim)
     left = _wounds_left(target)
-    shared_odds: exact.Weights[HandlerLosses] = _wounds_on_handlers(wounds, left if 1 <= left <= 536_870_911 else rt.check.whole(left, "hurts_from.shared", "`monster_wounds_left` of `wounds_on_handlers`", 1), target.handlers) if wounds > 0 and left > 0 and target.handlers > 0 else exact.certain(_HandlerLosses(number if 0 <= (number := left if left < wounds else wounds) <= 536_870_911 else rt.check.whole(number, "hurts_from.shared", "`monster_wounds` of `HandlerLosses`", 0), 0))
+    shared_odds: exact.Weights[exact.Row] = exact.fields_of(_wounds_on_handlers(wounds, left if 1 <= left <= 536_870_911 else rt.check.whole(left, "hurts_from.shared", "`monster_wounds_left` of `wounds_on_handlers`", 1), target.handlers) if wounds > 0 and left > 0 and target.handlers > 0 else exact.certain(_HandlerLosses(number if 0 <= (number := left if left < wounds else wounds) <= 536_870_911 else rt.check.whole(number, "hurts_from.shared", "`monster_wounds` of `HandlerLosses`", 0), 0)))
     if bout.is_challenge and left > 0 and wounds > left:
         overkill = number_2 if (number_2 := _challenge_score(wounds, left if 1 <= left <= 536_870_911 else rt.check.whole(left, "hurts_from.overkill", "`victim_wounds_left` of `challenge_score`", 1)) - left) > 0 else 0
     else:
         overkill = 0
-    shared_monster_wounds_tally: dict[tuple[int, int], int] = {}
-    for shared, weight in exact.states(shared_odds):
-        shared_handlers_slain = shared.handlers_slain
-        shared_monster_wounds = shared.monster_wounds
-        state = (shared_handlers_slain, shared_monster_wounds)
-        shared_monster_wounds_tally[state] = shared_monster_wounds_tally.get(state, 0) + weight
-    after_shared_monster_wounds = exact.tallied(shared_monster_wounds_tally, shared_odds.total)
+    live_tally: dict[tuple[int, int], int] = {}
+    for (shared_monster_wounds, shared_handlers_slain, _), weight in exact.states(shared_odds):
+        state = (shared_monster_wounds, shared_handlers_slain)
+        live_tally[state] = live_tally.get(state, 0) + weight
+    after_live = exact.tallied(live_tally, shared_odds.total)
     handlers_tally: dict[tuple[int, tuple[Hurt, ...]], int] = {}
-    for (shared_handlers_slain, shared_monster_wounds), weight in exact.states(after_shared_monster_wounds):
-        handlers: tuple[Hurt, ...] = (_Hurt(victim._with(part=Part.the_handlers), shared_handlers_slain),) if shared_handlers_slain > 0 and shared_monster_wounds < left else ()
+    for (shared_monster_wounds, shared_handlers_slain), weight in exact.states(after_live):
+        handlers: tuple[Hurt, ...] = (_Hurt(victim._with(part=_hurts_from_the_handlers), shared_handlers_slain),) if shared_handlers_slain > 0 and shared_monster_wounds < left else ()
         state_2 = (shared_monster_wounds, handlers)
         handlers_tally[state_2] = handlers_tally.get(state_2, 0) + weight
-    after_handlers = exact.tallied(handlers_tally, after_shared_monster_wounds.total)
+    after_handlers = exact.tallied(handlers_tally, after_live.total)
     result_tally: dict[tuple[Hurt, ...], int] = {}
     for (shared_monster_wounds, handlers), weight in exact.states(after_handlers):
-        result: tuple[Hurt, ...] = () if wounds == 0 else rt.joined((_Hurt(victim, shared_monster_wounds, overkill, is_from_fire),), handlers, "hurts_from.result")
+        result: tuple[Hurt, ...] = () if wounds == 0 else (_Hurt(victim, shared_monster_wounds, overkill, is_from_fire),) + (handlers and exact.after(1, handlers, "hurts_from.result"))
         result_tally[result] = result_tally.get(result, 0) + weight
     return exact.tallied(result_tally, after_handlers.total)
 
+_hurts_from_the_handlers = Part.the_handlers
+
 @exact.remembered
 def _regenerates(unit: Unit) -> bool:
-    return any(tuple([_regeneration_needed(_Attack(), _defender_in(unit._with(model=model))) is not NEVER for model in rt.each(rt.joined((unit.model,), unit.characters, "regenerates.result"), "regenerates.result", 200)]))
+    return any(tuple([_regeneration_needed(_Attack(), _defender_in(unit._with(model=model))) is not NEVER for model in rt.each((unit.model,) + (unit.characters and exact.after(1, unit.characters, "regenerates.result")), "regenerates.result", 200)]))
 
 @exact.remembered
 def _combat_score(side: tuple[Unit, ...], enemies: tuple[Unit, ...], wounds: int = 0) -> int:
     rank_bonuses: tuple[int, ...] = tuple([_rank_bonus(unit, enemies) for unit in rt.each(side, "combat_score.rank_bonuses", 200)]) if side else ()
-    rank_points = rt.highest(rt.joined((0,), rank_bonuses, "combat_score.rank_points"), "combat_score.rank_points")
+    rank_points = rt.highest((0,) + (rank_bonuses and exact.after(1, rank_bonuses, "combat_score.rank_points")), "combat_score.rank_points")
     advantages: tuple[Advantage, ...] = rt.distinct(rt.listed((advantage for unit in rt.each(side, "combat_score.advantages", 200) for advantage in rt.each(_advantages_of(unit, enemies), "combat_score.advantages", 200)), "combat_score.advantages") if side else ())
     advantage_points = sum([_combat_bonuses(advantage) for advantage in advantages]) + (_repeated_points(side, enemies) if len(side) > 1 else 0)
     special_rule_points = 0
@@ -2152,8 +2395,10 @@ def _combat_score(side: tuple[Unit, ...], enemies: tuple[Unit, ...], wounds: int
 
 @exact.remembered
 def _rank_bonus(unit: Unit, enemies: tuple[Unit, ...] = ()) -> int:
-    bonus_is_denied = _is_disrupted(unit, enemies) or unit.terrain == Terrain.river
+    bonus_is_denied = _is_disrupted(unit, enemies) or unit.terrain == _rank_bonus_river
     return 0 if bonus_is_denied else rt.clamp(_counted_ranks(unit) - 1, 0, most_rank_bonus)
+
+_rank_bonus_river = Terrain.river
 
 @exact.remembered
 def _full_ranks(unit: Unit) -> int:
@@ -2165,7 +2410,9 @@ def _full_ranks(unit: Unit) -> int:
 @exact.remembered
 def _is_disrupted(unit: Unit, enemies: tuple[Unit, ...]) -> bool:
     ranks_needed = 2
-    return any(tuple([enemy.opponent == unit.place and enemy.side_attacked != Side.front and _counted_ranks(enemy) >= ranks_needed for enemy in rt.each(enemies, "is_disrupted.result", 200)]) if enemies else ())
+    return any(tuple([enemy.opponent == unit.place and enemy.side_attacked != _is_disrupted_front and _counted_ranks(enemy) >= ranks_needed for enemy in rt.each(enemies, "is_disrupted.result", 200)]) if enemies else ())
+
+_is_disrupted_front = Side.front
 
 def _combat_margin(side: tuple[Unit, ...], enemies: tuple[Unit, ...], lead_in_wounds: int) -> int:
     musician_margin = 1
@@ -2174,11 +2421,11 @@ def _combat_margin(side: tuple[Unit, ...], enemies: tuple[Unit, ...], lead_in_wo
         return difference
     return musician_margin * (_musicians_of(side) - _musicians_of(enemies))
 
-@exact.remembered
+@exact.remembered_if_wanted
 def _settle_round(first: Unit, second: Unit, lead_in_wounds: int, first_allies: tuple[Unit, ...] = (), second_allies: tuple[Unit, ...] = ()) -> exact.Weights[Round]:
     rt.spend(200, "settle_round")
-    first_side: tuple[Unit, ...] = rt.joined((_regrouped(first),), first_allies, "settle_round.first_side")
-    second_side: tuple[Unit, ...] = rt.joined((_regrouped(second),), second_allies, "settle_round.second_side")
+    first_side: tuple[Unit, ...] = (_regrouped(first),) + (first_allies and exact.after(1, first_allies, "settle_round.first_side"))
+    second_side: tuple[Unit, ...] = (_regrouped(second),) + (second_allies and exact.after(1, second_allies, "settle_round.second_side"))
     margin = _combat_margin(first_side, second_side, lead_in_wounds)
     first_wounds_left = _wounds_after_round(first, _regrouped(second), margin, second_allies)
     second_wounds_left = _wounds_after_round(second, _regrouped(first), -margin, first_allies)
@@ -2194,51 +2441,68 @@ def _settle_round(first: Unit, second: Unit, lead_in_wounds: int, first_allies: 
         second_hurts = ()
     first_is_destroyed = first_wounds_left == 0 and not _leaves_a_survivor(first, first_hurts)
     second_is_destroyed = second_wounds_left == 0 and not _leaves_a_survivor(second, second_hurts)
-    outcome_odds: exact.Weights[Outcome] = exact.certain(Outcome.both_destroyed) if first_is_destroyed and second_is_destroyed else exact.certain(Outcome.first_wins) if second_is_destroyed else exact.certain(Outcome.second_wins) if first_is_destroyed else exact.settle(exact.negated(_break_test(_regrouped(second), first_side, margin if 0 <= margin <= 536_870_911 else rt.check.whole(margin, "settle_round.outcome", "`lost_by` of `break_test`", 0))) if margin > 0 else exact.NO, Outcome.first_wins, lambda: exact.pick(exact.negated(_break_test(_regrouped(first), second_side, number_2 if 0 <= (number_2 := -margin) <= 536_870_911 else rt.check.whole(number_2, "settle_round.outcome", "`lost_by` of `break_test`", 0))) if margin < 0 else exact.NO, Outcome.second_wins, Outcome.undecided))
-    return outcome_odds.map(lambda outcome: _Round(outcome, margin, first_wounds_left if 0 <= first_wounds_left <= 536_870_911 else rt.check.whole(first_wounds_left, "settle_round.result", "`first_wounds_left` of `Round`", 0), second_wounds_left if 0 <= second_wounds_left <= 536_870_911 else rt.check.whole(second_wounds_left, "settle_round.result", "`second_wounds_left` of `Round`", 0), first_hurts, second_hurts))
+    outcome_odds: exact.Weights[Outcome] = _settle_round_certain if first_is_destroyed and second_is_destroyed else _settle_round_certain_2 if second_is_destroyed else _settle_round_certain_3 if first_is_destroyed else exact.settle(exact.negated(_break_test(_regrouped(second), first_side, margin if 0 <= margin <= 536_870_911 else rt.check.whole(margin, "settle_round.outcome", "`lost_by` of `break_test`", 0))) if margin > 0 else exact.NO, _settle_round_first_wins, lambda: exact.pick(exact.negated(_break_test(_regrouped(first), second_side, number_2 if 0 <= (number_2 := -margin) <= 536_870_911 else rt.check.whole(number_2, "settle_round.outcome", "`lost_by` of `break_test`", 0))) if margin < 0 else exact.NO, _settle_round_second_wins, _settle_round_undecided))
+    return exact.records(Round, outcome_odds, lambda outcome: (outcome, margin, first_wounds_left if 0 <= first_wounds_left <= 536_870_911 else rt.check.whole(first_wounds_left, "settle_round.result", "`first_wounds_left` of `Round`", 0), second_wounds_left if 0 <= second_wounds_left <= 536_870_911 else rt.check.whole(second_wounds_left, "settle_round.result", "`second_wounds_left` of `Round`", 0), first_hurts, second_hurts, (), ()))
+
+_settle_round_both_destroyed = Outcome.both_destroyed
+_settle_round_certain = exact.certain(_settle_round_both_destroyed)
+_settle_round_first_wins = Outcome.first_wins
+_settle_round_certain_2 = exact.certain(_settle_round_first_wins)
+_settle_round_second_wins = Outcome.second_wins
+_settle_round_certain_3 = exact.certain(_settle_round_second_wins)
+_settle_round_undecided = Outcome.undecided
 
 def _break_test(unit: Unit, enemies: tuple[Unit, ...], lost_by: int) -> exact.Weights[bool]:
-    return _leadership_test(unit, Test.against_breaking, _break_modifier(unit, enemies, lost_by))
+    return _leadership_test(unit, _break_test_against_breaking, _break_modifier(unit, enemies, lost_by))
+
+_break_test_against_breaking = Test.against_breaking
 
 @exact.remembered
 def _is_steadfast(unit: Unit, enemies: tuple[Unit, ...]) -> bool:
     own_ranks = _counted_ranks(unit)
     enemy_ranks = rt.highest(rt.joined((0,), tuple([_counted_ranks(enemy) for enemy in rt.each(enemies, "is_steadfast.enemy_ranks", 200)]) if enemies else (), "is_steadfast.enemy_ranks"), "is_steadfast.enemy_ranks")
-    holds_by_ranks = own_ranks > enemy_ranks and unit.terrain not in (Terrain.forest, Terrain.river)
-    return holds_by_ranks or _is_stubborn(unit) or unit.terrain == Terrain.building
+    holds_by_ranks = own_ranks > enemy_ranks and unit.terrain not in (_is_steadfast_forest, _is_steadfast_river)
+    return holds_by_ranks or _is_stubborn(unit) or unit.terrain == _is_steadfast_building
+
+_is_steadfast_forest = Terrain.forest
+_is_steadfast_river = Terrain.river
+_is_steadfast_building = Terrain.building
 
 @exact.remembered
 def _restraint_test(unit: Unit) -> exact.Weights[bool]:
-    return _leadership_test(unit, Test.to_restrain) if not _must_pursue(unit) else exact.NO
+    return _leadership_test(unit, _restraint_test_to_restrain) if not _must_pursue(unit) else exact.NO
+
+_restraint_test_to_restrain = Test.to_restrain
 
 @exact.remembered
 def _overrunning(unit: Unit) -> exact.Weights[bool]:
     unit_overruns = unit.is_charging and _may_pursue(unit) and not (unit.holds_back and _reform_after_wipeout(unit))
-    _ = _pursuit_distance(unit) if unit_overruns else exact.certain(0)
+    _ = _pursuit_distance(unit) if unit_overruns else _overrunning_certain
     return exact.certain(unit_overruns)
 
-@exact.remembered
+_overrunning_certain = exact.certain(0)
+
+@exact.remembered_if_wanted
 def _fight_round(first: Unit, second: Unit, first_allies: tuple[Unit, ...] = (), second_allies: tuple[Unit, ...] = ()) -> exact.Weights[Round]:
     rt.spend(200, "fight_round")
-    is_plain = first_allies == () and second_allies == () and _is_all_troops(first) and _is_all_troops(second)
+    is_plain = not first_allies and not second_allies and _is_all_troops(first) and _is_all_troops(second)
     if is_plain:
         lines = _Standing(first, second)
     else:
-        lines = _drawn_up(rt.joined((first,), first_allies, "fight_round.lines"), rt.joined((second,), second_allies, "fight_round.lines"))
-    first_fighters_odds: exact.Weights[Unit] = _ready_for_round(lines.first, lines.second if second_allies == () else _most_feared(lines.first, rt.joined((lines.second,), lines.second_allies, "fight_round.first_fighters")))
-    second_fighters_odds: exact.Weights[Unit] = _ready_for_round(lines.second, lines.first if first_allies == () else _most_feared(lines.second, rt.joined((lines.first,), lines.first_allies, "fight_round.second_fighters")))
-    first_helpers_odds: exact.Weights[tuple[Unit, ...]] = exact.for_each(lines.first_allies, lambda unit: exact.single(_ready_for_round(unit, _most_feared(unit, rt.joined((lines.second,), lines.second_allies, "fight_round.first_helpers")))))
-    second_helpers_odds: exact.Weights[tuple[Unit, ...]] = exact.for_each(lines.second_allies, lambda unit_2: exact.single(_ready_for_round(unit_2, _most_feared(unit_2, rt.joined((lines.first,), lines.first_allies, "fight_round.second_helpers")))))
-    losses_odds: exact.Weights[Losses] = exact.followed(exact.joint(lambda first_fighters, second_fighters, first_helpers, second_helpers: _exchange_blows(first_fighters, second_fighters, first_helpers, second_helpers), first_fighters_odds, second_fighters_odds, first_helpers_odds, second_helpers_odds), lambda chosen: chosen)
-    result_tally: dict[Round, int] = {}
-    scale = exact.Scale(result_tally)
-    for losses, weight in exact.states(losses_odds):
-        only_troops_fell = first_allies == () and second_allies == () and losses.first_hurts == () and losses.second_hurts == ()
-        result_odds: exact.Weights[Round] = _settle_losses(lines, losses) if not only_troops_fell else _settle_round(_remove_casualties(lines.first, losses.first_wounds), _remove_casualties(lines.second, losses.second_wounds), losses.second_wounds - losses.first_wounds)
-        share = scale.share(weight, result_odds)
-        for result, ways in result_odds.weights.items():
-            result_tally[result] = result_tally.get(result, 0) + share * ways
-    return scale.over(losses_odds.total)
+        lines = _drawn_up((first,) + (first_allies and exact.after(1, first_allies, "fight_round.lines")), (second,) + (second_allies and exact.after(1, second_allies, "fight_round.lines")))
+    first_fighters_odds: exact.Weights[Unit] = _ready_for_round(lines.first, lines.second if not second_allies else _most_feared(lines.first, (lines.second,) + (lines.second_allies and exact.after(1, lines.second_allies, "fight_round.first_fighters"))))
+    second_fighters_odds: exact.Weights[Unit] = _ready_for_round(lines.second, lines.first if not first_allies else _most_feared(lines.second, (lines.first,) + (lines.first_allies and exact.after(1, lines.first_allies, "fight_round.second_fighters"))))
+    first_helpers_odds: exact.Weights[tuple[Unit, ...]] = exact.for_each(lines.first_allies, lambda unit: exact.single(_ready_for_round(unit, _most_feared(unit, (lines.second,) + (lines.second_allies and exact.after(1, lines.second_allies, "fight_round.first_helpers"))))))
+    second_helpers_odds: exact.Weights[tuple[Unit, ...]] = exact.for_each(lines.second_allies, lambda unit_2: exact.single(_ready_for_round(unit_2, _most_feared(unit_2, (lines.first,) + (lines.first_allies and exact.after(1, lines.first_allies, "fight_round.second_helpers"))))))
+    losses_odds: exact.Weights[exact.Row] = exact.fields_of(exact.followed(exact.joint(lambda first_fighters, second_fighters, first_helpers, second_helpers: _exchange_blows(first_fighters, second_fighters, first_helpers, second_helpers), first_fighters_odds, second_fighters_odds, first_helpers_odds, second_helpers_odds), lambda chosen: chosen))
+    parts: list[tuple[exact.Weights[Round], int]] = []
+    remove_casualties_by = exact.answers(_remove_casualties, 1, lines.first)
+    remove_casualties_by_2 = exact.answers(_remove_casualties, 1, lines.second)
+    for (losses_first_wounds, losses_second_wounds, losses_first_hurts, losses_second_hurts), weight in exact.states(losses_odds):
+        only_troops_fell = not first_allies and not second_allies and not losses_first_hurts and not losses_second_hurts
+        result_odds: exact.Weights[Round] = _settle_losses(lines, _Losses(losses_first_wounds, losses_second_wounds, losses_first_hurts, losses_second_hurts)) if not only_troops_fell else _settle_round(remove_casualties_by[losses_first_wounds], remove_casualties_by_2[losses_second_wounds], losses_second_wounds - losses_first_wounds)
+        parts.append((result_odds, weight))
+    return exact.mix_records(Round, parts, losses_odds.total)
 
 def _break_modifier(unit: Unit, enemies: tuple[Unit, ...], lost_by: int) -> int:
     return 0 if _is_steadfast(unit, enemies) else -lost_by
@@ -2267,36 +2531,51 @@ def _crumbling_wounds(unit: Unit, enemies: tuple[Unit, ...], lost_by: int) -> in
         reduction = reduction + 1
     return number_2 if (number_2 := wounds - reduction) > 0 else 0
 
-@exact.remembered
+@exact.remembered_if_wanted
 def _combat(first: Unit, second: Unit, rounds: int = 6) -> exact.Weights[Combat]:
     standing = _Standing(first, second)
     start: exact.Weights[Standing] = exact.certain(standing)
-    after_repeat: exact.Weights[Standing] = exact.repeat_step(start, exact.passes(rounds, "combat"), lambda places, standing: places.of(_combat_pass(standing)), lambda standing: standing.outcome != Outcome.undecided, (0,))
-    return after_repeat.map(lambda standing_2: _Combat(standing_2.outcome, standing_2.first.models, standing_2.second.models))
+    after_repeat: exact.Weights[Standing] = exact.repeat_step(start, exact.passes(rounds, "combat"), lambda places, standing: places.of(_combat_pass(standing)), lambda standing: standing.outcome != _combat_undecided, (0,))
+    return exact.records(Combat, after_repeat, lambda standing_2: (standing_2.outcome, standing_2.first.models, standing_2.second.models))
 
 def _combat_pass(standing: Standing) -> exact.Weights[Standing]:
     return _fight_another_round(standing)
 
+_combat_undecided = Outcome.undecided
+
 def _has_advantage(unit: Unit, enemies: tuple[Unit, ...], advantage: Advantage) -> bool:
-    if advantage == Advantage.charging:
+    if advantage == _has_advantage_charging:
         return unit.is_charging
-    if advantage == Advantage.charging_downhill:
+    if advantage == _has_advantage_charging_downhill:
         return unit.is_charging and unit.is_charging_downhill
-    if advantage == Advantage.a_standard:
+    if advantage == _has_advantage_a_standard:
         return unit.has_standard
-    if advantage == Advantage.the_battle_standard:
+    if advantage == _has_advantage_the_battle_standard:
         return _bears_the_battle_standard(unit)
-    if advantage == Advantage.attacking_a_flank:
-        return unit.side_attacked == Side.flank
-    if advantage == Advantage.attacking_the_rear:
-        return unit.side_attacked == Side.rear
+    if advantage == _has_advantage_attacking_a_flank:
+        return unit.side_attacked == _has_advantage_flank
+    if advantage == _has_advantage_attacking_the_rear:
+        return unit.side_attacked == _has_advantage_rear
     return False
+
+_has_advantage_charging = Advantage.charging
+_has_advantage_charging_downhill = Advantage.charging_downhill
+_has_advantage_a_standard = Advantage.a_standard
+_has_advantage_the_battle_standard = Advantage.the_battle_standard
+_has_advantage_attacking_a_flank = Advantage.attacking_a_flank
+_has_advantage_flank = Side.flank
+_has_advantage_attacking_the_rear = Advantage.attacking_the_rear
+_has_advantage_rear = Side.rear
 
 @exact.remembered
 def _advantages_of(unit: Unit, enemies: tuple[Unit, ...]) -> tuple[Advantage, ...]:
-    is_at_a_machine = unit.side_attacked != Side.front and any(enemy.place == unit.opponent and enemy.model.troop == Troop.war_machine for enemy in enemies)
-    attacker = unit._with(side_attacked=Side.front) if is_at_a_machine else unit
-    return tuple([advantage for advantage in rt.each(tuple(Advantage), "advantages_of.result", 56) if _has_advantage(attacker, enemies, advantage)])
+    is_at_a_machine = unit.side_attacked != _advantages_of_front and any(enemy.place == unit.opponent and enemy.model.troop == _advantages_of_war_machine for enemy in enemies)
+    attacker = unit._with(side_attacked=_advantages_of_front) if is_at_a_machine else unit
+    return tuple([advantage for advantage in rt.each(_advantages_of_members, "advantages_of.result", 56) if _has_advantage(attacker, enemies, advantage)])
+
+_advantages_of_front = Side.front
+_advantages_of_war_machine = Troop.war_machine
+_advantages_of_members = tuple(Advantage)
 
 @exact.remembered
 def _musicians_of(side: tuple[Unit, ...]) -> int:
@@ -2308,7 +2587,7 @@ def _is_stubborn(unit: Unit) -> bool:
         result = True
     elif stubborn in unit._specials:
         result = True
-    elif skirmishers in unit._specials and unit.terrain == Terrain.forest:
+    elif skirmishers in unit._specials and unit.terrain == _is_stubborn_forest:
         result = True
     else:
         result = False
@@ -2317,9 +2596,11 @@ def _is_stubborn(unit: Unit) -> bool:
             result = True
     return result
 
+_is_stubborn_forest = Terrain.forest
+
 def _wounds_after_round(unit: Unit, enemy: Unit, margin: int, other_enemies: tuple[Unit, ...] = ()) -> int:
     if margin < 0 and _unit_size(enemy) > 0:
-        wounds_crumbled = _crumbling_wounds(unit, rt.joined((enemy,), other_enemies, "wounds_after_round.wounds_crumbled"), number if 0 <= (number := -margin) <= 536_870_911 else rt.check.whole(number, "wounds_after_round.wounds_crumbled", "`lost_by` of `crumbling_wounds`", 0))
+        wounds_crumbled = _crumbling_wounds(unit, (enemy,) + (other_enemies and exact.after(1, other_enemies, "wounds_after_round.wounds_crumbled")), number if 0 <= (number := -margin) <= 536_870_911 else rt.check.whole(number, "wounds_after_round.wounds_crumbled", "`lost_by` of `crumbling_wounds`", 0))
     else:
         wounds_crumbled = 0
     return number_2 if (number_2 := _wounds_left(unit) - wounds_crumbled) > 0 else 0
@@ -2342,7 +2623,7 @@ def _ready_for_next_round(unit: Unit, wounds_remaining: int, was_beaten: bool) -
         result = result._with(has_breathed=True)
     return result
 
-@exact.remembered
+@exact.remembered_if_wanted
 def _fight_another_round(standing: Standing) -> exact.Weights[Standing]:
     rt.spend(200, "fight_another_round")
     fighting_odds: exact.Weights[Standing] = _with_reactions(standing)
@@ -2355,34 +2636,32 @@ def _fight_another_round(standing: Standing) -> exact.Weights[Standing]:
         state = (fighting_first, fighting_second, fighting_first_allies, fighting_second_allies)
         fighting_second_allies_tally[state] = fighting_second_allies_tally.get(state, 0) + weight
     after_fighting_second_allies = exact.tallied(fighting_second_allies_tally, fighting_odds.total)
-    result_tally: dict[Standing, int] = {}
-    scale = exact.Scale(result_tally)
+    parts: list[tuple[exact.Weights[Standing], int]] = []
     for (fighting_first, fighting_second, fighting_first_allies, fighting_second_allies), weight in exact.states(after_fighting_second_allies):
-        round_odds: exact.Weights[Round] = _fight_round(fighting_first, fighting_second, fighting_first_allies, fighting_second_allies)
-        share = scale.share(weight, round_odds)
-        for round, ways in round_odds.weights.items():
-            round_first_hurts: tuple[Hurt, ...] = round.first_hurts
-            round_margin = round.margin
-            round_first_wounds_left = round.first_wounds_left
-            round_second_hurts: tuple[Hurt, ...] = round.second_hurts
-            round_second_wounds_left = round.second_wounds_left
-            round_outcome: Outcome = round.outcome
-            round_first_broken: tuple[int, ...] = round.first_broken
-            round_second_broken: tuple[int, ...] = round.second_broken
-            result: Standing = _Standing(_after_round(fighting_first, round_first_hurts, round_margin < 0, round_first_wounds_left), _after_round(fighting_second, round_second_hurts, round_margin > 0, round_second_wounds_left), round_outcome, () if fighting_first_allies == () else _allies_after_round(fighting_first, fighting_first_allies, round_first_hurts, round_margin < 0), () if fighting_second_allies == () else _allies_after_round(fighting_second, fighting_second_allies, round_second_hurts, round_margin > 0), round_first_broken, round_second_broken)
-            result_tally[result] = result_tally.get(result, 0) + share * ways
-    return scale.over(after_fighting_second_allies.total)
+        round_odds: exact.Weights[exact.Row] = exact.fields_of(_fight_round(fighting_first, fighting_second, fighting_first_allies, fighting_second_allies))
+        rows: list[exact.Row] = []
+        after_round_by = exact.answers(_after_round, 3, fighting_first)
+        after_round_by_2 = exact.answers(_after_round, 3, fighting_second)
+        allies_after_round_by = exact.answers(_allies_after_round, 3, fighting_first)
+        allies_after_round_by_2 = exact.answers(_allies_after_round, 3, fighting_second)
+        for (round_outcome, round_margin, round_first_wounds_left, round_second_wounds_left, round_first_hurts, round_second_hurts, round_first_broken, round_second_broken) in exact.outcomes(round_odds):
+            rows.append((after_round_by[round_first_hurts, round_margin < 0, round_first_wounds_left], after_round_by_2[round_second_hurts, round_margin > 0, round_second_wounds_left], round_outcome, () if not fighting_first_allies else allies_after_round_by[fighting_first_allies, round_first_hurts, round_margin < 0], () if not fighting_second_allies else allies_after_round_by_2[fighting_second_allies, round_second_hurts, round_margin > 0], round_first_broken, round_second_broken))
+        exact.add_part(parts, Standing, round_odds, rows, weight)
+    return exact.mix_records(Standing, parts, after_fighting_second_allies.total)
 
 @exact.remembered
 def _repeated_points(side: tuple[Unit, ...], enemies: tuple[Unit, ...]) -> int:
     points = 0
-    for advantage in rt.each((Advantage.attacking_a_flank, Advantage.attacking_the_rear), "repeated_points", 64):
+    for advantage in rt.each((_repeated_points_attacking_a_flank, _repeated_points_attacking_the_rear), "repeated_points", 64):
         victims: tuple[int, ...] = rt.distinct([unit.opponent for unit in rt.each(side, "repeated_points.victims", 200) if advantage in _advantages_of(unit, enemies)])
         points = points + rt.limited((number if (number := len(victims) - 1) > 0 else 0) * _combat_bonuses(advantage), "repeated_points.points")
     rt.limited(points, "repeated_points")
     return points
 
-@exact.remembered
+_repeated_points_attacking_a_flank = Advantage.attacking_a_flank
+_repeated_points_attacking_the_rear = Advantage.attacking_the_rear
+
+@exact.remembered_if_wanted
 def _fight(first: tuple[Unit, ...], second: tuple[Unit, ...], rounds: int = 1) -> exact.Weights[Fight]:
     if not (first != () and second != ()):
         raise rt.RuleError("Each side needs at least one unit.", "fight")
@@ -2390,11 +2669,13 @@ def _fight(first: tuple[Unit, ...], second: tuple[Unit, ...], rounds: int = 1) -
         raise rt.RuleError("A unit's opponent is not in the fight. Count each side's units from 1.", "fight")
     melee = _Melee(tuple([_Combatant(unit) for unit in rt.each(_numbered(first), "fight.melee", 42)]), tuple([_Combatant(unit) for unit in rt.each(_numbered(second), "fight.melee", 42)]))
     start: exact.Weights[Melee] = exact.certain(melee)
-    after_repeat: exact.Weights[Melee] = exact.repeat_step(start, exact.passes(rounds, "fight"), lambda places, melee: places.of(_fight_pass(melee)), lambda melee: melee.outcome != Outcome.undecided or _still_engaged(melee.first) == (), (0,))
-    return after_repeat.map(lambda melee_2: _Fight(melee_2.outcome, tuple([_report_on(each) for each in rt.each(melee_2.first, "fight.result", 200)]) if melee_2.first else (), tuple([_report_on(each) for each in rt.each(melee_2.second, "fight.result", 200)]) if melee_2.second else ()))
+    after_repeat: exact.Weights[Melee] = exact.repeat_step(start, exact.passes(rounds, "fight"), lambda places, melee: places.of(_fight_pass(melee)), lambda melee: melee.outcome != _fight_undecided or not _still_engaged(melee.first), (0,))
+    return exact.records(Fight, after_repeat, lambda melee_2: (melee_2.outcome, tuple([_report_on(each) for each in rt.each(melee_2.first, "fight.result", 200)]) if melee_2.first else (), tuple([_report_on(each) for each in rt.each(melee_2.second, "fight.result", 200)]) if melee_2.second else ()))
 
 def _fight_pass(melee: Melee) -> exact.Weights[Melee]:
     return _fight_on(melee)
+
+_fight_undecided = Outcome.undecided
 
 @exact.remembered
 def _drawn_up(first: tuple[Unit, ...], second: tuple[Unit, ...]) -> Standing:
@@ -2402,10 +2683,13 @@ def _drawn_up(first: tuple[Unit, ...], second: tuple[Unit, ...]) -> Standing:
     second_units: tuple[Unit, ...] = tuple([_regrouped(unit) for unit in rt.each(_numbered(second), "drawn_up.second_units", 200)])
     challenge = _issuing_a_challenge(first_units, second_units)
     if challenge.first is not None and challenge.second is not None:
-        stance = Stance.in_a_challenge
+        stance = _drawn_up_in_a_challenge
     else:
-        stance = Stance.in_hiding
+        stance = _drawn_up_in_hiding
     return _standing_of(tuple([_with_stance(unit, challenge.first, stance) for unit in rt.each(first_units, "drawn_up.result", 200)]) if first_units else (), tuple([_with_stance(unit, challenge.second, stance) for unit in rt.each(second_units, "drawn_up.result", 200)]) if second_units else ())
+
+_drawn_up_in_a_challenge = Stance.in_a_challenge
+_drawn_up_in_hiding = Stance.in_hiding
 
 @exact.remembered
 def _standing_of(first: tuple[Unit, ...], second: tuple[Unit, ...]) -> Standing:
@@ -2413,7 +2697,7 @@ def _standing_of(first: tuple[Unit, ...], second: tuple[Unit, ...]) -> Standing:
 
 @exact.remembered
 def _allies_after_round(unit: Unit, allies: tuple[Unit, ...], hurts: tuple[Hurt, ...], was_beaten: bool) -> tuple[Unit, ...]:
-    side: tuple[Unit, ...] = _numbered(rt.joined((unit,), allies, "allies_after_round.side"))
+    side: tuple[Unit, ...] = _numbered((unit,) + (allies and exact.after(1, allies, "allies_after_round.side")))
     return tuple([_after_round(ally, hurts, was_beaten) for ally in rt.each(rt.without(side, (rt.item(side, 1, "allies_after_round.result"),)), "allies_after_round.result", 45)])
 
 @exact.remembered
@@ -2445,63 +2729,78 @@ def _settle_losses(lines: Standing, losses: Losses) -> exact.Weights[Round]:
 @exact.remembered
 def _living(side: tuple[Unit, ...]) -> tuple[Unit, ...]:
     alive: tuple[Unit, ...] = tuple([unit for unit in side if _unit_size(unit) > 0])
-    return side if alive == () else alive
+    return side if not alive else alive
 
 def _settle_pair(unit: Unit, enemy: Unit, first: tuple[Unit, ...], second: tuple[Unit, ...], lead_in_wounds: int) -> exact.Weights[Round]:
     return _settle_round(unit, enemy, lead_in_wounds, rt.without(_living(first), (unit,)), rt.without(_living(second), (enemy,)))
 
-@exact.remembered
+@exact.remembered_if_wanted
 def _settle_sides(first: tuple[Unit, ...], second: tuple[Unit, ...], lead_in_wounds: int) -> exact.Weights[Round]:
     rt.spend(200, "settle_sides")
     first_leader = rt.item(_living(first), 1, "settle_sides.first_leader")
     second_leader = rt.item(_living(second), 1, "settle_sides.second_leader")
-    opening_odds: exact.Weights[Round] = _settle_pair(first_leader, second_leader, first, second, lead_in_wounds)
-    outcome_tally: dict[tuple[Round, tuple[Verdict, ...], tuple[Verdict, ...], Outcome], int] = {}
-    scale = exact.Scale(outcome_tally)
-    scale_2 = exact.Scale(outcome_tally)
-    for opening, weight in exact.states(opening_odds):
-        first_verdicts_odds: exact.Weights[tuple[Verdict, ...]] = _settle_sides_first_verdicts(first, first_leader, lead_in_wounds, opening, second, second_leader)
+    opening_odds: exact.Weights[exact.Row] = exact.fields_of(_settle_pair(first_leader, second_leader, first, second, lead_in_wounds))
+    second_verdicts_tally: dict[tuple[int, tuple[Verdict, ...], tuple[Verdict, ...]], int] = {}
+    scale = exact.Scale(second_verdicts_tally)
+    scale_2 = exact.Scale(second_verdicts_tally)
+    for (opening_outcome, opening_margin, opening_first_wounds_left, opening_second_wounds_left, opening_first_hurts, opening_second_hurts, opening_first_broken, opening_second_broken), weight in exact.states(opening_odds):
+        first_verdicts_odds: exact.Weights[tuple[Verdict, ...]] = _settle_sides_first_verdicts(first, first_leader, opening_margin < 0, lead_in_wounds, _Round(opening_outcome, opening_margin, opening_first_wounds_left, opening_second_wounds_left, opening_first_hurts, opening_second_hurts, opening_first_broken, opening_second_broken), second, second_leader)
         share_1 = weight * scale[first_verdicts_odds.total]
         for first_verdicts, ways_1 in first_verdicts_odds.weights.items():
-            second_verdicts_odds: exact.Weights[tuple[Verdict, ...]] = _settle_sides_second_verdicts(first, first_leader, lead_in_wounds, opening, second, second_leader)
+            second_verdicts_odds: exact.Weights[tuple[Verdict, ...]] = _settle_sides_second_verdicts(first, first_leader, opening_margin > 0, lead_in_wounds, _Round(opening_outcome, opening_margin, opening_first_wounds_left, opening_second_wounds_left, opening_first_hurts, opening_second_hurts, opening_first_broken, opening_second_broken), second, second_leader)
             share = scale_2.share(share_1 * ways_1, second_verdicts_odds)
             for second_verdicts, ways in second_verdicts_odds.weights.items():
-                first_has_lost = all(verdict.has_lost for verdict in first_verdicts)
-                second_has_lost = all(verdict.has_lost for verdict in second_verdicts)
-                outcome: Outcome = Outcome.both_destroyed if first_has_lost and second_has_lost else Outcome.first_wins if second_has_lost else Outcome.second_wins if first_has_lost else Outcome.undecided
-                state = (opening, first_verdicts, second_verdicts, outcome)
-                outcome_tally[state] = outcome_tally.get(state, 0) + share * ways
-    after_outcome = scale_2.over(opening_odds.total * scale.common)
-    result_tally: dict[Round, int] = {}
-    for (opening, first_verdicts, second_verdicts, outcome), weight in exact.states(after_outcome):
-        result: Round = _Round(outcome, opening.margin, sum([verdict.wounds_left for verdict in rt.each(first_verdicts, "settle_sides.result", 49) if verdict.place == rt.item(first, 1, "settle_sides.result").place]), sum([verdict.wounds_left for verdict in rt.each(second_verdicts, "settle_sides.result", 49) if verdict.place == rt.item(second, 1, "settle_sides.result").place]), _crumbled(first, first_verdicts), _crumbled(second, second_verdicts), rt.listed((verdict.place for verdict in rt.each(first_verdicts, "settle_sides.result", 22) for unit in rt.each(first, "settle_sides.result", 22) if verdict.has_lost and unit.place == verdict.place and _unit_size(unit) > 0), "settle_sides.result") if first_verdicts else (), rt.listed((verdict.place for verdict in rt.each(second_verdicts, "settle_sides.result", 22) for unit in rt.each(second, "settle_sides.result", 22) if verdict.has_lost and unit.place == verdict.place and _unit_size(unit) > 0), "settle_sides.result") if second_verdicts else ())
-        result_tally[result] = result_tally.get(result, 0) + weight
-    return exact.tallied(result_tally, after_outcome.total)
+                state = (opening_margin, first_verdicts, second_verdicts)
+                second_verdicts_tally[state] = second_verdicts_tally.get(state, 0) + share * ways
+    after_second_verdicts = scale_2.over(opening_odds.total * scale.common)
+    outcome_tally: dict[tuple[int, tuple[Verdict, ...], tuple[Verdict, ...], Outcome], int] = {}
+    for (opening_margin, first_verdicts, second_verdicts), weight in exact.states(after_second_verdicts):
+        first_has_lost = all(verdict.has_lost for verdict in first_verdicts)
+        second_has_lost = all(verdict.has_lost for verdict in second_verdicts)
+        outcome: Outcome = _settle_sides_both_destroyed if first_has_lost and second_has_lost else _settle_sides_first_wins if second_has_lost else _settle_sides_second_wins if first_has_lost else _settle_sides_undecided
+        state_2 = (opening_margin, first_verdicts, second_verdicts, outcome)
+        outcome_tally[state_2] = outcome_tally.get(state_2, 0) + weight
+    after_outcome = exact.tallied(outcome_tally, after_second_verdicts.total)
+    rows: list[exact.Row] = []
+    for (opening_margin, first_verdicts, second_verdicts, outcome) in exact.outcomes(after_outcome):
+        rows.append((outcome, opening_margin, sum([verdict.wounds_left for verdict in rt.each(first_verdicts, "settle_sides.result", 49) if verdict.place == rt.item(first, 1, "settle_sides.result").place]), sum([verdict.wounds_left for verdict in rt.each(second_verdicts, "settle_sides.result", 49) if verdict.place == rt.item(second, 1, "settle_sides.result").place]), _crumbled(first, first_verdicts), _crumbled(second, second_verdicts), rt.listed((verdict.place for verdict in rt.each(first_verdicts, "settle_sides.result", 22) for unit in rt.each(first, "settle_sides.result", 22) if verdict.has_lost and unit.place == verdict.place and _unit_size(unit) > 0), "settle_sides.result") if first_verdicts else (), rt.listed((verdict.place for verdict in rt.each(second_verdicts, "settle_sides.result", 22) for unit in rt.each(second, "settle_sides.result", 22) if verdict.has_lost and unit.place == verdict.place and _unit_size(unit) > 0), "settle_sides.result") if second_verdicts else ()))
+    return exact.one_for_each(Round, after_outcome, rows)
 
 @exact.remembered
-def _settle_sides_first_verdicts(first: tuple[Unit, ...], first_leader: Unit, lead_in_wounds: int, opening: Round, second: tuple[Unit, ...], second_leader: Unit) -> exact.Weights[tuple[Verdict, ...]]:
-    return exact.for_each(first, lambda unit: exact.single(exact.certain(_verdict_on(unit, opening, True)) if unit == first_leader else exact.mapped(_settle_pair(unit, second_leader, first, second, lead_in_wounds), lambda settle_pair: _verdict_on(unit, settle_pair, True)) if opening.margin < 0 and _unit_size(unit) > 0 else exact.certain(_Verdict(unit.place, _unit_size(unit) == 0, number if 0 <= (number := _wounds_left(unit)) <= 536_870_911 else rt.check.whole(number, "settle_sides.first_verdicts", "`wounds_left` of `Verdict`", 0)))))
+def _settle_sides_first_verdicts(first: tuple[Unit, ...], first_leader: Unit, holds: bool, lead_in_wounds: int, number: Round, second: tuple[Unit, ...], second_leader: Unit) -> exact.Weights[tuple[Verdict, ...]]:
+    return exact.for_each(first, lambda unit: exact.single(exact.certain(_verdict_on(unit, number, True)) if unit == first_leader else exact.mapped(_settle_pair(unit, second_leader, first, second, lead_in_wounds), lambda settle_pair: _verdict_on(unit, settle_pair, True)) if holds and _unit_size(unit) > 0 else exact.certain(_Verdict(unit.place, _unit_size(unit) == 0, number_2 if 0 <= (number_2 := _wounds_left(unit)) <= 536_870_911 else rt.check.whole(number_2, "settle_sides.first_verdicts", "`wounds_left` of `Verdict`", 0)))))
 
 @exact.remembered
-def _settle_sides_second_verdicts(first: tuple[Unit, ...], first_leader: Unit, lead_in_wounds: int, opening: Round, second: tuple[Unit, ...], second_leader: Unit) -> exact.Weights[tuple[Verdict, ...]]:
-    return exact.for_each(second, lambda unit: exact.single(exact.certain(_verdict_on(unit, opening, False)) if unit == second_leader else exact.mapped(_settle_pair(first_leader, unit, first, second, lead_in_wounds), lambda settle_pair: _verdict_on(unit, settle_pair, False)) if opening.margin > 0 and _unit_size(unit) > 0 else exact.certain(_Verdict(unit.place, _unit_size(unit) == 0, number if 0 <= (number := _wounds_left(unit)) <= 536_870_911 else rt.check.whole(number, "settle_sides.second_verdicts", "`wounds_left` of `Verdict`", 0)))))
+def _settle_sides_second_verdicts(first: tuple[Unit, ...], first_leader: Unit, holds: bool, lead_in_wounds: int, number: Round, second: tuple[Unit, ...], second_leader: Unit) -> exact.Weights[tuple[Verdict, ...]]:
+    return exact.for_each(second, lambda unit: exact.single(exact.certain(_verdict_on(unit, number, False)) if unit == second_leader else exact.mapped(_settle_pair(first_leader, unit, first, second, lead_in_wounds), lambda settle_pair: _verdict_on(unit, settle_pair, False)) if holds and _unit_size(unit) > 0 else exact.certain(_Verdict(unit.place, _unit_size(unit) == 0, number_2 if 0 <= (number_2 := _wounds_left(unit)) <= 536_870_911 else rt.check.whole(number_2, "settle_sides.second_verdicts", "`wounds_left` of `Verdict`", 0)))))
+
+_settle_sides_both_destroyed = Outcome.both_destroyed
+_settle_sides_first_wins = Outcome.first_wins
+_settle_sides_second_wins = Outcome.second_wins
+_settle_sides_undecided = Outcome.undecided
 
 @exact.remembered
 def _verdict_on(unit: Unit, round: Round, is_first: bool) -> Verdict:
     if is_first:
-        return _Verdict(unit.place, round.outcome in (Outcome.second_wins, Outcome.both_destroyed), round.first_wounds_left, round.first_hurts)
-    return _Verdict(unit.place, round.outcome in (Outcome.first_wins, Outcome.both_destroyed), round.second_wounds_left, round.second_hurts)
+        return _Verdict(unit.place, round.outcome in (_verdict_on_second_wins, _verdict_on_both_destroyed), round.first_wounds_left, round.first_hurts)
+    return _Verdict(unit.place, round.outcome in (_verdict_on_first_wins, _verdict_on_both_destroyed), round.second_wounds_left, round.second_hurts)
+
+_verdict_on_second_wins = Outcome.second_wins
+_verdict_on_both_destroyed = Outcome.both_destroyed
+_verdict_on_first_wins = Outcome.first_wins
 
 @exact.remembered
 def _crumbled(side: tuple[Unit, ...], verdicts: tuple[Verdict, ...]) -> tuple[Hurt, ...]:
-    from_allies: tuple[Hurt, ...] = rt.listed((_Hurt(_Victim(Part.the_troops, unit=unit.place), number if 0 <= (number := _wounds_left(unit) - verdict.wounds_left) <= 536_870_911 else rt.check.whole(number, "crumbled.from_allies", "`wounds` of `Hurt`", 0)) for unit in rt.each(rt.without(side, (rt.item(side, 1, "crumbled.from_allies"),)), "crumbled.from_allies", 200) for verdict in rt.each(verdicts, "crumbled.from_allies", 200) if verdict.place == unit.place and verdict.wounds_left < _wounds_left(unit)), "crumbled.from_allies")
+    from_allies: tuple[Hurt, ...] = rt.listed((_Hurt(_Victim(_crumbled_the_troops, unit=unit.place), number if 0 <= (number := _wounds_left(unit) - verdict.wounds_left) <= 536_870_911 else rt.check.whole(number, "crumbled.from_allies", "`wounds` of `Hurt`", 0)) for unit in rt.each(rt.without(side, (rt.item(side, 1, "crumbled.from_allies"),)), "crumbled.from_allies", 200) for verdict in rt.each(verdicts, "crumbled.from_allies", 200) if verdict.place == unit.place and verdict.wounds_left < _wounds_left(unit)), "crumbled.from_allies")
     return rt.joined(from_allies, rt.listed((hurt for verdict in rt.each(verdicts, "crumbled.result", 3) for hurt in rt.each(verdict.hurts, "crumbled.result", 3)), "crumbled.result") if verdicts else (), "crumbled.result")
+
+_crumbled_the_troops = Part.the_troops
 
 @exact.remembered
 def _crumbling_leaders(unit: Unit, enemies: tuple[Unit, ...], lost_by: int) -> tuple[Hurt, ...]:
     rt.spend(200, "crumbling_leaders")
     whole = _with_numbered_characters(unit)
-    leaders: tuple[Victim, ...] = tuple([victim for victim in _victims_in(whole) if victim.part in (Part.a_character, Part.a_mount)])
+    leaders: tuple[Victim, ...] = tuple([victim for victim in _victims_in(whole) if victim.part in (_crumbling_leaders_a_character, _crumbling_leaders_a_mount)])
     if leaders != () and any(tuple([_unit_size(enemy) > 0 for enemy in enemies])):
         spare = _crumbling_wounds(unit, enemies, lost_by) - _wounds_left(unit)
     else:
@@ -2516,6 +2815,9 @@ def _crumbling_leaders(unit: Unit, enemies: tuple[Unit, ...], lost_by: int) -> t
     rt.limited(spare, "crumbling_leaders")
     return hurts
 
+_crumbling_leaders_a_character = Part.a_character
+_crumbling_leaders_a_mount = Part.a_mount
+
 @exact.remembered
 def _leaves_a_survivor(unit: Unit, hurts: tuple[Hurt, ...]) -> bool:
     return _remove_casualties(_after_hurts(_with_numbered_characters(unit), hurts), number if 0 <= (number := _wounds_left(unit)) <= 536_870_911 else rt.check.whole(number, "leaves_a_survivor.result", "`wounds` of `remove_casualties`", 0)).characters != ()
@@ -2527,15 +2829,18 @@ def _after_round(unit: Unit, hurts: tuple[Hurt, ...], was_beaten: bool, wounds_r
     ready = _regrouped(_ready_for_next_round(hurt, number if 0 <= (number := rt.present(_wounds_left(hurt) if wounds_remaining is None else wounds_remaining, "after_round.ready")) <= 536_870_911 else rt.check.whole(number, "after_round.ready", "`wounds_remaining` of `ready_for_next_round`", 0), was_beaten))
     has_lost_its_rider = _has_living_rider(unit.model) and not _has_living_rider(hurt.model)
     has_lost_its_handlers = unit.handlers > 0 and hurt.handlers == 0
-    is_a_monster = hurt.models > 0 and ready.models > 0 and unit.model.troop == Troop.monster
+    is_a_monster = hurt.models > 0 and ready.models > 0 and unit.model.troop == _after_round_monster
     if is_a_monster and (has_lost_its_rider or has_lost_its_handlers):
         result = ready._with(has_lost_its_master=True)
     else:
         result = ready
-    if unit.terrain == Terrain.building:
+    if unit.terrain == _after_round_building:
         # Patch ninth_age.lasting_assaults
         result = result._with(has_lost_an_assault=was_beaten)
     return result
+
+_after_round_monster = Troop.monster
+_after_round_building = Terrain.building
 
 @exact.remembered
 def _reacted(unit: Unit) -> exact.Weights[Unit]:
@@ -2549,24 +2854,28 @@ def _with_reactions(standing: Standing) -> exact.Weights[Standing]:
 
 @exact.remembered
 def _still_engaged(side: tuple[Combatant, ...]) -> tuple[Unit, ...]:
-    return tuple([each.unit for each in side if each.fate == Fate.fights_on])
+    return tuple([each.unit for each in side if each.fate == _still_engaged_fights_on])
 
-@exact.remembered
+_still_engaged_fights_on = Fate.fights_on
+
+@exact.remembered_if_wanted
 def _fight_on(melee: Melee) -> exact.Weights[Melee]:
     rt.spend(200, "fight_on")
     first: tuple[Unit, ...] = _still_engaged(melee.first)
     second: tuple[Unit, ...] = _still_engaged(melee.second)
     first_muster: tuple[Muster, ...] = tuple([_Muster(unit.place, unit.opponent, unit.is_charging, number if 0 <= (number := _standards_in(unit)) <= 536_870_911 else rt.check.whole(number, "fight_on.first_muster", "`standards` of `Muster`", 0)) for unit in first])
     second_muster: tuple[Muster, ...] = tuple([_Muster(unit.place, unit.opponent, unit.is_charging, number_2 if 0 <= (number_2 := _standards_in(unit)) <= 536_870_911 else rt.check.whole(number_2, "fight_on.second_muster", "`standards` of `Muster`", 0)) for unit in second])
-    gone = _Melee(tuple([each for each in melee.first if each.fate != Fate.fights_on]), tuple([each for each in melee.second if each.fate != Fate.fights_on]))
+    gone = _Melee(tuple([each for each in melee.first if each.fate != _fight_on_fights_on]), tuple([each for each in melee.second if each.fate != _fight_on_fights_on]))
     return _fight_another_round(_standing_of(first, second)).then(lambda fight_another_round: _aftermath(fight_another_round, first_muster, second_muster, gone))
 
-@exact.remembered
+_fight_on_fights_on = Fate.fights_on
+
+@exact.remembered_if_wanted
 def _aftermath(standing: Standing, first: tuple[Muster, ...], second: tuple[Muster, ...], gone: Melee) -> exact.Weights[Melee]:
-    first_has_lost = standing.outcome in (Outcome.second_wins, Outcome.both_destroyed)
-    second_has_lost = standing.outcome in (Outcome.first_wins, Outcome.both_destroyed)
-    first_tested_odds: exact.Weights[tuple[Combatant, ...]] = _side_tested(rt.joined((standing.first,), standing.first_allies, "aftermath.first_tested"), first, first_has_lost, standing.first_broken)
-    second_tested_odds: exact.Weights[tuple[Combatant, ...]] = _side_tested(rt.joined((standing.second,), standing.second_allies, "aftermath.second_tested"), second, second_has_lost, standing.second_broken)
+    first_has_lost = standing.outcome in (_aftermath_second_wins, _aftermath_both_destroyed)
+    second_has_lost = standing.outcome in (_aftermath_first_wins, _aftermath_both_destroyed)
+    first_tested_odds: exact.Weights[tuple[Combatant, ...]] = _side_tested((standing.first,) + (standing.first_allies and exact.after(1, standing.first_allies, "aftermath.first_tested")), first, first_has_lost, standing.first_broken)
+    second_tested_odds: exact.Weights[tuple[Combatant, ...]] = _side_tested((standing.second,) + (standing.second_allies and exact.after(1, standing.second_allies, "aftermath.second_tested")), second, second_has_lost, standing.second_broken)
     second_moving_tally: dict[tuple[tuple[Combatant, ...], tuple[Combatant, ...]], int] = {}
     scale = exact.Scale(second_moving_tally)
     scale_2 = exact.Scale(second_moving_tally)
@@ -2587,14 +2896,11 @@ def _aftermath(standing: Standing, first: tuple[Muster, ...], second: tuple[Must
         state_2 = (first_settled_odds, second_settled_odds)
         second_settled_tally[state_2] = second_settled_tally.get(state_2, 0) + weight
     after_second_settled = exact.tallied(second_settled_tally, after_second_moving.total)
-    result_tally: dict[Melee, int] = {}
-    scale_3 = exact.Scale(result_tally)
+    parts: list[tuple[exact.Weights[Melee], int]] = []
     for (first_settled_odds, second_settled_odds), weight in exact.states(after_second_settled):
         result_odds: exact.Weights[Melee] = _aftermath_result(first_settled_odds, gone, standing.outcome, second_settled_odds)
-        share = scale_3.share(weight, result_odds)
-        for result, ways in result_odds.weights.items():
-            result_tally[result] = result_tally.get(result, 0) + share * ways
-    return scale_3.over(after_second_settled.total)
+        parts.append((result_odds, weight))
+    return exact.mix_records(Melee, parts, after_second_settled.total)
 
 @exact.remembered
 def _aftermath_first_moving(first: tuple[Muster, ...], first_tested: tuple[Combatant, ...], second: tuple[Muster, ...], second_tested: tuple[Combatant, ...]) -> exact.Weights[tuple[Combatant, ...]]:
@@ -2615,6 +2921,10 @@ def _aftermath_second_settled(first_moving: tuple[Combatant, ...], second_moving
 def _aftermath_result(first_settled_odds: exact.Weights[tuple[Combatant, ...]], gone: Melee, outcome: Outcome, second_settled_odds: exact.Weights[tuple[Combatant, ...]]) -> exact.Weights[Melee]:
     return exact.paired(exact.mapped(exact.joined([first_settled_odds, exact.certain(gone.first)]), lambda outcome_2: _in_order(outcome_2)), exact.mapped(exact.joined([second_settled_odds, exact.certain(gone.second)]), lambda outcome_3: _in_order(outcome_3)), lambda in_order, in_order_2: _Melee(in_order, in_order_2, outcome))
 
+_aftermath_second_wins = Outcome.second_wins
+_aftermath_both_destroyed = Outcome.both_destroyed
+_aftermath_first_wins = Outcome.first_wins
+
 @exact.remembered
 def _side_tested(units: tuple[Unit, ...], muster: tuple[Muster, ...], has_lost: bool, broken: tuple[int, ...]) -> exact.Weights[tuple[Combatant, ...]]:
     return exact.for_each(units, lambda unit: exact.for_each(muster, lambda each: exact.single(_reacted(unit).map(lambda reacted: _after_test(reacted, each.standards, has_lost or unit.place in broken))) if each.place == unit.place else exact.EMPTY))
@@ -2626,19 +2936,25 @@ def _in_order(side: tuple[Combatant, ...]) -> tuple[Combatant, ...]:
 @exact.remembered
 def _after_test(unit: Unit, standards_before: int, has_lost: bool) -> Combatant:
     rt.spend(200, "after_test")
-    is_dead = _unit_size(unit) == 0 or (has_lost and unit.model.troop == Troop.war_machine)
+    is_dead = _unit_size(unit) == 0 or (has_lost and unit.model.troop == _after_test_war_machine)
     fugitives = _without_standards(unit) if has_lost else unit
     if is_dead or _unit_size(fugitives) == 0:
-        return _Combatant(_emptied(unit), Fate.wiped_out, standards_before)
+        return _Combatant(_emptied(unit), _after_test_wiped_out, standards_before)
     if has_lost:
-        return _Combatant(fugitives, Fate.flees, number if 0 <= (number := _standards_in(unit) - _standards_in(fugitives)) <= 536_870_911 else rt.check.whole(number, "after_test.result", "`standards_lost` of `Combatant`", 0))
+        return _Combatant(fugitives, _after_test_flees, number if 0 <= (number := _standards_in(unit) - _standards_in(fugitives)) <= 536_870_911 else rt.check.whole(number, "after_test.result", "`standards_lost` of `Combatant`", 0))
     return _Combatant(unit)
+
+_after_test_war_machine = Troop.war_machine
+_after_test_wiped_out = Fate.wiped_out
+_after_test_flees = Fate.flees
 
 @exact.remembered
 def _without_standards(unit: Unit) -> Unit:
     loses_its_standard = unit.has_standard and not _command_left(unit, unit.models, has_broken=True).has_standard
     bearers = int(loses_its_standard or unit.model.is_battle_standard_bearer)
-    return _regrouped(unit._with(models=number if (number := unit.models - bearers) > 0 else 0, has_standard=unit.has_standard and not loses_its_standard, items=tuple([item for item in unit.items if not (loses_its_standard and item.type == ItemType.magic_standard)]), characters=tuple([model for model in unit.characters if not model.is_battle_standard_bearer])))
+    return _regrouped(unit._with(models=number if (number := unit.models - bearers) > 0 else 0, has_standard=unit.has_standard and not loses_its_standard, items=tuple([item for item in unit.items if not (loses_its_standard and item.type == _without_standards_magic_standard)]), characters=tuple([model for model in unit.characters if not model.is_battle_standard_bearer])))
+
+_without_standards_magic_standard = ItemType.magic_standard
 
 @exact.remembered
 def _emptied(unit: Unit) -> Unit:
@@ -2649,8 +2965,11 @@ def _may_pursue(unit: Unit) -> bool:
     if stands_guard in unit._specials:
         result = False
     else:
-        result = unit.model.troop != Troop.war_machine and unit.terrain != Terrain.building and _movement_rate(unit) > 0
+        result = unit.model.troop != _may_pursue_war_machine and unit.terrain != _may_pursue_building and _movement_rate(unit) > 0
     return result
+
+_may_pursue_war_machine = Troop.war_machine
+_may_pursue_building = Terrain.building
 
 @exact.remembered
 def _foes_of(unit: Unit, muster: tuple[Muster, ...], enemies: tuple[Combatant, ...]) -> tuple[Combatant, ...]:
@@ -2661,9 +2980,13 @@ def _foes_of(unit: Unit, muster: tuple[Muster, ...], enemies: tuple[Combatant, .
 def _next_move(combatant: Combatant, muster: tuple[Muster, ...], enemy_muster: tuple[Muster, ...], enemies: tuple[Combatant, ...]) -> exact.Weights[Combatant]:
     rt.spend(200, "next_move")
     unit = combatant.unit
-    foes: tuple[Combatant, ...] = _foes_of(unit, enemy_muster, enemies) if combatant.fate == Fate.fights_on else ()
+    foes: tuple[Combatant, ...]
+    if combatant.fate == _next_move_fights_on:
+        foes = _foes_of(unit, enemy_muster, enemies)
+    else:
+        foes = ()
     holding: tuple[Unit, ...] = _still_engaged(foes)
-    fleeing: tuple[Unit, ...] = tuple([foe.unit for foe in foes if foe.fate == Fate.flees])
+    fleeing: tuple[Unit, ...] = tuple([foe.unit for foe in foes if foe.fate == _next_move_flees])
     has_charged = any(each.place == unit.place and each.is_charging for each in muster)
     has_other_foes = len(rt.joined(muster, enemy_muster, "next_move.has_other_foes")) > 2
     assault_is_over = any(tuple([_gives_up_an_assault(unit, foe, has_other_foes) or _gives_up_an_assault(foe, unit, has_other_foes) for foe in rt.each(holding, "next_move.assault_is_over", 143)]) if holding else ())
@@ -2672,37 +2995,47 @@ def _next_move(combatant: Combatant, muster: tuple[Muster, ...], enemy_muster: t
 @exact.remembered
 def _next_move_result(assault_is_over: bool, combatant: Combatant, fleeing: tuple[Unit, ...], holding: tuple[Unit, ...], number: Unit, unit: Unit) -> exact.Weights[Combatant]:
     def as_written() -> exact.Weights[Combatant]:
-        if combatant.fate != Fate.fights_on:
+        if combatant.fate != _next_move_fights_on:
             return exact.certain(combatant)
         if holding != ():
             return exact.certain(_Combatant(_turned_to(unit, rt.item(holding, 1, "next_move.result"))._with(opponent=rt.item(holding, 1, "next_move.result").place)))
-        if fleeing == ():
-            return exact.mapped(exact.pick(_overrunning(number), Fate.overruns_ahead, Fate.stands_free), lambda outcome: _Combatant(unit, outcome))
-        return exact.mapped(exact.YES if not _may_pursue(unit) else _reform_on_restraint(unit) if unit.holds_back else exact.NO, lambda outcome_2: _Combatant(unit, Fate.stands_free) if outcome_2 else _Combatant(unit._with(opponent=rt.item(fleeing, 1, "next_move.result").place), Fate.pursues))
+        if not fleeing:
+            return exact.records(Combatant, exact.pick(_overrunning(number), _next_move_overruns_ahead, _next_move_stands_free), lambda outcome: (unit, outcome, 0))
+        return exact.mapped(exact.YES if not _may_pursue(unit) else _reform_on_restraint(unit) if unit.holds_back else exact.NO, lambda outcome_2: _Combatant(unit, _next_move_stands_free) if outcome_2 else _Combatant(unit._with(opponent=rt.item(fleeing, 1, "next_move.result").place), _next_move_pursues))
 
     if assault_is_over:
-        return exact.certain(_Combatant(unit, Fate.stands_free))
+        return exact.certain(_Combatant(unit, _next_move_stands_free))
     return as_written()
+
+_next_move_fights_on = Fate.fights_on
+_next_move_flees = Fate.flees
+_next_move_overruns_ahead = Fate.overruns_ahead
+_next_move_stands_free = Fate.stands_free
+_next_move_pursues = Fate.pursues
 
 @exact.remembered
 def _flight_of(combatant: Combatant, enemies: tuple[Combatant, ...]) -> exact.Weights[Combatant]:
     rt.spend(200, "flight_of")
     unit = combatant.unit
-    pursuers: tuple[Unit, ...] = tuple([each.unit for each in enemies if each.fate == Fate.pursues and each.unit.opponent == unit.place])
+    pursuers: tuple[Unit, ...] = tuple([each.unit for each in enemies if each.fate == _flight_of_pursues and each.unit.opponent == unit.place])
     return _flight_of_result(combatant, pursuers, unit)
 
 @exact.remembered
 def _flight_of_result(combatant: Combatant, pursuers: tuple[Unit, ...], unit: Unit) -> exact.Weights[Combatant]:
     @rt.once
     def as_written() -> exact.Weights[Combatant]:
-        return exact.mapped(_is_run_down(unit, pursuers) if combatant.fate == Fate.flees else exact.NO, lambda outcome: combatant._with(unit=_emptied(unit), fate=Fate.run_down) if outcome else combatant)
+        return exact.mapped(_is_run_down(unit, pursuers) if combatant.fate == _flight_of_flees else exact.NO, lambda outcome: combatant._with(unit=_emptied(unit), fate=_flight_of_run_down) if outcome else combatant)
 
     def with_usual(usual: Callable[[], Combatant]) -> exact.Weights[Combatant]:
-        if unit.escape_is_blocked and usual().fate == Fate.flees:
+        if unit.escape_is_blocked and usual().fate == _flight_of_flees:
             return _after_fleeing_through(usual())
         return exact.certain(usual())
 
     return exact.once(as_written, with_usual)
+
+_flight_of_pursues = Fate.pursues
+_flight_of_flees = Fate.flees
+_flight_of_run_down = Fate.run_down
 
 @exact.remembered
 def _is_run_down(unit: Unit, pursuers: tuple[Unit, ...]) -> exact.Weights[bool]:
@@ -2720,44 +3053,50 @@ def _report_on(combatant: Combatant) -> UnitReport:
     characters: tuple[CharacterReport, ...] = tuple([_CharacterReport(model.name, number_2 if (number_2 := model.wounds - model.wounds_lost) > 0 else 0, number_3 if 0 <= (number_3 := rt.present(model.mount, "report_on.characters").wounds - rt.present(model.mount, "report_on.characters").wounds_lost) <= 536_870_911 else rt.check.whole(number_3, "report_on.characters", "`mount_wounds_left` of `CharacterReport`", 0)) if _has_split_profile(model) else _CharacterReport(model.name, number_4 if 0 <= (number_4 := _target_profile(model).wounds - model.wounds_lost) <= 536_870_911 else rt.check.whole(number_4, "report_on.characters", "`wounds_left` of `CharacterReport`", 0)) for model in rt.each(unit.characters, "report_on.characters", 200)]) if unit.characters else ()
     return _UnitReport(unit.name, combatant.fate, unit.models, number_5 if 0 <= (number_5 := _wounds_left(unit)) <= 536_870_911 else rt.check.whole(number_5, "report_on.result", "`wounds_left` of `UnitReport`", 0), rt.joined(characters, rider, "report_on.result"), unit.has_champion, unit.has_standard, unit.handlers, combatant.standards_lost)
 
-@exact.remembered
+@exact.remembered_if_wanted
 def _firing_a_war_machine(machine: Unit, target: Unit, aim: Aim = _firing_a_war_machine_aim) -> exact.Weights[Damage]:
     rt.spend(200, "firing_a_war_machine")
     firing = _shooter_in(machine).weapon.fired_as
-    view = aim._with(is_blocked=False) if firing == Firing.a_stone_thrower else aim
+    if firing == _firing_a_war_machine_a_stone_thrower:
+        view = aim._with(is_blocked=False)
+    else:
+        view = aim
     if not _may_shoot(machine, target, view):
-        return exact.certain(_Damage())
-    if firing == Firing.a_cannon:
+        return _firing_a_war_machine_certain
+    if firing == _firing_a_war_machine_a_cannon:
         return _cannon_shot(machine, target, aim.distance, aim.distance if aim.distance < 6 else 6)
-    if firing == Firing.a_stone_thrower:
+    if firing == _firing_a_war_machine_a_stone_thrower:
         return _stone_thrower_shot(machine, target, aim.distance, not _can_see(machine, target, aim), rolls_the_arrow=True)
-    if firing == Firing.a_bolt_thrower:
+    if firing == _firing_a_war_machine_a_bolt_thrower:
         return _bolt_thrower_shot(machine, target, aim)
-    if firing == Firing.a_spray_of_shot:
+    if firing == _firing_a_war_machine_a_spray_of_shot:
         return _grapeshot_volley(machine, target, aim)
-    return exact.certain(_Damage())
+    return _firing_a_war_machine_certain
+
+_firing_a_war_machine_a_stone_thrower = Firing.a_stone_thrower
+_firing_a_war_machine_certain = exact.certain(_Damage())
+_firing_a_war_machine_a_cannon = Firing.a_cannon
+_firing_a_war_machine_a_bolt_thrower = Firing.a_bolt_thrower
+_firing_a_war_machine_a_spray_of_shot = Firing.a_spray_of_shot
 
 @exact.remembered
 def _scatter_die_hits() -> exact.Weights[bool]:
     hit_score: rt.Target = 5
     return exact.compare(exact.roll(1, 6), ">=", hit_score)
 
-@exact.remembered
+@exact.remembered_if_wanted
 def _cannon_shot(gun: Unit, target: Unit, distance: int, distance_short: int = 6, scatter_direction: Side | None = None) -> exact.Weights[Damage]:
     aim_point = distance - distance_short
     if not _is_in_range(_shooter_in(gun).weapon, aim_point):
         raise rt.RuleError("The aim point is out of range.", "cannon_shot")
     is_stopped_by_move = False
     side = gun.side_attacked
-    drift_odds: exact.Weights[Drift] = _cannon_drift(gun, aim_point, scatter_direction)
+    drift_odds: exact.Weights[exact.Row] = exact.fields_of(_cannon_drift(gun, aim_point, scatter_direction))
     flight_odds: exact.Weights[int | None] = exact.certain(None) if is_stopped_by_move else _artillery_die()
     shot_is_on_line_tally: dict[tuple[int, Fraction, bool], int] = {}
-    for drift, weight in exact.states(drift_odds):
-        drift_distance_across = drift.distance_across
-        drift_part_across: Fraction = drift.part_across
-        drift_distance_along = drift.distance_along
-        drift_part_along: Fraction = drift.part_along
-        shot_is_on_line = rt.limited(2 * abs(rt.limited(drift_distance_across + drift_part_across, "cannon_shot.shot_is_on_line")) * millimetres_in_an_inch, "cannon_shot.shot_is_on_line") <= rt.limited(_edge_models(target, side) * _base_length(target.model, side), "cannon_shot.shot_is_on_line")
+    edge_models_by = exact.answers(_edge_models, 1, target)
+    for (drift_distance_along, drift_distance_across, drift_part_along, drift_part_across), weight in exact.states(drift_odds):
+        shot_is_on_line = rt.limited(2 * abs(rt.limited(drift_distance_across + drift_part_across, "cannon_shot.shot_is_on_line")) * millimetres_in_an_inch, "cannon_shot.shot_is_on_line") <= rt.limited(edge_models_by[side] * _base_length(target.model, side), "cannon_shot.shot_is_on_line")
         state = (drift_distance_along, drift_part_along, shot_is_on_line)
         shot_is_on_line_tally[state] = shot_is_on_line_tally.get(state, 0) + weight
     after_shot_is_on_line = exact.tallied(shot_is_on_line_tally, drift_odds.total)
@@ -2769,23 +3108,21 @@ def _cannon_shot(gun: Unit, target: Unit, distance: int, distance_short: int = 6
     after_landing_point = exact.tallied(landing_point_tally, after_shot_is_on_line.total * flight_odds.total)
     ranks_tally: dict[tuple[int | None, int, int], int] = {}
     scale = exact.Scale(ranks_tally)
+    ranks_crossed_by = exact.answers(_ranks_crossed, 3, target)
     for (shot_is_on_line, flight, landing_point), weight in exact.states(after_landing_point):
         bounce_odds: exact.Weights[int | None] = _cannon_shot_bounce(flight is None)
         share = scale.share(weight, bounce_odds)
         for bounce, ways in bounce_odds.weights.items():
-            ranks = _ranks_crossed(target, landing_point, landing_point + rt.present(0 if bounce is None else bounce, "cannon_shot.ranks"), side) if shot_is_on_line else 0
+            ranks = ranks_crossed_by[landing_point, landing_point + rt.present(0 if bounce is None else bounce, "cannon_shot.ranks"), side] if shot_is_on_line else 0
             state_3 = (flight, landing_point, ranks)
             ranks_tally[state_3] = ranks_tally.get(state_3, 0) + share * ways
     after_ranks = scale.over(after_landing_point.total)
-    result_tally: dict[Damage, int] = {}
-    scale_2 = exact.Scale(result_tally)
+    parts: list[tuple[exact.Weights[Damage], int]] = []
     for (flight, landing_point, ranks), weight in exact.states(after_ranks):
         ranks_overflown = _ranks_behind(target, landing_point, side) if _has_leaders(target) else 0
         result_odds: exact.Weights[Damage] = _cannon_shot_result(gun, flight is None, landing_point >= 0, is_stopped_by_move, ranks, ranks_overflown, target)
-        share = scale_2.share(weight, result_odds)
-        for result, ways in result_odds.weights.items():
-            result_tally[result] = result_tally.get(result, 0) + share * ways
-    return scale_2.over(after_ranks.total)
+        parts.append((result_odds, weight))
+    return exact.mix_records(Damage, parts, after_ranks.total)
 
 @exact.remembered
 def _cannon_shot_bounce(holds: bool) -> exact.Weights[int | None]:
@@ -2796,15 +3133,21 @@ def _cannon_shot_bounce(holds: bool) -> exact.Weights[int | None]:
 @exact.remembered
 def _cannon_shot_result(gun: Unit, holds: bool, holds_2: bool, is_stopped_by_move: bool, ranks: int, ranks_overflown: int, target: Unit) -> exact.Weights[Damage]:
     if is_stopped_by_move:
-        return exact.certain(_Damage())
+        return _cannon_shot_certain
     if holds:
-        return _black_powder_misfire().map(lambda black_powder_misfire: _Damage(effects=black_powder_misfire))
+        return exact.records(Damage, _black_powder_misfire(), lambda black_powder_misfire: (0, 0, black_powder_misfire, (), 0))
     return _cannonball_damage(gun, target, ranks if 0 <= ranks <= 536_870_911 else rt.check.whole(ranks, "cannon_shot.result", "`ranks` of `cannonball_damage`", 0), holds_2, ranks_overflown if 0 <= ranks_overflown <= 536_870_911 else rt.check.whole(ranks_overflown, "cannon_shot.result", "`ranks_overflown` of `cannonball_damage`", 0))
 
-@exact.remembered
+_cannon_shot_certain = exact.certain(_Damage())
+
+@exact.remembered_if_wanted
 def _cannon_drift(gun: Unit, aim_point: int, scatter_direction: Side | None = None) -> exact.Weights[Drift]:
     distance_odds: exact.Weights[int] = _cannon_stray(gun)
-    return distance_odds.then(lambda distance: (exact.certain(_Drift()) if distance == 0 else _scatter_arrow().map(lambda scatter_arrow: _drift_towards(scatter_arrow if 1 <= scatter_arrow <= 12 else rt.check.whole(scatter_arrow, "cannon_drift.result", "`hour` of `drift_towards`", 1, 12), distance))) if scatter_direction is None else exact.certain(_Drift(distance_across=distance) if scatter_direction == Side.flank else _Drift(distance) if scatter_direction == Side.rear else _Drift(-distance)))
+    return distance_odds.then(lambda distance: (_cannon_drift_certain if distance == 0 else _scatter_arrow().map(lambda scatter_arrow: _drift_towards(scatter_arrow if 1 <= scatter_arrow <= 12 else rt.check.whole(scatter_arrow, "cannon_drift.result", "`hour` of `drift_towards`", 1, 12), distance))) if scatter_direction is None else exact.certain(_Drift(distance_across=distance) if scatter_direction == _cannon_drift_flank else _Drift(distance) if scatter_direction == _cannon_drift_rear else _Drift(-distance)))
+
+_cannon_drift_certain = exact.certain(_Drift())
+_cannon_drift_flank = Side.flank
+_cannon_drift_rear = Side.rear
 
 @exact.remembered
 def _cannonball_hit(gun: Unit, is_bouncing: bool) -> Attack:
@@ -2814,7 +3157,9 @@ def _cannonball_hit(gun: Unit, is_bouncing: bool) -> Attack:
         # Patch ninth_age.weaker_bounce
         strength = rt.divide_up(strength, 2)
     rules: tuple[rt.Special, ...] = weapon.rules
-    return _automatic_hit(strength if 1 <= strength <= 10 else rt.check.whole(strength, "cannonball_hit.result", "`strength` of `automatic_hit`", 1, 10), Source.cannonball, rules)
+    return _automatic_hit(strength if 1 <= strength <= 10 else rt.check.whole(strength, "cannonball_hit.result", "`strength` of `automatic_hit`", 1, 10), _cannonball_hit_cannonball, rules)
+
+_cannonball_hit_cannonball = Source.cannonball
 
 @exact.remembered
 def _cannonball_damage(gun: Unit, target: Unit, ranks: int, lands_on_target: bool, ranks_overflown: int = 0) -> exact.Weights[Damage]:
@@ -2827,21 +3172,21 @@ def _cannonball_damage(gun: Unit, target: Unit, ranks: int, lands_on_target: boo
     items: tuple[int, ...] = tuple(rt.span(1, ranks, "cannonball_damage"))
     start: exact.Weights[tuple[int, Damage, bool]] = exact.certain((wounds, others, ball_is_stopped))
     after_repeat: exact.Weights[tuple[int, Damage]] = exact.repeat_for(start, items, lambda rank, wounds, others, ball_is_stopped: _cannonball_damage_pass(defender, gun, lands_on_target, others, path, rank, ranks_overflown, target, wounds), lambda rank, wounds, others, ball_is_stopped: exact.certain(ball_is_stopped), (0, 1))
-    rider_wounds_odds: exact.Weights[int] = _rider_wounds_from_blast(_cannonball_hit(gun, not lands_on_target), _with_unit_rules(target)) if ranks > 0 and target.handlers == 0 else exact.certain(0)
-    damage_tally: dict[tuple[Damage, Damage], int] = {}
-    scale = exact.Scale(damage_tally)
+    rider_wounds_odds: exact.Weights[int] = _rider_wounds_from_blast(_cannonball_hit(gun, not lands_on_target), _with_unit_rules(target)) if ranks > 0 and target.handlers == 0 else _cannonball_damage_certain
+    damage_hits_passed_on_tally: dict[tuple[Damage, int, int, tuple[rt.Effect, ...], tuple[Hurt, ...], int], int] = {}
+    scale = exact.Scale(damage_hits_passed_on_tally)
     for (wounds_2, others_2), weight in exact.states(after_repeat):
-        damage_odds: exact.Weights[Damage] = _cannonball_damage_damage(rider_wounds_odds, target, wounds_2)
+        damage_odds: exact.Weights[exact.Row] = exact.fields_of(_cannonball_damage_damage(rider_wounds_odds, target, wounds_2))
         share = scale.share(weight, damage_odds)
-        for damage, ways in damage_odds.weights.items():
-            state = (others_2, damage)
-            damage_tally[state] = damage_tally.get(state, 0) + share * ways
-    after_damage = scale.over(after_repeat.total)
+        for (damage_wounds, damage_rider_wounds, damage_effects, damage_hurts, damage_hits_passed_on), ways in damage_odds.weights.items():
+            state = (others_2, damage_wounds, damage_rider_wounds, damage_effects, damage_hurts, damage_hits_passed_on)
+            damage_hits_passed_on_tally[state] = damage_hits_passed_on_tally.get(state, 0) + share * ways
+    after_damage_hits_passed_on = scale.over(after_repeat.total)
     result_tally: dict[Damage, int] = {}
-    for (others_2, damage), weight in exact.states(after_damage):
-        result: Damage = damage if others_2 == _Damage() else _combined_damage(damage, others_2, target)
+    for (others_2, damage_wounds, damage_rider_wounds, damage_effects, damage_hurts, damage_hits_passed_on), weight in exact.states(after_damage_hits_passed_on):
+        result: Damage = _Damage(damage_wounds, damage_rider_wounds, damage_effects, damage_hurts, damage_hits_passed_on) if others_2 == _Damage() else _combined_damage(_Damage(damage_wounds, damage_rider_wounds, damage_effects, damage_hurts, damage_hits_passed_on), others_2, target)
         result_tally[result] = result_tally.get(result, 0) + weight
-    return exact.tallied(result_tally, after_damage.total)
+    return exact.tallied(result_tally, after_damage_hits_passed_on.total)
 
 def _cannonball_damage_pass(defender: Model, gun: Unit, lands_on_target: bool, others: Damage, path: tuple[Victim, ...], rank: int, ranks_overflown: int, target: Unit, wounds: int) -> exact.Weights[tuple[int, Damage, bool]]:
     hit = _cannonball_hit(gun, rank > 1 or not lands_on_target)
@@ -2850,7 +3195,7 @@ def _cannonball_damage_pass(defender: Model, gun: Unit, lands_on_target: bool, o
     scale = exact.Scale(ball_is_stopped_tally)
     scale_2 = exact.Scale(ball_is_stopped_tally)
     for victim, weight in exact.states(victim_odds):
-        is_a_trooper = victim is not None and victim.part == Part.the_troops and target.handlers == 0
+        is_a_trooper = victim is not None and victim.part == _cannonball_damage_the_troops and target.handlers == 0
         wounds_lost_odds: exact.Weights[int] = _cannonball_damage_wounds_lost(defender, hit, is_a_trooper)
         share_1 = weight * scale[wounds_lost_odds.total]
         for wounds_lost, ways_1 in wounds_lost_odds.weights.items():
@@ -2867,7 +3212,7 @@ def _cannonball_damage_pass(defender: Model, gun: Unit, lands_on_target: bool, o
 def _cannonball_damage_wounds_lost(defender: Model, hit: Attack, is_a_trooper: bool) -> exact.Weights[int]:
     if is_a_trooper:
         return _resolve_hit(hit, defender)
-    return exact.certain(0)
+    return _cannonball_damage_certain
 
 @exact.remembered
 def _cannonball_damage_others(hit: Attack, is_a_trooper: bool, others: Damage, target: Unit, victim: Victim | None) -> exact.Weights[Damage]:
@@ -2876,17 +3221,20 @@ def _cannonball_damage_others(hit: Attack, is_a_trooper: bool, others: Damage, t
     return _blast_on(hit, target, victim).map(lambda blast_on: _combined_damage(others, blast_on, target))
 
 def _cannonball_damage_damage(rider_wounds_odds: exact.Weights[int], target: Unit, wounds: int) -> exact.Weights[Damage]:
-    return rider_wounds_odds.map(lambda rider_wounds: _Damage(number_2 if 0 <= (number_2 := number if (number := _wounds_left(target)) < wounds else wounds) <= 536_870_911 else rt.check.whole(number_2, "cannonball_damage.damage", "`wounds` of `Damage`", 0), rider_wounds if 0 <= rider_wounds <= 536_870_911 else rt.check.whole(rider_wounds, "cannonball_damage.damage", "`rider_wounds` of `Damage`", 0)))
+    return exact.records(Damage, rider_wounds_odds, lambda rider_wounds: (number_2 if 0 <= (number_2 := number if (number := _wounds_left(target)) < wounds else wounds) <= 536_870_911 else rt.check.whole(number_2, "cannonball_damage.damage", "`wounds` of `Damage`", 0), rider_wounds if 0 <= rider_wounds <= 536_870_911 else rt.check.whole(rider_wounds, "cannonball_damage.damage", "`rider_wounds` of `Damage`", 0), (), (), 0))
 
-@exact.remembered
+_cannonball_damage_the_troops = Part.the_troops
+_cannonball_damage_certain = exact.certain(0)
+
+@exact.remembered_if_wanted
 def _grapeshot_volley(gun: Unit, target: Unit, aim: Aim = _grapeshot_volley_aim) -> exact.Weights[Damage]:
     loaded_gun = gun._with(model=gun.model._with(missile_weapon=war_machines.grapeshot))
     if not _may_shoot(loaded_gun, target, aim):
         raise rt.RuleError("The cannon cannot fire grapeshot at that target.", "grapeshot_volley")
     shots_odds: exact.Weights[int | None] = _artillery_die()
-    return shots_odds.then(lambda shots: _black_powder_misfire().map(lambda black_powder_misfire: _Damage(effects=black_powder_misfire)) if shots is None else _attack_unit(shots if 0 <= shots <= 536_870_911 else rt.check.whole(shots, "grapeshot_volley.result", "`attacks` of `attack_unit`", 0), _shot(loaded_gun, target, aim), target))
+    return shots_odds.then(lambda shots: exact.records(Damage, _black_powder_misfire(), lambda black_powder_misfire: (0, 0, black_powder_misfire, (), 0)) if shots is None else _attack_unit(shots if 0 <= shots <= 536_870_911 else rt.check.whole(shots, "grapeshot_volley.result", "`attacks` of `attack_unit`", 0), _shot(loaded_gun, target, aim), target))
 
-@exact.remembered
+@exact.remembered_if_wanted
 def _stone_thrower_shot(machine: Unit, target: Unit, distance: int, is_indirect: bool = False, scatter_direction: Side = Side.rear, arrow: int | None = None, rolls_the_arrow: bool = False, uses_agreed_counts: bool = False) -> exact.Weights[Damage]:
     rt.spend(200, "stone_thrower_shot")
     if not _is_in_range(_shooter_in(machine).weapon, distance):
@@ -2902,7 +3250,7 @@ def _stone_thrower_shot(machine: Unit, target: Unit, distance: int, is_indirect:
         hour_odds: exact.Weights[int | None] = _stone_thrower_shot_hour(arrow, rolls_the_arrow and scatter is not None and scatter > 0)
         share_1 = weight * scale[hour_odds.total]
         for hour, ways_1 in hour_odds.weights.items():
-            result_odds: exact.Weights[Damage] = _stone_thrower_shot_result(scatter_direction == Side.flank, scatter_direction == Side.rear, hour, is_stopped_by_move, machine, misfire_odds, scatter, target, uses_agreed_counts)
+            result_odds: exact.Weights[Damage] = _stone_thrower_shot_result(scatter_direction == _stone_thrower_shot_flank, scatter_direction == _stone_thrower_shot_rear, hour, is_stopped_by_move, machine, misfire_odds, scatter, target, uses_agreed_counts)
             share = scale_2.share(share_1 * ways_1, result_odds)
             for result, ways in result_odds.weights.items():
                 result_tally[result] = result_tally.get(result, 0) + share * ways
@@ -2922,9 +3270,9 @@ def _stone_thrower_shot_hour(arrow: int | None, holds: bool) -> exact.Weights[in
 
 def _stone_thrower_shot_result(holds: bool, holds_2: bool, hour: int | None, is_stopped_by_move: bool, machine: Unit, misfire_odds: exact.Weights[tuple[rt.Effect, ...]], scatter: int | None, target: Unit, uses_agreed_counts: bool) -> exact.Weights[Damage]:
     if is_stopped_by_move:
-        return exact.certain(_Damage())
+        return _stone_thrower_shot_certain
     if scatter is None:
-        return misfire_odds.map(lambda misfire: _Damage(effects=misfire))
+        return exact.records(Damage, misfire_odds, lambda misfire: (0, 0, misfire, (), 0))
     if scatter == 0:
         return _stone_damage(machine, target, _Drift(), uses_agreed_counts)
     if hour is not None:
@@ -2935,6 +3283,10 @@ def _stone_thrower_shot_result(holds: bool, holds_2: bool, hour: int | None, is_
         return _stone_damage(machine, target, _Drift(scatter))
     return _stone_damage(machine, target, _Drift(-scatter))
 
+_stone_thrower_shot_certain = exact.certain(_Damage())
+_stone_thrower_shot_flank = Side.flank
+_stone_thrower_shot_rear = Side.rear
+
 @exact.remembered
 def _stone_scatter(machine: Unit, is_indirect: bool) -> exact.Weights[int | None]:
     shot_is_on_target_odds: exact.Weights[bool] = _scatter_die_hits()
@@ -2944,7 +3296,7 @@ def _stone_scatter(machine: Unit, is_indirect: bool) -> exact.Weights[int | None
 @exact.remembered
 def _stone_damage(machine: Unit, target: Unit, drift: Drift, uses_agreed_counts: bool = False) -> exact.Weights[Damage]:
     rt.spend(200, "stone_damage")
-    template_used = Template.small_template
+    template_used = _stone_damage_small_template
     hits = _models_under_template(template_used, target, drift, uses_agreed_counts)
     is_within_files = rt.limited(2 * abs(rt.limited(drift.distance_across + drift.part_across, "stone_damage.is_within_files")) * millimetres_in_an_inch, "stone_damage.is_within_files") <= rt.limited(_front_width(target) * target.model.base_width, "stone_damage.is_within_files")
     is_within_ranks = rt.limited(2 * abs(rt.limited(drift.distance_along + drift.part_along, "stone_damage.is_within_ranks")) * millimetres_in_an_inch, "stone_damage.is_within_ranks") <= rt.limited(_ranks_deep(target) * target.model.base_depth, "stone_damage.is_within_ranks")
@@ -2954,12 +3306,13 @@ def _stone_damage(machine: Unit, target: Unit, drift: Drift, uses_agreed_counts:
     other_wounds_tally: dict[tuple[bool, int, int], int] = {}
     scale = exact.Scale(other_wounds_tally)
     scale_2 = exact.Scale(other_wounds_tally)
+    stone_hit_by = exact.answers(_stone_hit, 1, machine)
     for rider_is_under_the_hole, weight in exact.states(rider_is_under_the_hole_odds):
         centre_hits = 1 if hole_is_on_a_model and not rider_is_under_the_hole and not any(leader.is_under_the_hole for leader in leaders) else 0
-        centre_wounds_odds: exact.Weights[int] = _resolve_attacks(centre_hits, _stone_hit(machine, True), _defender_in(target))
+        centre_wounds_odds: exact.Weights[int] = _resolve_attacks(centre_hits, stone_hit_by[True], _defender_in(target))
         share_1 = weight * scale[centre_wounds_odds.total]
         for centre_wounds, ways_1 in centre_wounds_odds.weights.items():
-            other_wounds_odds: exact.Weights[int] = _resolve_attacks(number if (number := hits - centre_hits - len(leaders)) > 0 else 0, _stone_hit(machine, False), _defender_in(target))
+            other_wounds_odds: exact.Weights[int] = _resolve_attacks(number if (number := hits - centre_hits - len(leaders)) > 0 else 0, stone_hit_by[False], _defender_in(target))
             share = scale_2.share(share_1 * ways_1, other_wounds_odds)
             for other_wounds, ways in other_wounds_odds.weights.items():
                 state = (rider_is_under_the_hole, centre_wounds, other_wounds)
@@ -2977,11 +3330,10 @@ def _stone_damage(machine: Unit, target: Unit, drift: Drift, uses_agreed_counts:
             state_2 = (centre_wounds, other_wounds, rider_wounds)
             rider_wounds_tally[state_2] = rider_wounds_tally.get(state_2, 0) + share * ways
     after_rider_wounds = scale_3.over(after_other_wounds.total)
-    damage_tally: dict[Damage, int] = {}
-    for (centre_wounds, other_wounds, rider_wounds), weight in exact.states(after_rider_wounds):
-        damage: Damage = _Damage(number_2 if 0 <= (number_2 := min(centre_wounds + other_wounds, _wounds_left(target))) <= 536_870_911 else rt.check.whole(number_2, "stone_damage.damage", "`wounds` of `Damage`", 0), rider_wounds if 0 <= rider_wounds <= 536_870_911 else rt.check.whole(rider_wounds, "stone_damage.damage", "`rider_wounds` of `Damage`", 0))
-        damage_tally[damage] = damage_tally.get(damage, 0) + weight
-    after_damage = exact.tallied(damage_tally, after_rider_wounds.total)
+    rows: list[exact.Row] = []
+    for (centre_wounds, other_wounds, rider_wounds) in exact.outcomes(after_rider_wounds):
+        rows.append((number_2 if 0 <= (number_2 := min(centre_wounds + other_wounds, _wounds_left(target))) <= 536_870_911 else rt.check.whole(number_2, "stone_damage.damage", "`wounds` of `Damage`", 0), rider_wounds if 0 <= rider_wounds <= 536_870_911 else rt.check.whole(rider_wounds, "stone_damage.damage", "`rider_wounds` of `Damage`", 0), (), (), 0))
+    after_damage: exact.Weights[Damage] = exact.one_for_each(Damage, after_rider_wounds, rows)
     result_tally: dict[Damage, int] = {}
     for (others_2, damage), weight in exact.crossed(exact.states(after_repeat), after_damage):
         result: Damage = damage if others_2 == _Damage() else _combined_damage(damage, others_2, target)
@@ -3000,7 +3352,10 @@ def _stone_damage_pass(leader: LeaderUnderTemplate, machine: Unit, others: Damag
 def _stone_damage_rider_wounds(holds: bool, machine: Unit, rider_is_under_the_hole: bool, target: Unit) -> exact.Weights[int]:
     if holds:
         return _rider_wounds_from_blast(_stone_hit(machine, rider_is_under_the_hole), _with_unit_rules(target))
-    return exact.certain(0)
+    return _stone_damage_certain
+
+_stone_damage_small_template = Template.small_template
+_stone_damage_certain = exact.certain(0)
 
 @exact.remembered
 def _stone_hit(machine: Unit, is_under_the_hole: bool) -> Attack:
@@ -3015,18 +3370,22 @@ def _stone_hit(machine: Unit, is_under_the_hole: bool) -> Attack:
         rules = weapon.rules
     else:
         rules = rt.without_specials(weapon.rules, (_multiple_wounds(rt.amount("D6")),))
-    return _automatic_hit(number if 1 <= (number := rt.present(strength, "stone_hit.result")) <= 10 else rt.check.whole(number, "stone_hit.result", "`strength` of `automatic_hit`", 1, 10), Source.blast, rules)
+    return _automatic_hit(number if 1 <= (number := rt.present(strength, "stone_hit.result")) <= 10 else rt.check.whole(number, "stone_hit.result", "`strength` of `automatic_hit`", 1, 10), _stone_hit_blast, rules)
 
-@exact.remembered
+_stone_hit_blast = Source.blast
+
+@exact.remembered_if_wanted
 def _bolt_thrower_shot(machine: Unit, target: Unit, aim: Aim = _bolt_thrower_shot_aim) -> exact.Weights[Damage]:
     rt.spend(200, "bolt_thrower_shot")
     bolt = _shot(machine, target, aim)._with(side=machine.side_attacked)
     bolt_hits_odds: exact.Weights[bool] = _bolt_thrower_shot_bolt_hits(aim, bolt.hit_needed, machine, bolt.rerolls, target)
-    return exact.choose(exact.negated(bolt_hits_odds), lambda: exact.certain(_Damage()), lambda: _shared_hits(1, bolt._with(hits_automatically=True), target) if _is_exposed(target, bolt) and (target.characters == () or target.models == 0) else exact.choose(_strikes_rider(bolt) if _has_living_rider(target.model) else exact.NO, lambda: _resolve_hit(bolt, _rider_profile(_with_unit_rules(target))).map(lambda resolve_hit: _Damage(rider_wounds=resolve_hit if 0 <= resolve_hit <= 536_870_911 else rt.check.whole(resolve_hit, "bolt_thrower_shot.result", "`rider_wounds` of `Damage`", 0))), lambda: _bolt_damage(bolt, target).map(lambda bolt_damage: _Damage(bolt_damage if 0 <= bolt_damage <= 536_870_911 else rt.check.whole(bolt_damage, "bolt_thrower_shot.result", "`wounds` of `Damage`", 0)))))
+    return exact.choose(exact.negated(bolt_hits_odds), lambda: _bolt_thrower_shot_certain, lambda: _shared_hits(1, bolt._with(hits_automatically=True), target) if _is_exposed(target, bolt) and (not target.characters or target.models == 0) else exact.choose(_strikes_rider(bolt) if _has_living_rider(target.model) else exact.NO, lambda: exact.records(Damage, _resolve_hit(bolt, _rider_profile(_with_unit_rules(target))), lambda resolve_hit: (0, resolve_hit if 0 <= resolve_hit <= 536_870_911 else rt.check.whole(resolve_hit, "bolt_thrower_shot.result", "`rider_wounds` of `Damage`", 0), (), (), 0)), lambda: exact.records(Damage, _bolt_damage(bolt, target), lambda bolt_damage: (bolt_damage if 0 <= bolt_damage <= 536_870_911 else rt.check.whole(bolt_damage, "bolt_thrower_shot.result", "`wounds` of `Damage`", 0), 0, (), (), 0))))
 
 @exact.remembered
 def _bolt_thrower_shot_bolt_hits(aim: Aim, hit_needed: rt.Target, machine: Unit, rerolls: Rerolls, target: Unit) -> exact.Weights[bool]:
     return _roll_one_die(hit_needed, rerolls).then(lambda roll_one_die: _roll_hits(roll_one_die if 1 <= roll_one_die <= 6 else rt.check.whole(roll_one_die, "bolt_thrower_shot.bolt_hits", "`natural_roll` of `roll_hits`", 1, 6), hit_needed)) if _may_shoot(machine, target, aim) else exact.NO
+
+_bolt_thrower_shot_certain = exact.certain(_Damage())
 
 @exact.remembered
 def _bolt_damage(bolt: Attack, target: Unit) -> exact.Weights[int]:
@@ -3061,7 +3420,7 @@ def _black_powder_misfire() -> exact.Weights[tuple[rt.Effect, ...]]:
 
 @exact.remembered
 def _models_under_template(template: Template, unit: Unit, drift: Drift = _models_under_template_drift, uses_agreed_counts: bool = False) -> int:
-    if template == Template.flame_template:
+    if template == _models_under_template_flame_template:
         raise rt.RuleError("Count the models under a flame template on the table.", "models_under_template")
     radius = rt.limited(_template_sizes(template) * millimetres_in_an_inch, "models_under_template.radius") / 2
     distance_across = rt.limited(rt.limited(drift.distance_across + drift.part_across, "models_under_template.distance_across") * millimetres_in_an_inch, "models_under_template.distance_across")
@@ -3070,6 +3429,8 @@ def _models_under_template(template: Template, unit: Unit, drift: Drift = _model
     if agreed != ():
         return rt.item(agreed, 1, "models_under_template.result")
     return sum(rt.listed((_is_inside_circle(_gap_to_base(file if 1 <= file <= 536_870_911 else rt.check.whole(file, "models_under_template.result", "`place` of `gap_to_base`", 1), number if 1 <= (number := _front_width(unit)) <= 536_870_911 else rt.check.whole(number, "models_under_template.result", "`places` of `gap_to_base`", 1), unit.model.base_width, distance_across), _gap_to_base(rank if 1 <= rank <= 536_870_911 else rt.check.whole(rank, "models_under_template.result", "`place` of `gap_to_base`", 1), number_2 if 1 <= (number_2 := _ranks_deep(unit)) <= 536_870_911 else rt.check.whole(number_2, "models_under_template.result", "`places` of `gap_to_base`", 1), unit.model.base_depth, distance_along), radius) for rank in rt.each(rt.span(1, _ranks_deep(unit), "models_under_template.result"), "models_under_template.result", 122) for file in rt.each(rt.span(1, _models_in_rank(unit, rank if 1 <= rank <= 536_870_911 else rt.check.whole(rank, "models_under_template.result", "`rank` of `models_in_rank`", 1)), "models_under_template.result"), "models_under_template.result", 122)), "models_under_template.result"))
+
+_models_under_template_flame_template = Template.flame_template
 
 @exact.remembered
 def _ranks_crossed(target: Unit, landing_point: int, stopping_point: int, side: Side = Side.front) -> int:
@@ -3090,7 +3451,9 @@ def _drift_towards(hour: int, distance: int) -> Drift:
 
 @exact.remembered
 def _agreed_counts(template: Template, unit: Unit) -> tuple[int, ...]:
-    return tuple([row.hits for row in rt.each(tuple(template_counts), "agreed_counts.result", 45) if row.template == template and not row.also_hits_character and row.base_width == unit.model.base_width and row.base_depth == unit.model.base_depth and row.files <= unit.files and rt.limited(row.ranks * unit.files, "agreed_counts.result") <= _unit_size(unit)])
+    return tuple([row.hits for row in rt.each(_agreed_counts_members, "agreed_counts.result", 45) if row.template == template and not row.also_hits_character and row.base_width == unit.model.base_width and row.base_depth == unit.model.base_depth and row.files <= unit.files and rt.limited(row.ranks * unit.files, "agreed_counts.result") <= _unit_size(unit)])
+
+_agreed_counts_members = tuple(template_counts)
 
 @exact.remembered
 def _cannon_stray(gun: Unit) -> exact.Weights[int]:
@@ -3115,7 +3478,7 @@ def _issuing_a_challenge(first: tuple[Unit, ...], second: tuple[Unit, ...]) -> C
     accepted: tuple[Challenge, ...] = tuple([challenge for challenge in challenges if challenge.first is not None and challenge.second is not None])
     return rt.item(rt.joined(rt.joined(accepted, rt.without(challenges, (_Challenge(),)), "issuing_a_challenge.result"), (_Challenge(),), "issuing_a_challenge.result"), 1, "issuing_a_challenge.result")
 
-@exact.remembered
+@exact.remembered_if_wanted
 def _wounds_on_handlers(wounds: int, monster_wounds_left: int, handlers: int) -> exact.Weights[HandlerLosses]:
     handler_score: rt.Target = 5
     handlers_slain = 0
@@ -3134,17 +3497,20 @@ def _handlers_of(unit: Unit) -> tuple[Model, ...]:
 def _duellists_in(unit: Unit, volunteers_only: bool = False) -> tuple[Victim, ...]:
     lone: tuple[Victim, ...]
     if unit.models == 1 and unit.model.takes_challenge:
-        lone = (_Victim(Part.the_troops, unit=unit.place),)
+        lone = (_Victim(_duellists_in_the_troops, unit=unit.place),)
     else:
         lone = ()
     able: tuple[Model, ...] = tuple([model for model in rt.each(unit.characters, "duellists_in.able", 77) if _has_living_rider(model) or not _has_split_profile(model)]) if unit.characters else ()
     leaders: tuple[Victim, ...] = tuple([_victim_in(model, unit) for model in rt.each(able, "duellists_in.leaders", 51) if model.takes_challenge or not volunteers_only]) if able else ()
     champion: tuple[Victim, ...]
     if unit.has_champion and unit.models > 0 and (unit.champion_takes_challenge or not volunteers_only):
-        champion = (_Victim(Part.the_champion, unit=unit.place),)
+        champion = (_Victim(_duellists_in_the_champion, unit=unit.place),)
     else:
         champion = ()
     return rt.joined(rt.joined(lone, leaders, "duellists_in.result"), champion, "duellists_in.result")
+
+_duellists_in_the_troops = Part.the_troops
+_duellists_in_the_champion = Part.the_champion
 
 @exact.remembered
 def _challenge_between(first: Unit, second: Unit) -> Challenge:
@@ -3165,22 +3531,29 @@ def _must_accept(unit: Unit, enemy: Unit) -> bool:
 
 @exact.remembered
 def _answer_to_a_challenge(unit: Unit, enemy: Unit) -> Victim | None:
-    return _first_victim(tuple([victim for victim in rt.each(_duellists_in(unit), "answer_to_a_challenge.result", 200) if victim.part != Part.the_champion or _must_accept(unit, enemy)]))
+    return _first_victim(tuple([victim for victim in rt.each(_duellists_in(unit), "answer_to_a_challenge.result", 200) if victim.part != _answer_to_a_challenge_the_champion or _must_accept(unit, enemy)]))
+
+_answer_to_a_challenge_the_champion = Part.the_champion
 
 @exact.remembered
 def _with_stance(unit: Unit, victim: Victim | None, stance: Stance) -> Unit:
     if victim is None or victim.unit != unit.place:
         return unit
-    if victim.part == Part.the_troops:
+    if victim.part == _with_stance_the_troops:
         return unit._with(model=unit.model._with(stance=stance))
-    if victim.part == Part.the_champion:
+    if victim.part == _with_stance_the_champion:
         return unit._with(champion_stance=stance)
     return unit._with(characters=tuple([model._with(stance=stance) if model.place == victim.character else model for model in rt.each(unit.characters, "with_stance.result", 51)]) if unit.characters else ())
+
+_with_stance_the_troops = Part.the_troops
+_with_stance_the_champion = Part.the_champion
 
 @exact.remembered
 def _is_exposed(target: Unit, attack: Attack) -> bool:
     has_few_troops = target.characters != () and target.models < screening_models
-    return attack.source != Source.close_combat and (has_few_troops or target.handlers > 0 or target.escort is not None)
+    return attack.source != _is_exposed_close_combat and (has_few_troops or target.handlers > 0 or target.escort is not None)
+
+_is_exposed_close_combat = Source.close_combat
 
 @exact.remembered
 def _has_leaders(unit: Unit) -> bool:
@@ -3194,15 +3567,19 @@ def _escort_takes_the_hit(target: Unit) -> exact.Weights[bool]:
 @exact.remembered
 def _turns_to_be_hit(target: Unit) -> tuple[Victim, ...]:
     unit = _with_numbered_characters(target)
-    troops = _Victim(Part.the_troops, unit=unit.place)
-    if unit.characters == () or unit.models >= screening_models:
+    troops = _Victim(_turns_to_be_hit_the_troops, unit=unit.place)
+    if not unit.characters or unit.models >= screening_models:
         return (troops,)
     return rt.joined(tuple([troops for _ in rt.times(unit.models, "turns_to_be_hit.result", 1)]), tuple([_victim_in(model, unit) for model in rt.each(unit.characters, "turns_to_be_hit.result", 46)]) if unit.characters else (), "turns_to_be_hit.result")
 
-@exact.remembered
+_turns_to_be_hit_the_troops = Part.the_troops
+
+@exact.remembered_if_wanted
 def _rider_or_mount(target: Unit, victim: Victim, attack: Attack) -> exact.Weights[Victim]:
     model = _model_of(_with_numbered_characters(target), victim)
-    return exact.mapped(_strikes_rider(attack) if _has_living_rider(model) else exact.NO, lambda outcome: _Victim(Part.a_character, model.place if 1 <= model.place <= 536_870_911 else rt.check.whole(model.place, "rider_or_mount.result", "`character` of `Victim`", 1), target.place) if outcome else victim)
+    return exact.mapped(_strikes_rider(attack) if _has_living_rider(model) else exact.NO, lambda outcome: _Victim(_rider_or_mount_a_character, model.place if 1 <= model.place <= 536_870_911 else rt.check.whole(model.place, "rider_or_mount.result", "`character` of `Victim`", 1), target.place) if outcome else victim)
+
+_rider_or_mount_a_character = Part.a_character
 
 @exact.remembered
 def _shared_hits(attacks: int, attack: Attack, target: Unit) -> exact.Weights[Damage]:
@@ -3228,8 +3605,9 @@ def _shared_hits_pass(attack: Attack, damage: Damage, target: Unit, turn: int, t
                 harm_tally[state] = harm_tally.get(state, 0) + share * ways
     after_harm = scale_2.over(roll_odds.total * scale.common)
     turn_tally: dict[object, int] = {}
+    combined_damage_by = exact.answers(_combined_damage, 2, damage)
     for (is_a_hit, harm), weight in exact.states(after_harm):
-        damage_2: Damage = _combined_damage(damage, harm, target)
+        damage_2: Damage = combined_damage_by[harm, target]
         turn_2 = turn if not is_a_hit else 1 if turn == len(turns) else turn + 1
         state_2 = (damage_2, turn_2)
         place = places.known.get(state_2) or places.new(state_2)
@@ -3244,13 +3622,15 @@ def _shared_hits_is_a_hit(hit_needed: rt.Target, roll: int | None) -> exact.Weig
 def _shared_hits_harm(attack: Attack, damage: Damage, is_a_hit: bool, roll: int | None, target: Unit, turn: int, turns: tuple[Victim, ...]) -> exact.Weights[Damage]:
     if is_a_hit:
         return _shot_on(attack, rt.check.optional(roll, "shared_hits.harm", "`roll_that_hit` of `shot_on`", rt.check.whole, 1, 6), target, rt.item(turns, turn, "shared_hits.harm"), damage)
-    return exact.certain(_Damage())
+    return _shared_hits_certain
 
-@exact.remembered
+_shared_hits_certain = exact.certain(_Damage())
+
+@exact.remembered_if_wanted
 def _shot_on(attack: Attack, roll_that_hit: int | None, target: Unit, victim: Victim, so_far: Damage) -> exact.Weights[Damage]:
     rt.spend(200, "shot_on")
     struck_odds: exact.Weights[Victim | None] = exact.settle(_escort_takes_the_hit(target), None, lambda: _rider_or_mount(target, victim, attack))
-    handlers = target.handlers - _wounds_on(_Victim(Part.the_handlers, unit=target.place), so_far.hurts)
+    handlers = target.handlers - _wounds_on(_Victim(_shot_on_the_handlers, unit=target.place), so_far.hurts)
     result_tally: dict[Damage, int] = {}
     scale = exact.Scale(result_tally)
     scale_2 = exact.Scale(result_tally)
@@ -3267,7 +3647,7 @@ def _shot_on(attack: Attack, roll_that_hit: int | None, target: Unit, victim: Vi
 @exact.remembered
 def _shot_on_wounds(attack: Attack, roll_that_hit: int | None, struck: Victim | None, target: Unit) -> exact.Weights[int]:
     if struck is None:
-        return exact.certain(0)
+        return _shot_on_certain
     return _resolve_attack(attack, _profile_of(target, struck), roll_that_hit)
 
 @exact.remembered
@@ -3276,6 +3656,9 @@ def _shot_on_result(handlers: int, struck: Victim | None, target: Unit, wounds: 
         return exact.certain(_Damage(hits_passed_on=1))
     return _one_wound_on(target._with(handlers=handlers if 0 <= handlers <= 536_870_911 else rt.check.whole(handlers, "shot_on.result", "`handlers` of `Unit`", 0)), struck, wounds if 0 <= wounds <= 536_870_911 else rt.check.whole(wounds, "shot_on.result", "`wounds` of `one_wound_on`", 0))
 
+_shot_on_the_handlers = Part.the_handlers
+_shot_on_certain = exact.certain(0)
+
 @exact.remembered
 def _profile_of(target: Unit, victim: Victim) -> Model:
     return _defender_in(_singled_out(_with_numbered_characters(target), victim))
@@ -3283,8 +3666,11 @@ def _profile_of(target: Unit, victim: Victim) -> Model:
 @exact.remembered
 def _one_wound_on(target: Unit, victim: Victim, wounds: int) -> exact.Weights[Damage]:
     rt.spend(200, "one_wound_on")
-    slays_a_handler_odds: exact.Weights[bool] = _wounds_on_handlers(1, 2, target.handlers).map(lambda wounds_on_handlers: wounds_on_handlers.handlers_slain > 0) if wounds > 0 and victim.part == Part.the_troops and target.handlers > 0 else exact.NO
-    return slays_a_handler_odds.map(lambda slays_a_handler: _damage_to(target, victim._with(part=Part.the_handlers), 1) if slays_a_handler else _damage_to(target, victim, wounds))
+    slays_a_handler_odds: exact.Weights[bool] = _wounds_on_handlers(1, 2, target.handlers).map(lambda wounds_on_handlers: wounds_on_handlers.handlers_slain > 0) if wounds > 0 and victim.part == _one_wound_on_the_troops and target.handlers > 0 else exact.NO
+    return slays_a_handler_odds.map(lambda slays_a_handler: _damage_to(target, victim._with(part=_one_wound_on_the_handlers), 1) if slays_a_handler else _damage_to(target, victim, wounds))
+
+_one_wound_on_the_troops = Part.the_troops
+_one_wound_on_the_handlers = Part.the_handlers
 
 @exact.remembered
 def _damage_to(target: Unit, victim: Victim, wounds: int) -> Damage:
@@ -3292,62 +3678,84 @@ def _damage_to(target: Unit, victim: Victim, wounds: int) -> Damage:
     lost = number if (number := _wounds_left(_singled_out(unit, victim))) < wounds else wounds
     if lost == 0:
         return _Damage()
-    if victim.part == Part.the_troops:
+    if victim.part == _damage_to_the_troops:
         return _Damage(lost if 0 <= lost <= 536_870_911 else rt.check.whole(lost, "damage_to.result", "`wounds` of `Damage`", 0))
-    if victim.part == Part.a_character and unit.models > 0 and _has_split_profile(unit.model) and victim.character == unit.model.place:
+    if victim.part == _damage_to_a_character and unit.models > 0 and _has_split_profile(unit.model) and victim.character == unit.model.place:
         return _Damage(rider_wounds=lost if 0 <= lost <= 536_870_911 else rt.check.whole(lost, "damage_to.result", "`rider_wounds` of `Damage`", 0))
     return _Damage(hurts=(_Hurt(victim, lost if 0 <= lost <= 536_870_911 else rt.check.whole(lost, "damage_to.result", "`wounds` of `Hurt`", 0)),))
+
+_damage_to_the_troops = Part.the_troops
+_damage_to_a_character = Part.a_character
 
 @exact.remembered
 def _after_damage(target: Unit, damage: Damage, is_from_fire: bool = False) -> Unit:
     unit = _with_numbered_characters(target)
-    rider = _Victim(Part.a_character, unit.model.place if unit.model.place > 1 else 1, unit.place)
+    rider = _Victim(_after_damage_a_character, unit.model.place if unit.model.place > 1 else 1, unit.place)
     is_burning = is_from_fire and (damage.wounds + damage.rider_wounds > 0 or damage.hurts != ())
-    return _after_hurts(unit, rt.joined((_Hurt(_Victim(Part.the_troops, unit=unit.place), damage.wounds, is_from_fire=is_burning), _Hurt(rider, damage.rider_wounds)), damage.hurts, "after_damage.result"))
+    return _after_hurts(unit, (_Hurt(_Victim(_after_damage_the_troops, unit=unit.place), damage.wounds, is_from_fire=is_burning), _Hurt(rider, damage.rider_wounds)) + (damage.hurts and exact.after(2, damage.hurts, "after_damage.result")))
+
+_after_damage_a_character = Part.a_character
+_after_damage_the_troops = Part.the_troops
 
 @exact.remembered
 def _front_rank(target: Unit) -> tuple[Victim, ...]:
     unit = _with_numbered_characters(target)
-    troops = _Victim(Part.the_troops, unit=unit.place)
-    leaders: tuple[Victim, ...] = rt.joined(tuple([_victim_in(model, unit) for model in rt.each(unit.characters, "front_rank.leaders", 46)]) if unit.characters else (), (troops._with(part=Part.the_champion),) if unit.has_champion and unit.models > 0 else (), "front_rank.leaders")
+    troops = _Victim(_front_rank_the_troops, unit=unit.place)
+    leaders: tuple[Victim, ...] = rt.joined(tuple([_victim_in(model, unit) for model in rt.each(unit.characters, "front_rank.leaders", 46)]) if unit.characters else (), (troops._with(part=_front_rank_the_champion),) if unit.has_champion and unit.models > 0 else (), "front_rank.leaders")
     on_the_left = number if (number := (_front_width(unit) - len(leaders)) // 2) > 0 else 0
     return tuple([_victim_at(leaders, file - on_the_left, unit) for file in rt.each(rt.span(1, _front_width(unit), "front_rank.result"), "front_rank.result", 62)])
+
+_front_rank_the_troops = Part.the_troops
+_front_rank_the_champion = Part.the_champion
 
 @exact.remembered
 def _victim_at(victims: tuple[Victim, ...], place: int, target: Unit) -> Victim:
     if place >= 1 and place <= len(victims):
         return rt.item(victims, place, "victim_at.result")
-    return _Victim(Part.the_troops, unit=target.place)
+    return _Victim(_victim_at_the_troops, unit=target.place)
+
+_victim_at_the_troops = Part.the_troops
 
 @exact.remembered
 def _line_of_fire(target: Unit, side: Side, aimed_at: Victim | None) -> tuple[Victim, ...]:
     rank: tuple[Victim, ...] = _front_rank(target)
-    troops = _Victim(Part.the_troops, unit=target.place)
-    wanted: tuple[Victim, ...] = tuple([each for each in rank if aimed_at is not None and each.part != Part.the_troops and each.character == aimed_at.character and (each.part == Part.the_champion) == (aimed_at.part == Part.the_champion)])
+    troops = _Victim(_line_of_fire_the_troops, unit=target.place)
+    wanted: tuple[Victim, ...] = tuple([each for each in rank if aimed_at is not None and each.part != _line_of_fire_the_troops and each.character == aimed_at.character and (each.part == _line_of_fire_the_champion) == (aimed_at.part == _line_of_fire_the_champion)])
     foremost = rt.item(rt.joined(rt.joined(rt.joined(wanted, tuple([each for each in rt.each(rank, "line_of_fire.foremost", 44) if each == troops]) if rank else (), "line_of_fire.foremost"), rank, "line_of_fire.foremost"), (troops,), "line_of_fire.foremost"), 1, "line_of_fire.foremost")
-    if side == Side.flank:
+    if side == _line_of_fire_flank:
         return rank if wanted != () or _ranks_deep(target) == 1 else ()
-    if side == Side.rear:
+    if side == _line_of_fire_rear:
         return rt.joined(tuple([troops for _ in rt.times(_ranks_deep(target) - 1, "line_of_fire.result", 1)]), (foremost,), "line_of_fire.result")
     return (foremost,)
+
+_line_of_fire_the_troops = Part.the_troops
+_line_of_fire_the_champion = Part.the_champion
+_line_of_fire_flank = Side.flank
+_line_of_fire_rear = Side.rear
 
 @exact.remembered
 def _shielded(target: Unit, victim: Victim) -> exact.Weights[Victim | None]:
     rt.spend(200, "shielded")
     model = _model_of(_with_numbered_characters(target), victim)
-    return exact.settle(_escort_takes_the_hit(target), None, lambda: exact.mapped(_look_out_sir(model, target) if victim.part != Part.the_troops else exact.NO, lambda outcome: _Victim(Part.the_troops, unit=target.place) if outcome else victim))
+    return exact.settle(_escort_takes_the_hit(target), None, lambda: exact.mapped(_look_out_sir(model, target) if victim.part != _shielded_the_troops else exact.NO, lambda outcome: _Victim(_shielded_the_troops, unit=target.place) if outcome else victim))
 
-@exact.remembered
+_shielded_the_troops = Part.the_troops
+
+@exact.remembered_if_wanted
 def _blast_on(attack: Attack, target: Unit, victim: Victim | None, on_the_rider: Attack | None = None) -> exact.Weights[Damage]:
     rt.spend(200, "blast_on")
-    wounds_odds: exact.Weights[int] = exact.certain(0) if victim is None else _resolve_hit(attack, _profile_of(target, victim))
-    is_ridden = victim is not None and victim.part == Part.a_mount
-    rider_wounds_odds: exact.Weights[int] = _rider_wounds_from_blast(rt.present(attack if on_the_rider is None else on_the_rider, "blast_on.rider_wounds"), _model_of(_with_numbered_characters(target), rt.present(victim, "blast_on.rider_wounds"))) if is_ridden else exact.certain(0)
+    wounds_odds: exact.Weights[int] = _blast_on_certain if victim is None else _resolve_hit(attack, _profile_of(target, victim))
+    is_ridden = victim is not None and victim.part == _blast_on_a_mount
+    rider_wounds_odds: exact.Weights[int] = _rider_wounds_from_blast(rt.present(attack if on_the_rider is None else on_the_rider, "blast_on.rider_wounds"), _model_of(_with_numbered_characters(target), rt.present(victim, "blast_on.rider_wounds"))) if is_ridden else _blast_on_certain
     if victim is None:
         return exact.certain(_Damage(hits_passed_on=1))
     if is_ridden:
-        return exact.paired(wounds_odds.map(lambda wounds: _damage_to(target, victim, wounds if 0 <= wounds <= 536_870_911 else rt.check.whole(wounds, "blast_on.result", "`wounds` of `damage_to`", 0))), rider_wounds_odds.map(lambda rider_wounds: _damage_to(target, victim._with(part=Part.a_character), rider_wounds if 0 <= rider_wounds <= 536_870_911 else rt.check.whole(rider_wounds, "blast_on.result", "`wounds` of `damage_to`", 0))), lambda damage_to, damage_to_2: _combined_damage(damage_to, damage_to_2, target))
+        return exact.paired(wounds_odds.map(lambda wounds: _damage_to(target, victim, wounds if 0 <= wounds <= 536_870_911 else rt.check.whole(wounds, "blast_on.result", "`wounds` of `damage_to`", 0))), rider_wounds_odds.map(lambda rider_wounds: _damage_to(target, victim._with(part=_blast_on_a_character), rider_wounds if 0 <= rider_wounds <= 536_870_911 else rt.check.whole(rider_wounds, "blast_on.result", "`wounds` of `damage_to`", 0))), lambda damage_to, damage_to_2: _combined_damage(damage_to, damage_to_2, target))
     return wounds_odds.then(lambda wounds_2: _one_wound_on(target, victim, wounds_2 if 0 <= wounds_2 <= 536_870_911 else rt.check.whole(wounds_2, "blast_on.result", "`wounds` of `one_wound_on`", 0)))
+
+_blast_on_certain = exact.certain(0)
+_blast_on_a_mount = Part.a_mount
+_blast_on_a_character = Part.a_character
 
 def _is_stopped_by(target: Unit, victim: Victim | None, damage: Damage) -> bool:
     unit = target if victim is None else _singled_out(_with_numbered_characters(target), victim)
@@ -3361,20 +3769,23 @@ def _leaders_under_template(template: Template, target: Unit, drift: Drift) -> t
     gap_along = _gap_to_base(1, number if (number := _ranks_deep(target)) > 1 else 1, target.model.base_depth, rt.limited(rt.limited(drift.distance_along + drift.part_along, "leaders_under_template.gap_along") * millimetres_in_an_inch, "leaders_under_template.gap_along"))
     gaps: tuple[Fraction, ...] = tuple([_gap_to_base(file if 1 <= file <= 536_870_911 else rt.check.whole(file, "leaders_under_template.gaps", "`place` of `gap_to_base`", 1), number_2 if 1 <= (number_2 := len(rank)) <= 536_870_911 else rt.check.whole(number_2, "leaders_under_template.gaps", "`places` of `gap_to_base`", 1), target.model.base_width, across) for file in rt.span(1, len(rank), "leaders_under_template.gaps")])
     under_the_hole: tuple[int, ...] = rt.joined(tuple([file for file in rt.each(rt.span(1, len(rank), "leaders_under_template.under_the_hole"), "leaders_under_template.under_the_hole", 50) if rt.item(gaps, file, "leaders_under_template.under_the_hole") == 0 and gap_along == 0]), (0,), "leaders_under_template.under_the_hole")
-    return tuple([_LeaderUnderTemplate(rt.item(rank, file, "leaders_under_template.result"), file == rt.item(under_the_hole, 1, "leaders_under_template.result")) for file in rt.each(rt.span(1, len(rank), "leaders_under_template.result"), "leaders_under_template.result", 200) if (rt.item(rank, file, "leaders_under_template.result").part != Part.the_troops or (len(rank) == 1 and target.escort is not None)) and _is_inside_circle(rt.item(gaps, file, "leaders_under_template.result"), gap_along, radius)])
+    return tuple([_LeaderUnderTemplate(rt.item(rank, file, "leaders_under_template.result"), file == rt.item(under_the_hole, 1, "leaders_under_template.result")) for file in rt.each(rt.span(1, len(rank), "leaders_under_template.result"), "leaders_under_template.result", 200) if (rt.item(rank, file, "leaders_under_template.result").part != _leaders_under_template_the_troops or (len(rank) == 1 and target.escort is not None)) and _is_inside_circle(rt.item(gaps, file, "leaders_under_template.result"), gap_along, radius)])
 
-@exact.remembered
+_leaders_under_template_the_troops = Part.the_troops
+
+@exact.remembered_if_wanted
 def _stone_on(machine: Unit, target: Unit, leader: LeaderUnderTemplate) -> exact.Weights[Damage]:
     rt.spend(200, "stone_on")
     victim_odds: exact.Weights[Victim | None] = _shielded(target, leader.victim)
     result_tally: dict[Damage, int] = {}
     scale = exact.Scale(result_tally)
     scale_2 = exact.Scale(result_tally)
+    stone_hit_by = exact.answers(_stone_hit, 1, machine)
     for victim, weight in exact.states(victim_odds):
-        is_on_the_rider_odds: exact.Weights[bool] = _stone_on_is_on_the_rider(leader.is_under_the_hole and victim is not None and victim.part == Part.a_mount, machine)
+        is_on_the_rider_odds: exact.Weights[bool] = _stone_on_is_on_the_rider(leader.is_under_the_hole and victim is not None and victim.part == _stone_on_a_mount, machine)
         share_1 = weight * scale[is_on_the_rider_odds.total]
         for is_on_the_rider, ways_1 in is_on_the_rider_odds.weights.items():
-            result_odds: exact.Weights[Damage] = _blast_on(_stone_hit(machine, leader.is_under_the_hole and not is_on_the_rider), target, victim, _stone_hit(machine, is_on_the_rider))
+            result_odds: exact.Weights[Damage] = _blast_on(stone_hit_by[leader.is_under_the_hole and not is_on_the_rider], target, victim, stone_hit_by[is_on_the_rider])
             share = scale_2.share(share_1 * ways_1, result_odds)
             for result, ways in result_odds.weights.items():
                 result_tally[result] = result_tally.get(result, 0) + share * ways
@@ -3383,6 +3794,8 @@ def _stone_on(machine: Unit, target: Unit, leader: LeaderUnderTemplate) -> exact
 @exact.remembered
 def _stone_on_is_on_the_rider(holds: bool, machine: Unit) -> exact.Weights[bool]:
     return _strikes_rider(_stone_hit(machine, True)) if holds else exact.NO
+
+_stone_on_a_mount = Part.a_mount
 
 @exact.remembered
 def _shared_spell_damage(spell: Spell, target: Unit, chosen: Victim | None = None) -> exact.Weights[Damage]:
@@ -3418,10 +3831,10 @@ def _shared_spell_damage(spell: Spell, target: Unit, chosen: Victim | None = Non
 def _shared_spell_damage_hits_passed_on(hits: int, holds: bool, unit: Unit) -> exact.Weights[int]:
     if holds:
         return exact.sum_of(exact.times(hits, lambda: _escort_takes_the_hit(unit), "shared_spell_damage.hits_passed_on"))
-    return exact.certain(0)
+    return _shared_spell_damage_certain
 
 def _shared_spell_damage_pass(chosen: Victim | None, hit: int, hits_passed_on: int, items: tuple[int, ...], shares: tuple[int, ...], turns: tuple[Victim, ...], unit: Unit, victims: tuple[Victim, ...]) -> exact.Weights[tuple[tuple[int, ...], int, tuple[int, ...]]]:
-    struck_odds: exact.Weights[Victim | None] = exact.certain(chosen) if chosen is not None else _rider_or_mount(unit, rt.item(turns, 1 + hit - rt.limited(len(turns) * (hit // rt.divisor(len(turns), "shared_spell_damage.struck")), "shared_spell_damage.struck"), "shared_spell_damage.struck"), _Attack(source=Source.magic))
+    struck_odds: exact.Weights[Victim | None] = exact.certain(chosen) if chosen is not None else _rider_or_mount(unit, rt.item(turns, 1 + hit - rt.limited(len(turns) * (hit // rt.divisor(len(turns), "shared_spell_damage.struck")), "shared_spell_damage.struck"), "shared_spell_damage.struck"), _Attack(source=_shared_spell_damage_magic))
     shares_tally: dict[tuple[tuple[int, ...], int, tuple[int, ...]], int] = {}
     for struck, weight in exact.states(struck_odds):
         shares_2: tuple[int, ...] = tuple([rt.item(shares, place, "shared_spell_damage.shares") + int(rt.item(victims, place, "shared_spell_damage.shares") == struck) for place in rt.each(rt.span(1, len(victims), "shared_spell_damage.shares"), "shared_spell_damage.shares", 131)])
@@ -3437,28 +3850,31 @@ def _shared_spell_damage_pass_2(damage: Damage, place: int, shares: tuple[int, .
         live_tally[state] = live_tally.get(state, 0) + weight
     return exact.tallied(live_tally, damage_odds.total)
 
+_shared_spell_damage_certain = exact.certain(0)
+_shared_spell_damage_magic = Source.magic
+
 @exact.remembered
 def _spell_on(spell: Spell, unit: Unit, victim: Victim) -> exact.Weights[Damage]:
     rt.spend(200, "spell_on")
     alone = _singled_out(unit, victim)
     resistance: tuple[rt.Special, ...] = (_magic_resistance(_spell_resistance(unit)),) if _spell_resistance(unit) > 0 else ()
     wounds_odds: exact.Weights[int] = _spell_damage(spell, _Unit(model=_defender_in(alone)._with(mount=None), models=alone.models + alone.handlers, rules=resistance))
-    shared_handlers_slain_tally: dict[tuple[int, int], int] = {}
-    scale = exact.Scale(shared_handlers_slain_tally)
+    shared_effects_tally: dict[tuple[int, int], int] = {}
+    scale = exact.Scale(shared_effects_tally)
     for wounds, weight in exact.states(wounds_odds):
-        shared_odds: exact.Weights[HandlerLosses] = _spell_on_shared(alone, wounds)
+        shared_odds: exact.Weights[exact.Row] = exact.fields_of(_spell_on_shared(alone, wounds))
         share = scale.share(weight, shared_odds)
-        for shared, ways in shared_odds.weights.items():
-            shared_monster_wounds = shared.monster_wounds
-            shared_handlers_slain = shared.handlers_slain
+        for (shared_monster_wounds, shared_handlers_slain, _), ways in shared_odds.weights.items():
             state = (shared_monster_wounds, shared_handlers_slain)
-            shared_handlers_slain_tally[state] = shared_handlers_slain_tally.get(state, 0) + share * ways
-    after_shared_handlers_slain = scale.over(wounds_odds.total)
+            shared_effects_tally[state] = shared_effects_tally.get(state, 0) + share * ways
+    after_shared_effects = scale.over(wounds_odds.total)
     result_tally: dict[Damage, int] = {}
-    for (shared_monster_wounds, shared_handlers_slain), weight in exact.states(after_shared_handlers_slain):
-        result: Damage = _combined_damage(_damage_to(unit, victim, shared_monster_wounds), _damage_to(unit, _Victim(Part.the_handlers, unit=unit.place), shared_handlers_slain), unit)
+    damage_to_by = exact.answers(_damage_to, 1, unit, victim)
+    damage_to_by_2 = exact.answers(_damage_to, 2, unit)
+    for (shared_monster_wounds, shared_handlers_slain), weight in exact.states(after_shared_effects):
+        result: Damage = _combined_damage(damage_to_by[shared_monster_wounds], damage_to_by_2[_Victim(_spell_on_the_handlers, unit=unit.place), shared_handlers_slain], unit)
         result_tally[result] = result_tally.get(result, 0) + weight
-    return exact.tallied(result_tally, after_shared_handlers_slain.total)
+    return exact.tallied(result_tally, after_shared_effects.total)
 
 @exact.remembered
 def _spell_on_shared(alone: Unit, wounds: int) -> exact.Weights[HandlerLosses]:
@@ -3466,13 +3882,22 @@ def _spell_on_shared(alone: Unit, wounds: int) -> exact.Weights[HandlerLosses]:
         return _wounds_on_handlers(wounds if 0 <= wounds <= 536_870_911 else rt.check.whole(wounds, "spell_on.shared", "`wounds` of `wounds_on_handlers`", 0), number if 1 <= (number := _wounds_left(alone)) <= 536_870_911 else rt.check.whole(number, "spell_on.shared", "`monster_wounds_left` of `wounds_on_handlers`", 1), alone.handlers)
     return exact.certain(_HandlerLosses(wounds if 0 <= wounds <= 536_870_911 else rt.check.whole(wounds, "spell_on.shared", "`monster_wounds` of `HandlerLosses`", 0), 0))
 
+_spell_on_the_handlers = Part.the_handlers
+
 def _is_dangerous(unit: Unit, terrain: Terrain, is_dangerous_to_all: bool = False) -> bool:
-    is_unwieldy = unit.model.troop in (Troop.cavalry, Troop.monstrous_cavalry, Troop.chariot)
+    is_unwieldy = unit.model.troop in (_is_dangerous_cavalry, _is_dangerous_monstrous_cavalry, _is_dangerous_chariot)
     if furnace_engine in rt.specials_in(unit.characters):
         is_unwieldy = True
     if furnace_engine in unit._specials:
         is_unwieldy = True
-    return is_dangerous_to_all or (terrain == Terrain.marsh and skirmishers not in unit._specials) or (is_unwieldy and terrain not in (Terrain.open_ground, Terrain.hill))
+    return is_dangerous_to_all or (terrain == _is_dangerous_marsh and skirmishers not in unit._specials) or (is_unwieldy and terrain not in (_is_dangerous_open_ground, _is_dangerous_hill))
+
+_is_dangerous_cavalry = Troop.cavalry
+_is_dangerous_monstrous_cavalry = Troop.monstrous_cavalry
+_is_dangerous_chariot = Troop.chariot
+_is_dangerous_marsh = Terrain.marsh
+_is_dangerous_open_ground = Terrain.open_ground
+_is_dangerous_hill = Terrain.hill
 
 @exact.remembered
 def _dangerous_terrain_test(model: Model, is_fleeing_through: bool = False) -> exact.Weights[int]:
@@ -3486,7 +3911,9 @@ def _dangerous_terrain_test(model: Model, is_fleeing_through: bool = False) -> e
     is_wrecked = False
     if furnace_engine in model._specials:
         is_wrecked = True
-    return exact.sum_of(failures_odds.then(lambda failures: exact.times(failures, lambda: exact.roll(1, 6) if is_wrecked else exact.certain(1), "dangerous_terrain_test.result")))
+    return exact.sum_of(failures_odds.then(lambda failures: exact.times(failures, lambda: exact.roll(1, 6) if is_wrecked else _dangerous_terrain_test_certain, "dangerous_terrain_test.result")))
+
+_dangerous_terrain_test_certain = exact.certain(1)
 
 @exact.remembered
 def _template_on_building() -> exact.Weights[int]:
@@ -3505,7 +3932,7 @@ def _cross_terrain(unit: Unit, terrain: Terrain, is_dangerous_to_all: bool = Fal
         unit_must_test = False
     else:
         unit_must_test = _is_dangerous(unit, terrain, is_dangerous_to_all) or at_risk != ()
-    models_testing = unit.models if unit_must_test and (troops_are_at_risk or at_risk == ()) else 0
+    models_testing = unit.models if unit_must_test and (troops_are_at_risk or not at_risk) else 0
     marsh_rules: tuple[rt.Special, ...] = _bogging(unit.model, terrain)
     trooper = unit.model._with(rules=rt.joined(rt.joined(unit.model.rules, _shared_rules(unit), "cross_terrain.trooper"), marsh_rules, "cross_terrain.trooper"))
     wound_limit = _target_profile(trooper).wounds
@@ -3520,11 +3947,15 @@ def _flee_through(unit: Unit) -> exact.Weights[int]:
 @exact.remembered
 def _after_fleeing_through(fugitive: Combatant) -> exact.Weights[Combatant]:
     survivors_odds: exact.Weights[Unit] = _flee_through(fugitive.unit).map(lambda flee_through: _remove_casualties(fugitive.unit, flee_through if 0 <= flee_through <= 536_870_911 else rt.check.whole(flee_through, "after_fleeing_through.survivors", "`wounds` of `remove_casualties`", 0)))
-    return survivors_odds.map(lambda survivors: fugitive._with(unit=_emptied(survivors), fate=Fate.wiped_out) if _unit_size(survivors) == 0 else fugitive._with(unit=survivors))
+    return survivors_odds.map(lambda survivors: fugitive._with(unit=_emptied(survivors), fate=_after_fleeing_through_wiped_out) if _unit_size(survivors) == 0 else fugitive._with(unit=survivors))
+
+_after_fleeing_through_wiped_out = Fate.wiped_out
 
 def _gives_up_an_assault(attacker: Unit, garrison: Unit, has_other_foes: bool) -> bool:
     # Patch ninth_age.lasting_assaults
-    return attacker.holds_back and garrison.has_lost_an_assault and AfterAssault.steps_back in _after_assault(1, has_other_foes)
+    return attacker.holds_back and garrison.has_lost_an_assault and _gives_up_an_assault_steps_back in _after_assault(1, has_other_foes)
+
+_gives_up_an_assault_steps_back = AfterAssault.steps_back
 
 @exact.remembered
 def _breath_attack(model: Model, target: Unit, models_under_flame: int | None = None) -> exact.Weights[int]:
@@ -3534,11 +3965,15 @@ def _breath_attack(model: Model, target: Unit, models_under_flame: int | None = 
     if breath_weapon in model._specials:
         breath_strength = model._specials[breath_weapon].strength
     hits_odds: exact.Weights[int | None] = exact.roll(2, 6) if models_under_flame is None else exact.certain(models_under_flame)
-    return exact.mapped(exact.followed(hits_odds.map(lambda hits: rt.present(hits, "breath_attack.result")), lambda outcome: _attack_unit(outcome if 0 <= outcome <= 536_870_911 else rt.check.whole(outcome, "breath_attack.result", "`attacks` of `attack_unit`", 0), _automatic_hit(breath_strength if 1 <= breath_strength <= 10 else rt.check.whole(breath_strength, "breath_attack.result", "`strength` of `automatic_hit`", 1, 10), Source.blast, (_breath_weapon(breath_strength),)), target)), lambda attack_unit: attack_unit.wounds)
+    return exact.mapped(exact.followed(hits_odds.map(lambda hits: rt.present(hits, "breath_attack.result")), lambda outcome: _attack_unit(outcome if 0 <= outcome <= 536_870_911 else rt.check.whole(outcome, "breath_attack.result", "`attacks` of `attack_unit`", 0), _automatic_hit(breath_strength if 1 <= breath_strength <= 10 else rt.check.whole(breath_strength, "breath_attack.result", "`strength` of `automatic_hit`", 1, 10), _breath_attack_blast, (_breath_weapon(breath_strength),)), target)), lambda attack_unit: attack_unit.wounds)
+
+_breath_attack_blast = Source.blast
 
 def _outpaces(fighter: Model, unit: Unit, defender: Model, enemy: Unit) -> bool:
-    is_alone_in_striking_first = _timing_of(fighter, unit, enemy) == Timing.strikes_first and _timing_of(defender, enemy, unit) != Timing.strikes_first
+    is_alone_in_striking_first = _timing_of(fighter, unit, enemy) == _outpaces_strikes_first and _timing_of(defender, enemy, unit) != _outpaces_strikes_first
     return is_alone_in_striking_first and _initiative_of(fighter, unit) >= _initiative_of(defender, enemy)
+
+_outpaces_strikes_first = Timing.strikes_first
 
 @exact.remembered
 def _calmed(model: Model) -> Model:
@@ -3569,8 +4004,10 @@ def _stupidity_test(unit: Unit, is_in_combat: bool = False) -> exact.Weights[int
     if stupidity in rt.specials_in(unit.characters):
         must_test = not is_in_combat
     stumbles_odds: exact.Weights[bool] = exact.negated(_leadership_test(unit)) if must_test else exact.NO
-    stumble_odds: exact.Weights[int] = exact.choose(stumbles_odds, lambda: exact.roll(1, 6), lambda: exact.certain(0))
+    stumble_odds: exact.Weights[int] = exact.choose(stumbles_odds, lambda: exact.roll(1, 6), lambda: _stupidity_test_certain)
     return stumble_odds
+
+_stupidity_test_certain = exact.certain(0)
 
 @exact.remembered
 def _calmed_items(items: tuple[Item, ...]) -> tuple[Item, ...]:
@@ -3587,13 +4024,18 @@ def _stubborn_losses(unit: Unit, wounds: int) -> int:
 def _defender_may_parry(attack: Attack, defender: Model) -> bool:
     defender_has_footing = not _is_mounted(defender)
     is_ready = defender.weapon == weapons.hand_weapon and frenzy not in defender._specials
-    return defender_has_footing and is_ready and attack.source == Source.close_combat and attack.side == Side.front
+    return defender_has_footing and is_ready and attack.source == _defender_may_parry_close_combat and attack.side == _defender_may_parry_front
+
+_defender_may_parry_close_combat = Source.close_combat
+_defender_may_parry_front = Side.front
 
 @exact.remembered
 def _fume_wounds(hits: int, victim: Model) -> exact.Weights[int]:
-    fumes = _automatic_hit(1, Source.hazard, (_ignores_armour(),))
+    fumes = _automatic_hit(1, _fume_wounds_hazard, (_ignores_armour(),))
     toughness: tuple[int, ...] = rt.joined((victim.toughness,), () if victim.mount is None else (victim.mount.toughness,), "fume_wounds.toughness")
     return exact.sum_of(exact.times(hits, lambda: exact.both(exact.negated(_characteristic_test(toughness)), lambda: exact.negated(_is_saved(fumes, victim))), "fume_wounds.result"))
+
+_fume_wounds_hazard = Source.hazard
 
 @exact.remembered
 def _billowing_death(unit: Unit, target: Unit, models_under_flame: int, is_engaged: bool = False) -> exact.Weights[int]:
@@ -3605,11 +4047,15 @@ def _enshrouded_by_fog(victim: Unit) -> exact.Weights[int]:
     hits_odds: exact.Weights[rt.Pool] = exact.dice(1, 6)
     return exact.total(hits_odds).then(lambda hits: _fume_wounds(hits, _defender_in(victim)))
 
-@exact.remembered
+@exact.remembered_if_wanted
 def _wrecker_attack(unit: Unit, enemy: Unit) -> exact.Weights[Damage]:
     strength = 5
-    hits_odds: exact.Weights[int | None] = _artillery_die() if unit.is_own_turn and enemy.side_attacked == Side.front else exact.certain(0)
-    return hits_odds.then(lambda hits: exact.certain(_Damage(effects=(_furnace_misfire(),))) if hits is None else _attack_unit(hits if 0 <= hits <= 536_870_911 else rt.check.whole(hits, "wrecker_attack.result", "`attacks` of `attack_unit`", 0), _automatic_hit(strength, Source.hazard), enemy))
+    hits_odds: exact.Weights[int | None] = _artillery_die() if unit.is_own_turn and enemy.side_attacked == _wrecker_attack_front else _wrecker_attack_certain
+    return hits_odds.then(lambda hits: exact.certain(_Damage(effects=(_furnace_misfire(),))) if hits is None else _attack_unit(hits if 0 <= hits <= 536_870_911 else rt.check.whole(hits, "wrecker_attack.result", "`attacks` of `attack_unit`", 0), _automatic_hit(strength, _wrecker_attack_hazard), enemy))
+
+_wrecker_attack_front = Side.front
+_wrecker_attack_certain = exact.certain(0)
+_wrecker_attack_hazard = Source.hazard
 
 @exact.remembered
 def _with_cooled_furnace(model: Model) -> Model:
@@ -3649,19 +4095,17 @@ def _item_points(items: tuple[Item, ...]) -> int:
 def _wounds_for_points(unit: Unit, enemy: Unit) -> exact.Weights[Fraction]:
     rt.spend(200, "wounds_for_points")
     lines = _drawn_up((unit,), (enemy,))
-    losses_odds: exact.Weights[Losses] = _wounds_for_points_losses(lines.first, lines.second)
-    losses_second_hurts_tally: dict[tuple[int, tuple[Hurt, ...]], int] = {}
-    for losses, weight in exact.states(losses_odds):
-        losses_second_wounds = losses.second_wounds
-        losses_second_hurts: tuple[Hurt, ...] = losses.second_hurts
+    losses_odds: exact.Weights[exact.Row] = exact.fields_of(_wounds_for_points_losses(lines.first, lines.second))
+    live_tally: dict[tuple[int, tuple[Hurt, ...]], int] = {}
+    for (_, losses_second_wounds, _, losses_second_hurts), weight in exact.states(losses_odds):
         state = (losses_second_wounds, losses_second_hurts)
-        losses_second_hurts_tally[state] = losses_second_hurts_tally.get(state, 0) + weight
-    after_losses_second_hurts = exact.tallied(losses_second_hurts_tally, losses_odds.total)
+        live_tally[state] = live_tally.get(state, 0) + weight
+    after_live = exact.tallied(live_tally, losses_odds.total)
     result_tally: dict[Fraction, int] = {}
-    for (losses_second_wounds, losses_second_hurts), weight in exact.states(after_losses_second_hurts):
+    for (losses_second_wounds, losses_second_hurts), weight in exact.states(after_live):
         result: Fraction = rt.limited(100 * (losses_second_wounds + sum([hurt.wounds for hurt in losses_second_hurts])) / rt.divisor(_points_of(unit), "wounds_for_points.result"), "wounds_for_points.result")
         result_tally[result] = result_tally.get(result, 0) + weight
-    return exact.tallied(result_tally, after_losses_second_hurts.total)
+    return exact.tallied(result_tally, after_live.total)
 
 @exact.remembered
 def _wounds_for_points_losses(first: Unit, second: Unit) -> exact.Weights[Losses]:
@@ -3669,42 +4113,54 @@ def _wounds_for_points_losses(first: Unit, second: Unit) -> exact.Weights[Losses
 
 @exact.remembered
 def _has_magic_weapon(model: Model) -> bool:
-    return model.items != () and any(item.type == ItemType.magic_weapon for item in model.items)
+    return model.items != () and any(item.type == _has_magic_weapon_magic_weapon for item in model.items)
+
+_has_magic_weapon_magic_weapon = ItemType.magic_weapon
 
 @exact.remembered
 def _banners_of(characters: tuple[Model, ...]) -> tuple[Item, ...]:
-    return rt.listed((item for model in rt.each(characters, "banners_of.result", 7) for item in rt.each(model.items, "banners_of.result", 7) if item.type == ItemType.magic_standard), "banners_of.result") if characters else ()
+    return rt.listed((item for model in rt.each(characters, "banners_of.result", 7) for item in rt.each(model.items, "banners_of.result", 7) if item.type == _banners_of_magic_standard), "banners_of.result") if characters else ()
+
+_banners_of_magic_standard = ItemType.magic_standard
 
 @exact.remembered
 def _is_threat(attack: Attack, threat: Threat) -> bool:
-    if threat == Threat.fire:
+    if threat == _is_threat_fire:
         return flaming in attack._specials
-    if threat == Threat.flyers_in_combat:
-        return attack.source == Source.close_combat and fly in attack._specials
-    if attack.source == Source.shooting:
-        return attack.attacker is not None and attack.attacker.troop == Troop.war_machine
-    return attack.source in (Source.blast, Source.cannonball) and breath_weapon not in attack._specials
+    if threat == _is_threat_flyers_in_combat:
+        return attack.source == _is_threat_close_combat and fly in attack._specials
+    if attack.source == _is_threat_shooting:
+        return attack.attacker is not None and attack.attacker.troop == _is_threat_war_machine
+    return attack.source in (_is_threat_blast, _is_threat_cannonball) and breath_weapon not in attack._specials
 
-@exact.remembered
+_is_threat_fire = Threat.fire
+_is_threat_flyers_in_combat = Threat.flyers_in_combat
+_is_threat_close_combat = Source.close_combat
+_is_threat_shooting = Source.shooting
+_is_threat_war_machine = Troop.war_machine
+_is_threat_blast = Source.blast
+_is_threat_cannonball = Source.cannonball
+
+@exact.remembered_if_wanted
 def _charge_odds(unit: Unit, distance: int) -> exact.Weights[ChargeOdds]:
     range_odds: exact.Weights[int] = _charge_range(unit)
-    return range_odds.map(lambda range_: _ChargeOdds(range_ >= distance, range_))
+    return exact.records(ChargeOdds, range_odds, lambda range_: (range_ >= distance, range_))
 
-@exact.remembered
+@exact.remembered_if_wanted
 def _shooting_odds(unit: Unit, target: Unit, aim: Aim = _shooting_odds_aim) -> exact.Weights[ShootingOdds]:
     if unit.model.missile_weapon is None:
         raise rt.RuleError("These troops have nothing to shoot with. Give them a missile weapon.", "shooting_odds")
     if not _is_in_range(_shooter_in(unit).weapon, aim.distance):
         raise rt.RuleError("The target is out of range.", "shooting_odds")
     damage_odds: exact.Weights[Damage] = _volley(unit, target, aim)
-    result_tally: dict[ShootingOdds, int] = {}
-    for damage, weight in exact.states(damage_odds):
-        slain = target.models - _after_damage(target, damage).models
-        result: ShootingOdds = _ShootingOdds(damage.wounds + damage.rider_wounds + sum([hurt.wounds for hurt in damage.hurts]), slain if 0 <= slain <= 536_870_911 else rt.check.whole(slain, "shooting_odds.result", "`slain` of `ShootingOdds`", 0), _must_test_for_panic(target, slain if 0 <= slain <= 536_870_911 else rt.check.whole(slain, "shooting_odds.result", "`models_lost` of `must_test_for_panic`", 0)))
-        result_tally[result] = result_tally.get(result, 0) + weight
-    return exact.tallied(result_tally, damage_odds.total)
+    rows: list[exact.Row] = []
+    after_damage_by = exact.answers(_after_damage, 1, target)
+    for damage in exact.outcomes(damage_odds):
+        slain = target.models - after_damage_by[damage].models
+        rows.append((damage.wounds + damage.rider_wounds + sum([hurt.wounds for hurt in damage.hurts]), slain if 0 <= slain <= 536_870_911 else rt.check.whole(slain, "shooting_odds.result", "`slain` of `ShootingOdds`", 0), _must_test_for_panic(target, slain if 0 <= slain <= 536_870_911 else rt.check.whole(slain, "shooting_odds.result", "`models_lost` of `must_test_for_panic`", 0))))
+    return exact.one_for_each(ShootingOdds, damage_odds, rows)
 
-@exact.remembered
+@exact.remembered_if_wanted
 def _casting_odds(caster: Model, spell: Spell, dice: int, dispel_dice: int = 0, dispeller_level: int = 0, target: Unit = _casting_odds_target) -> exact.Weights[CastingOdds]:
     dispeller: Model | None = _Model(wizard_level=dispeller_level) if dispeller_level > 0 else None
     answer: Dispel | None
@@ -3712,46 +4168,43 @@ def _casting_odds(caster: Model, spell: Spell, dice: int, dispel_dice: int = 0, 
         answer = _Dispel(dispel_dice if 1 <= dispel_dice <= 536_870_911 else rt.check.whole(dispel_dice, "casting_odds.answer", "`dice` of `Dispel`", 1), dispeller)
     else:
         answer = None
-    outcome_odds: exact.Weights[SpellResult] = _resolve_spell(caster, spell._with(rules=rt.joined(spell.rules, (_miscast_is_noted(),), "casting_odds.outcome")), dice, target, answer)
-    outcome_fate_tally: dict[tuple[tuple[rt.Effect, ...], SpellFate], int] = {}
-    for outcome, weight in exact.states(outcome_odds):
-        outcome_effects: tuple[rt.Effect, ...] = outcome.effects
-        outcome_fate: SpellFate = outcome.fate
-        state = (outcome_effects, outcome_fate)
-        outcome_fate_tally[state] = outcome_fate_tally.get(state, 0) + weight
-    after_outcome_fate = exact.tallied(outcome_fate_tally, outcome_odds.total)
+    outcome_odds: exact.Weights[exact.Row] = exact.fields_of(_resolve_spell(caster, spell._with(rules=rt.joined(spell.rules, (_miscast_is_noted(),), "casting_odds.outcome")), dice, target, answer))
+    live_tally: dict[tuple[SpellFate, tuple[rt.Effect, ...]], int] = {}
+    for (outcome_fate, _, outcome_effects, _, _, _), weight in exact.states(outcome_odds):
+        state = (outcome_fate, outcome_effects)
+        live_tally[state] = live_tally.get(state, 0) + weight
+    after_live = exact.tallied(live_tally, outcome_odds.total)
     mishaps_tally: dict[tuple[SpellFate, tuple[rt.Effect, ...]], int] = {}
-    for (outcome_effects, outcome_fate), weight in exact.states(after_outcome_fate):
+    for (outcome_fate, outcome_effects), weight in exact.states(after_live):
         mishaps: tuple[rt.Effect, ...] = tuple([each for each in rt.each(outcome_effects, "casting_odds.mishaps", 44) if each == _wizard_miscasts()]) if outcome_effects else ()
         state_2 = (outcome_fate, mishaps)
         mishaps_tally[state_2] = mishaps_tally.get(state_2, 0) + weight
-    after_mishaps = exact.tallied(mishaps_tally, after_outcome_fate.total)
-    result_tally: dict[CastingOdds, int] = {}
-    for (outcome_fate, mishaps), weight in exact.states(after_mishaps):
-        result: CastingOdds = _CastingOdds(outcome_fate, mishaps != ())
-        result_tally[result] = result_tally.get(result, 0) + weight
-    return exact.tallied(result_tally, after_mishaps.total)
+    after_mishaps = exact.tallied(mishaps_tally, after_live.total)
+    rows: list[exact.Row] = []
+    for (outcome_fate, mishaps) in exact.outcomes(after_mishaps):
+        rows.append((outcome_fate, mishaps != ()))
+    return exact.one_for_each(CastingOdds, after_mishaps, rows)
 
-@exact.remembered
+@exact.remembered_if_wanted
 def _fight_odds(first: Unit, second: Unit, first_allies: tuple[Unit, ...] = (), second_allies: tuple[Unit, ...] = ()) -> exact.Weights[FightOdds]:
-    round_odds: exact.Weights[Round] = _fight_round(first, second, first_allies, second_allies)
-    winner_tally: dict[tuple[Outcome, int, tuple[Hurt, ...], int, tuple[Hurt, ...], RoundWinner], int] = {}
-    for round, weight in exact.states(round_odds):
-        round_outcome: Outcome = round.outcome
-        round_margin = round.margin
-        round_first_wounds_left = round.first_wounds_left
-        round_first_hurts: tuple[Hurt, ...] = round.first_hurts
-        round_second_wounds_left = round.second_wounds_left
-        round_second_hurts: tuple[Hurt, ...] = round.second_hurts
-        winner: RoundWinner = RoundWinner.nobody_wins if round_outcome == Outcome.both_destroyed else RoundWinner.first_side_wins if round_outcome == Outcome.first_wins else RoundWinner.second_side_wins if round_outcome == Outcome.second_wins else RoundWinner.first_side_wins if round_margin > 0 else RoundWinner.second_side_wins if round_margin < 0 else RoundWinner.nobody_wins
-        state = (round_outcome, round_first_wounds_left, round_first_hurts, round_second_wounds_left, round_second_hurts, winner)
+    round_odds: exact.Weights[exact.Row] = exact.fields_of(_fight_round(first, second, first_allies, second_allies))
+    winner_tally: dict[tuple[Outcome, int, int, tuple[Hurt, ...], tuple[Hurt, ...], RoundWinner], int] = {}
+    for (round_outcome, round_margin, round_first_wounds_left, round_second_wounds_left, round_first_hurts, round_second_hurts, _, _), weight in exact.states(round_odds):
+        winner: RoundWinner = _fight_odds_nobody_wins if round_outcome == _fight_odds_both_destroyed else _fight_odds_first_side_wins if round_outcome == _fight_odds_first_wins else _fight_odds_second_side_wins if round_outcome == _fight_odds_second_wins else _fight_odds_first_side_wins if round_margin > 0 else _fight_odds_second_side_wins if round_margin < 0 else _fight_odds_nobody_wins
+        state = (round_outcome, round_first_wounds_left, round_second_wounds_left, round_first_hurts, round_second_hurts, winner)
         winner_tally[state] = winner_tally.get(state, 0) + weight
     after_winner = exact.tallied(winner_tally, round_odds.total)
-    result_tally: dict[FightOdds, int] = {}
-    for (round_outcome, round_first_wounds_left, round_first_hurts, round_second_wounds_left, round_second_hurts, winner), weight in exact.states(after_winner):
-        result: FightOdds = _FightOdds(winner, round_outcome in (Outcome.second_wins, Outcome.both_destroyed), round_outcome in (Outcome.first_wins, Outcome.both_destroyed), number if 0 <= (number := _wounds_left(first) - round_first_wounds_left + sum([hurt.wounds for hurt in round_first_hurts])) <= 536_870_911 else rt.check.whole(number, "fight_odds.result", "`first_wounds` of `FightOdds`", 0), number_2 if 0 <= (number_2 := _wounds_left(second) - round_second_wounds_left + sum([hurt.wounds for hurt in round_second_hurts])) <= 536_870_911 else rt.check.whole(number_2, "fight_odds.result", "`second_wounds` of `FightOdds`", 0))
-        result_tally[result] = result_tally.get(result, 0) + weight
-    return exact.tallied(result_tally, after_winner.total)
+    rows: list[exact.Row] = []
+    for (round_outcome, round_first_wounds_left, round_second_wounds_left, round_first_hurts, round_second_hurts, winner) in exact.outcomes(after_winner):
+        rows.append((winner, round_outcome in (_fight_odds_second_wins, _fight_odds_both_destroyed), round_outcome in (_fight_odds_first_wins, _fight_odds_both_destroyed), number if 0 <= (number := _wounds_left(first) - round_first_wounds_left + sum([hurt.wounds for hurt in round_first_hurts])) <= 536_870_911 else rt.check.whole(number, "fight_odds.result", "`first_wounds` of `FightOdds`", 0), number_2 if 0 <= (number_2 := _wounds_left(second) - round_second_wounds_left + sum([hurt.wounds for hurt in round_second_hurts])) <= 536_870_911 else rt.check.whole(number_2, "fight_odds.result", "`second_wounds` of `FightOdds`", 0)))
+    return exact.one_for_each(FightOdds, after_winner, rows)
+
+_fight_odds_both_destroyed = Outcome.both_destroyed
+_fight_odds_nobody_wins = RoundWinner.nobody_wins
+_fight_odds_first_wins = Outcome.first_wins
+_fight_odds_first_side_wins = RoundWinner.first_side_wins
+_fight_odds_second_wins = Outcome.second_wins
+_fight_odds_second_side_wins = RoundWinner.second_side_wins
 
 setting_up_a_battle = _twins.asker(_resolvers.setting_up_a_battle, "setting_up_a_battle", lambda *given: exact.certain(_setting_up_a_battle(*given)), Odds[bool], (rt.check.instance, Unit), (rt.check.whole,), (rt.check.whole,))
 winning_the_battle = _twins.asker(_resolvers.winning_the_battle, "winning_the_battle", lambda *given: exact.certain(_winning_the_battle(*given)), Odds[Outcome], (rt.check.fraction,), (rt.check.fraction,))

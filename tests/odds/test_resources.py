@@ -111,6 +111,7 @@ def test_running_out_of_memory_is_a_limit(book, game, monkeypatch):
 
 def test_an_earlier_peak_of_memory_gives_a_question_no_more_room(book, monkeypatch):
     caches.clear()
+    monkeypatch.setattr(allowance, "_SECONDS_BETWEEN_MEASURES", 0)
     monkeypatch.setattr(allowance, "peak_memory", lambda: 10**12)
     monkeypatch.setattr(allowance, "present_memory", count(0, 10**8).__next__)
     with pytest.raises(BudgetError, match="too much memory"):

@@ -18,13 +18,13 @@ _FEW_PASSES = 6
 _MOST_INLINED_LOOPS = 4
 
 
-def _holds_lists(node: n.Expression) -> bool:
+def holds_lists(node: n.Expression) -> bool:
     return isinstance(node.type, t.ListType) and isinstance(t.present(node.type.item), t.ListType)
 
 
 def _is_written_out(node: n.Expression) -> bool:
     is_list = isinstance(node, n.Apply) and node.operation == "list"
-    return is_list and (not _holds_lists(node) or all(map(_is_written_out, children(node))))
+    return is_list and (not holds_lists(node) or all(map(_is_written_out, children(node))))
 
 
 def _loop_depth(node: n.Expression) -> int:
@@ -37,14 +37,12 @@ def _is_shallow(node: n.Expression) -> bool:
 
 def _is_simple(node: Looping) -> bool:
     """Whether it needs no watch kept on its size."""
-    return (
-        (isinstance(node, n.Times) or len(node.loops) == 1) and not _holds_lists(node) and _is_shallow(node)
-    )
+    return (isinstance(node, n.Times) or len(node.loops) == 1) and not holds_lists(node) and _is_shallow(node)
 
 
 def measured(node: n.Apply, made: Code) -> Code:
     """A list of lists can be vast, though each of its lists is short."""
-    grows = _holds_lists(node) and not _is_written_out(node)
+    grows = holds_lists(node) and not _is_written_out(node)
     return p.call("rt.nested", made, p.string(node.where)) if grows else made
 
 
@@ -52,7 +50,7 @@ def looped(w: Scope, node: Looping) -> Code:
     if _is_simple(node):
         made = p.group("tuple([", _loop(w, node), "])")
     else:
-        function = "rt.nested" if _holds_lists(node) else "rt.listed"
+        function = "rt.nested" if holds_lists(node) else "rt.listed"
         made = p.call(function, p.group("(", _loop(w, node), ")"), p.string(node.where))
     if isinstance(node, n.For) and node.cost and _is_often_empty(w, items := node.loops[0].items):
         return p.ternary(w.code(items), made, p.atom("()"))  # a loop that pays is slow to start

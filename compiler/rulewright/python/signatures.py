@@ -61,11 +61,16 @@ def _parameters(context: Context, callee: Callee, public: bool) -> list[Code]:
         after_default = after_default or each.default is not None
         if each.default is None:
             found.append(p.atom(f"{head} = rt.check.REQUIRED" if after_default else head))
-        elif _is_literal(each.default):
-            found.append(p.affix(f"{head} = ", ExpressionWriter(context).code(each.default)))
         else:
-            found.append(p.atom(f"{head} = {names.helper(callee.name, each.name)}"))
+            found.append(p.affix(f"{head} = ", default_of(context, callee, each)))
     return found
+
+
+def default_of(context: Context, callee: Callee, input: n.Parameter) -> Code:
+    assert input.default is not None
+    if _is_literal(input.default):
+        return ExpressionWriter(context).code(input.default)
+    return p.atom(context.names.helper(callee.name, input.name))
 
 
 def parameters(w: Scope, function: n.Function) -> list[Code]:

@@ -6,7 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import chain, islice
 from typing import Any, Protocol, TypeVar, cast
 from weakref import WeakSet
@@ -31,6 +31,7 @@ _SECONDS_A_STATE = 2e-6
 _BYTES_A_STATE = 28
 _OPERATIONS_A_STATE = 2
 _STATES_BETWEEN_LOOKS = 4096
+_SECONDS_BETWEEN_MEASURES = 0.004  # the processor's clock and the memory are slow to read
 _STATES_BETWEEN_TRIMS = 1 << 19
 _A_QUESTION = 64  # states, for the answers that even the smallest leaves in the caches
 _STRETCH = 256
@@ -73,11 +74,12 @@ def _trials_soon_done(roll: Callable[[], object]) -> int:
 class _Question(Budget):
     """Counts states. As a `Budget` it is also told of the question's work that rolls nothing."""
 
-    __slots__ = ("left", "look_at", "start", "states", "trim_at", "young")
+    __slots__ = ("left", "look_at", "measure_at", "start", "states", "trim_at", "young")
 
     left: int
     look_at: int
-    start: tuple[float, int] | None  # the clock and the memory in use, once the question has proved large
+    measure_at: float  # by the wall clock; 0 until the question has proved large
+    start: tuple[float, int] | None  # the processor's clock and the memory in use, when first measured
     states: int
     trim_at: int
     young: int  # the garbage collector's threshold, if this question has raised it; or else 0
@@ -90,23 +92,32 @@ class _Question(Budget):
     def look(self) -> None:
         if self.left < 0:
             raise self.refusal(f"more than {self.states:,} states, which is the limit")
-        started, before = self.start = self.start or self.prove_large()
+        now = time.monotonic()
+        if not self.measure_at:
+            self.prove_large(now)
         if self.deadline:
             self.keep_deadline()
-        elif processor_time() - started > MOST_SECONDS + (self.states - self.left) * _SECONDS_A_STATE:
-            raise self.refusal("too long")
-        most = before + max(self.states, STATE_BUDGET) * _BYTES_A_STATE
-        if peak_memory() > most and present_memory() > most:
-            raise self.refusal("too much memory")
+        if now >= self.measure_at:
+            self.measure()
+            self.measure_at = now + _SECONDS_BETWEEN_MEASURES
         if self.left < self.trim_at:
             caches.trim()
             self.trim_at = self.left - _STATES_BETWEEN_TRIMS
         self.look_at = max(0, self.left - _STATES_BETWEEN_LOOKS)
 
-    def prove_large(self) -> tuple[float, int]:
+    def prove_large(self, now: float) -> None:
         self.trim_at = self.left - _STATES_BETWEEN_TRIMS
         self.young = collector.slow_down()
-        return processor_time(), present_memory()
+        self.measure_at = now + _SECONDS_BETWEEN_MEASURES
+
+    def measure(self) -> None:
+        started, before = self.start = self.start or (processor_time(), present_memory())
+        allowed = MOST_SECONDS + (self.states - self.left) * _SECONDS_A_STATE
+        if not self.deadline and processor_time() - started > allowed:
+            raise self.refusal("too long")
+        most = before + max(self.states, STATE_BUDGET) * _BYTES_A_STATE
+        if peak_memory() > most and present_memory() > most:
+            raise self.refusal("too much memory")
 
     def keep_deadline(self) -> None:
         if time.monotonic() > self.deadline:
@@ -190,7 +201,7 @@ def ask(where: str, work_out: Callable[..., _Weighted[T]], *given: object) -> Od
     states = _thread.states
     question = _thread.question = _Question(where)
     question.left = question.look_at = question.states = states
-    question.start, question.young = None, 0
+    question.start, question.young, question.measure_at = None, 0, 0.0
     if states > _STATES_BETWEEN_LOOKS:
         question.look_at -= _STATES_BETWEEN_LOOKS
     outer = _running.budget
@@ -214,7 +225,7 @@ def ask(where: str, work_out: Callable[..., _Weighted[T]], *given: object) -> Od
         caches.spent += states - question.left + _A_QUESTION
         if question.young:
             collector.resume(question.young)
-    if outer is not None and question.start is not None:
+    if outer is not None and question.measure_at:
         outer.check(where)
     return answer
 
@@ -285,3 +296,25 @@ def remembered(function: F) -> F:
     cached = lru_cache(maxsize=None)(function)
     caches.add(cached)
     return cast(F, cached)
+
+
+class _Answers(dict[Any, T]):
+    """Those of a remembered function whose first inputs are fixed, by the others. It is quicker to read."""
+
+    __slots__ = ("answer", "spread")
+
+    answer: Callable[..., T]
+    spread: bool
+
+    def __missing__(self, key: Any) -> T:
+        if len(self) > MOST_REMEMBERED:
+            self.clear()
+        found = self[key] = self.answer(*key) if self.spread else self.answer(key)
+        return found
+
+
+@remembered
+def answers(function: Callable[..., T], others: int, *fixed: object) -> Mapping[Any, T]:
+    found: _Answers[T] = _Answers()
+    found.answer, found.spread = partial(function, *fixed), others > 1
+    return found

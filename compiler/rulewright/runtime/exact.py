@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .allowance import ask, remembered
+from .allowance import answers, ask, remembered
 from .item_folds import (
     boiled_down,
     item,
@@ -15,9 +15,20 @@ from .item_folds import (
     unordered,
 )
 from .item_odds import EMPTY, dice_in, draw, each, for_each, joined, single, times
+from .limits import after
 from .loop_odds import Places, by_group, passes, repeat, repeat_for, repeat_step
 from .odds import with_totals
 from .readings import Reading, read
+from .record_odds import (
+    Row,
+    add_part,
+    fields_of,
+    mix_records,
+    one_for_each,
+    outcomes,
+    records,
+    remembered_if_wanted,
+)
 from .sums import plus, shifted
 from .throws import (
     at_least,
@@ -67,8 +78,12 @@ __all__ = [
     "YES",
     "Places",
     "Reading",
+    "Row",
     "Scale",
     "Weights",
+    "add_part",
+    "after",
+    "answers",
     "ask",
     "at_least",
     "below",
@@ -88,6 +103,7 @@ __all__ = [
     "either",
     "exactly",
     "extreme_die",
+    "fields_of",
     "followed",
     "for_each",
     "item",
@@ -98,14 +114,19 @@ __all__ = [
     "length_of",
     "mapped",
     "measures",
+    "mix_records",
     "negated",
     "once",
+    "one_for_each",
+    "outcomes",
     "paired",
     "passes",
     "pick",
     "plus",
     "read",
+    "records",
     "remembered",
+    "remembered_if_wanted",
     "repeat",
     "repeat_for",
     "repeat_step",

@@ -30,6 +30,7 @@ _TOO_LARGE = 10**MOST_DIGITS
 _TOO_SMALL = -_TOO_LARGE
 _WORK_BETWEEN_CHECKS = 4096
 _WORK_IN_A_BATCH = 256
+_SHORT_LIST = 100  # items, which are joined for nothing
 _UNTIMED_SECONDS = 0.01
 
 T = TypeVar("T")
@@ -193,12 +194,19 @@ def listed(items: Iterable[T], where: str) -> tuple[T, ...]:
 
 
 def joined(first: tuple[T, ...], second: tuple[T, ...], where: str) -> tuple[T, ...]:
-    length = len(first) + len(second)
-    if length > 100:
+    if len(first) + len(second) > _SHORT_LIST:
+        after(len(first), second, where)
+    return first + second
+
+
+def after(count: int, items: tuple[T, ...], where: str) -> tuple[T, ...]:
+    """Items that are about to be joined to so many others."""
+    length = count + len(items)
+    if length > _SHORT_LIST:
         if length > MOST_ITEMS:
             raise too_long(where)
         spend(length, where)
-    return first + second
+    return items
 
 
 def too_long(where: str) -> LimitError:

@@ -12,7 +12,9 @@ from typing import Any, TypeVar, TypeVarTuple
 
 from .allowance import spend
 from .limits import MOST_REPEATS, too_many_passes
-from .weights import NO, Scale, Weights, mix, size_of, storing
+from .record_odds import Records, Row
+from .records import Fields, made
+from .weights import NO, Scale, Weights, merged, mix, size_of, storing
 
 Steps = TypeVarTuple("Steps")
 State = TypeVar("State")
@@ -83,15 +85,20 @@ class Places:
         self.known, self.new = {}, keep if self.spread else lambda state: keep((state,))
 
     def of(self, outcomes: Weights[Any]) -> Weights[Any]:
-        spend(len(outcomes.weights))
-        weights, known, new = outcomes.weights, self.known, self.new
-        places = [known.get(state) or new(state) for state in weights]
-        found = dict(zip(places, weights.values(), strict=True))
-        if len(found) < len(places):
-            found = dict.fromkeys(found, 0)
-            for place, weight in zip(places, weights.values(), strict=True):
-                found[place] += weight
-        return Weights(found, outcomes.total)
+        known, new = self.known, self.new
+        if isinstance(outcomes, Records):
+            ways, kind = outcomes.ways, outcomes.kind
+            places = [known.get(row) or self._of_row(kind, row) for row in outcomes.rows]
+        else:
+            ways = outcomes.weights.values()
+            places = [known.get(state) or new(state) for state in outcomes.weights]
+        spend(len(places))
+        return Weights(merged(places, ways), outcomes.total)
+
+    def _of_row(self, kind: type[Fields], row: Row) -> Any:
+        state = made(kind, row)
+        place = self.known[row] = self.known.get(state) or self.new(state)
+        return place
 
 
 # The transitions from one state: their total, the running states and their weights, the results and theirs.

@@ -102,7 +102,7 @@ class Fields:
             fields.pop("_mentions", None)
             fields.pop("_specials", None)
         memos.hold(sum(map(length_hint, changes.values())))
-        return _restore(kind, tuple(values), fields)
+        return made(kind, tuple(values), fields)
 
     def _items(self) -> Iterator[tuple[str, Any, str]]:
         """Each field's name in the rules, its value and its unit."""
@@ -122,7 +122,7 @@ class Fields:
 
     def __reduce__(self) -> tuple[Callable[..., Fields], tuple[type[Fields], tuple[Any, ...]]]:
         # Not the cached hash: that of a text differs from one process to the next.
-        return _restore, (type(self), self._values)
+        return made, (type(self), self._values)
 
 
 # Fields are read three times as fast from a dictionary of their own as from the one that Python would make.
@@ -155,20 +155,25 @@ def _hash_of(kind: type[Fields], values: tuple[Any, ...]) -> int:
     return hash((kind, values)) & _QUICK_BITS if values else hash(kind)
 
 
-def _restore(kind: type[F], values: tuple[Any, ...], fields: dict[str, Any] | None = None) -> F:
-    """`fields` are the same values by name, if they are at hand."""
+def made(kind: type[F], values: tuple[Any, ...], fields: dict[str, Any] | None = None) -> F:
+    """From a value for every field, known to be allowed. `fields` are the same by name, if at hand."""
     kept, code = kind._kept, _hash_of(kind, values)
-    made: F | None = kept.by_hash.get(code)
-    if made is None or made._values != values:
+    found: F | None = kept.by_hash.get(code)
+    if found is None or found._values != values:
         if len(kept.by_hash) > kept.most:
             kept.cache_clear()
-        made = _blank(kind)
-        fields = fields or dict(zip(kind._fields, values))  # noqa: B905 (a keyword slows it by half)
+        if fields is None:
+            memos.hold(sum(map(length_hint, values)))
+            fields = dict(zip(kind._fields, values))  # noqa: B905 (a keyword slows it by half)
+        found = _blank(kind)
         fields["_values"] = values
-        _set_fields(made, fields)
-        _set_hash(made, code.__trunc__)
-        kept.by_hash[code] = made
-    return made
+        _set_fields(found, fields)
+        _set_hash(found, code.__trunc__)
+        kept.by_hash[code] = found
+    return found
+
+
+_restore = made  # as pickles name it
 
 
 def maker(kind: Callable[P, T], checks: bool = False) -> Callable[P, T]:
@@ -186,10 +191,8 @@ def maker(kind: Callable[P, T], checks: bool = False) -> Callable[P, T]:
             changed = list(values)
             for field, value in named.items():
                 changed[shape._places[field]] = value
-            leading, values = (*leading, *named.values()), tuple(changed)
-        if size := sum(map(length_hint, leading)):
-            memos.hold(size)
-        return _restore(shape, values)
+            values = tuple(changed)
+        return made(shape, values)
 
     shape._kept.makers.append(make)
     return cast("Callable[P, T]", make)

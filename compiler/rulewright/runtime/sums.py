@@ -54,6 +54,8 @@ def power(one: Weights[int], copies: int) -> Weights[int]:
     """The convolution power: the sum of several independent outcomes of `one`."""
     if copies < 1:
         return ZERO
+    if copies == 1 and type(next(iter(one.weights))) is int:  # flags have yet to be counted
+        return one
     if len(one.weights) == 2:
         (low, misses), (high, hits) = one.weights.items()
         if high < low:

@@ -2,11 +2,13 @@
 
 lines.py          a function in single-assignment form
 rewrites.py       the list of rewrites; dead-code elimination, and the like
-readings.py       pools, lists and records cut down to what is read from them
+readings.py       pools and lists cut down to what is read from them
+records.py        records taken apart, or never made
 orders.py         lists whose order is never read
 keys.py           what a roll's odds are memoised by
 stages.py         liveness: which variables the states carry, line by line
 functions.py      that plan as Python functions
+loops.py          one stage of it as loops
 distributions.py  one expression's distribution
 amendments.py     that of an amended step
 values.py         what rolls nothing
@@ -30,7 +32,7 @@ from rulewright.python.odds.distributions import exact, function_of, method
 from rulewright.python.odds.functions import REMEMBERED, FunctionWriter, Unit, function_odds
 from rulewright.python.odds.lines import Flow
 from rulewright.python.odds.rewrites import NAMES
-from rulewright.python.odds.values import QuickWriter, only_passes_on, takes_some_work
+from rulewright.python.odds.values import Constants, QuickWriter, is_remembered, takes_some_work
 from rulewright.python.printer import Code, Statement
 from rulewright.runtime import exact as exact_runtime
 from rulewright.runtime.odds import Odds
@@ -116,12 +118,14 @@ class _Writer:
 
     def unit(self, name: str) -> Unit:
         self.context.facts.forget_nodes()
-        return Unit(self.context, name, Flow(self.context, self.without), [], {})
+        return Unit(
+            self.context, name, Flow(self.context, self.without), [], {}, Constants(self.context, name)
+        )
 
     def parts(self, name: str) -> tuple[Parts, list[str]]:
         """Those of one function, and the functions that they call."""
         unit = self.unit(name)
-        return [*self._functions(unit, self.context.lowered.function(name)), *unit.helpers], list(unit.calls)
+        return [*self._functions(unit, self.context.lowered.function(name)), *unit.parts()], list(unit.calls)
 
     def reached(self, names: Iterable[str], write: Callable[[str], tuple[T, list[str]]]) -> dict[str, T]:
         """`write` is `parts`, or gives them in another form."""
@@ -146,8 +150,8 @@ class _Writer:
         # The resolver itself, but that it and the rules which it calls are memoised.
         parts = walk.descendants(*walk.logic_of(function))
         unit.calls.update({node.name: None for node in parts if isinstance(node, n.Call)})
-        written = resolvers.FunctionWriter(QuickWriter(self.context), function).written()
-        return [[written] if only_passes_on(function) else [REMEMBERED, written]]
+        written = resolvers.FunctionWriter(QuickWriter(self.context, unit.constants), function).written()
+        return [[REMEMBERED, written] if is_remembered(function) else [written]]
 
 
 class OddsCompiler:
@@ -167,7 +171,7 @@ class OddsCompiler:
         answer = p.returning(exact("ask", p.string(""), function_of([], odds)))
         reached = self._writer.reached(unit.calls, self._writer.parts)
         parts = [part for functions in reached.values() for part in functions]
-        parts += [*unit.helpers, [p.Block(head, [answer])]]
+        parts += [*unit.parts(), [p.Block(head, [answer])]]
         self._run(parts, self._writer.own(reached), self._namespace)
         self._writer.written.update(reached)
         function: Callable[..., Odds[Any]] = self._namespace.pop(name)

@@ -19,11 +19,13 @@ from rulewright.lowering import walk
 from rulewright.lowering.expressions import text
 from rulewright.lowering.operations import COMPARISONS, KEEPING
 from rulewright.python import printer as p
+from rulewright.python.odds import records
 from rulewright.python.odds.lines import Flow, Read, Reading, is_finite
 from rulewright.python.odds.orders import THINNING, Need, Needs, readers
 from rulewright.python.odds.readings import any_equal, extreme_or_failure
+from rulewright.python.odds.values import QuickWriter
+from rulewright.python.operations import is_member
 from rulewright.python.printer import Code, Level, Statement
-from rulewright.python.scope import Scope
 
 # These keep a pool or list as a description, so that its outcomes need never be listed.
 _LAZY = KEEPING | {"showing", "list", "joined", "total", "faces"}
@@ -37,6 +39,10 @@ _AS_FUNCTIONS = {"map": "mapped", "then": "followed", "pair": "paired"}
 
 def exact(function: str, *arguments: Code) -> Code:
     return p.call(f"exact.{function}", *arguments)
+
+
+def odds_type(annotation: str) -> str:
+    return f"exact.Weights[{annotation}]"
 
 
 def method(odds: Code, name: str, *arguments: Code) -> Code:
@@ -54,7 +60,7 @@ def function_of(parameters: Sequence[str], body: Code) -> Code:
 
 
 class DistributionWriter:
-    def __init__(self, w: Scope, flow: Flow) -> None:
+    def __init__(self, w: QuickWriter, flow: Flow) -> None:
         """`w` writes an `Amend` as a call of a function, which gives its odds if it is random."""
         self.w = w
         self.flow = flow
@@ -86,7 +92,13 @@ class DistributionWriter:
             return p.atom("exact.YES" if node.value else "exact.NO")
         if isinstance(node, n.Apply) and not node.operands:
             return p.atom("exact.EMPTY")
-        return self.w.code(node) if isinstance(node, n.Fail) else exact("certain", self.w.code(node))
+        if isinstance(node, n.Fail):
+            return self.w.code(node)
+        odds = exact("certain", self.w.code(node))
+        is_bare = isinstance(node, n.Make) and not node.arguments and records.is_row(node, self.flow)
+        if is_bare or is_member(node) or walk.whole_constant(node) is not None:
+            return self.w.constants.named(odds, "certain")
+        return odds
 
     # Expressions that do no more than work out a value from their operands
 
@@ -160,16 +172,21 @@ class DistributionWriter:
         rest, needs = take_out(node, True), Needs(self.flow)
         if len(drawn) == 1 and (relabelled := self._relabelled(rest, drawn[0][0], drawn[0][2])):
             return relabelled
-        function = function_of([name for _, name, _ in drawn], self.w.code(rest))
         parts = [
             self._as_needed(odds, each.type, partial(needs.within, rest, each.variable))
             for each, _, odds in drawn
         ]
-        if len(parts) > 2:
-            return exact("joint", function, *parts)
-        return (
-            method(parts[0], "pair", parts[1], function) if parts[1:] else method(parts[0], "map", function)
-        )
+        if len(parts) == 1:
+            return self.mapped(parts[0], drawn[0][1], rest)
+        function = function_of([name for _, name, _ in drawn], self.w.code(rest))
+        return exact("joint", function, *parts) if parts[2:] else method(parts[0], "pair", parts[1], function)
+
+    def mapped(self, odds: Code, name: str, value: n.Expression) -> Code:
+        """The odds of a value that rolls nothing, but reads an outcome of `odds` by that name."""
+        if not records.is_row(value, self.flow):
+            return method(odds, "map", function_of([name], self.w.code(value)))
+        row = function_of([name], records.row(self.w, value, self.flow))
+        return exact("records", records.class_of(value, self.flow), odds, row)
 
     def _relabelled(self, node: n.Expression, outcome: n.Local, odds: Code) -> Code | None:
         """Where no two outcomes can merge, they are changed without a call for each."""
@@ -429,6 +446,7 @@ class DistributionWriter:
             hands = self._unordered(self.odds(tried), line.item, line.scores)
             hands = self._until(line.value, hands) if isinstance(line.value, n.Until) else hands
             return method(hands, "map", p.atom("lambda items: (items,)"))
+        assert line.folds != "fields"
         odds, item = self.odds(line.value), self.w.local(line.item)
         scores = [function_of([item], self.w.code(score)) for score in line.scores]
         if set(line.folds) == {"sum"}:

@@ -55,6 +55,7 @@ class Read:
     stands, or some scores of the list's items, each of which is folded as `folds` says.
 
     With "unordered" it binds the list itself, in one order, and the scores tell one item from another.
+    With "fields" it rolls a record, for which `item` stands, and binds each field.
     """
 
     targets: tuple[n.Variable, ...]
@@ -63,7 +64,7 @@ class Read:
     readings: tuple[Reading, ...]
     scores: tuple[n.Expression, ...]
     where: str
-    folds: tuple[Fold, ...] | Literal["unordered"] = ()
+    folds: tuple[Fold, ...] | Literal["unordered", "fields"] = ()
 
 
 @frozen

@@ -1,4 +1,4 @@
-"""Rewrites that cut a pool, list or record down to what is read from it."""
+"""Rewrites that cut a pool or list down to what is read from it."""
 
 from __future__ import annotations
 
@@ -52,7 +52,7 @@ def part_of_pool(node: n.Expression) -> tuple[n.Expression, list[n.Expression]]:
     return node, operands
 
 
-class _Mentions:
+class Mentions:
     """Replaces what is read from one variable, if all of its mentions are of a kind that `replace` knows."""
 
     def __init__(self, variable: n.Variable, below: Sequence[Line], flow: Flow) -> None:
@@ -83,35 +83,6 @@ class _Mentions:
         return None if self.variable in self.flow.read_from_above(lines) else lines
 
 
-def split_records(step: Let, below: list[Line], flow: Flow) -> list[Line]:
-    """Scalar replacement: a record that is only read by field is taken apart, so each field can die alone.
-
-    Before:  cast = attempt(); ...; result cast.total
-    After:   cast = attempt(); cast_total = cast.total; ...; result cast_total
-    """
-    if "split_records" in flow.without:
-        return below
-    mentions = _Mentions(step.target, below, flow)
-    fields: dict[str, Let] = {}
-
-    def replace(node: n.Expression) -> n.Expression | None:
-        if not (isinstance(node, n.Field) and mentions.is_mention(node.subject)):
-            return None
-        if node.name not in fields:
-            fields[node.name] = Let(
-                flow.fresh(f"{step.target.name}_{node.name}", node.type), node, step.where
-            )
-        return flow.local(fields[node.name].target)
-
-    lines = mentions.replaced(replace)
-    if lines is None:
-        return below
-    record = flow.context.lowered.definition(getattr(flow.types[step.target], "name", ""))
-    if isinstance(record, n.Shape) and len(fields) == len(record.parameters):
-        flow.taken_apart.add(step.target)
-    return [*fields.values(), *lines]
-
-
 def read_statistics(step: Let, below: list[Line], flow: Flow) -> list[Line] | None:
     """A pool or list of which only totals, counts and extremes are read is drawn as those numbers.
 
@@ -120,7 +91,7 @@ def read_statistics(step: Let, below: list[Line], flow: Flow) -> list[Line] | No
     """
     if "read_statistics" in flow.without:
         return None
-    mentions = _Mentions(step.target, below, flow)
+    mentions = Mentions(step.target, below, flow)
     reader = _PoolReader(step, mentions) if flow.types[step.target] is POOL else _ListReader(step, mentions)
     lines = mentions.replaced(reader.replace)
     if lines is None or not reader.found:
@@ -134,7 +105,7 @@ def read_statistics(step: Let, below: list[Line], flow: Flow) -> list[Line] | No
 
 
 class _PoolReader:
-    def __init__(self, step: Let, mentions: _Mentions) -> None:
+    def __init__(self, step: Let, mentions: Mentions) -> None:
         self.step, self.mentions, self.flow = step, mentions, mentions.flow
         self.item = self.flow.fresh("pool", POOL)
         self.found: dict[tuple[str, n.Expression], tuple[n.Variable, Reading, n.Expression]] = {}
@@ -244,7 +215,7 @@ def _constant(node: n.Expression, flow: Flow) -> int | None:
 
 
 class _ListReader:
-    def __init__(self, step: Let, mentions: _Mentions) -> None:
+    def __init__(self, step: Let, mentions: Mentions) -> None:
         self.step, self.mentions, self.flow = step, mentions, mentions.flow
         type = self.flow.types[step.target]
         assert isinstance(type, ListType)

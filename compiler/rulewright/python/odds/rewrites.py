@@ -24,16 +24,17 @@ from rulewright.python.odds.lines import (
     rewritten,
 )
 from rulewright.python.odds.orders import forget_order
-from rulewright.python.odds.readings import part_of_pool, read_statistics, split_records
+from rulewright.python.odds.readings import part_of_pool, read_statistics
+from rulewright.python.odds.records import draw_fields, split_records
 
 NAMES = (
     "roll_pass_by_pass",
     "drop_dead_steps",
     "inline_parts_of_pools",
     "defer_single_uses",
-    "read_statistics",  # these three are in readings.py
+    "read_statistics",  # these two are in readings.py
     "cap_counts",
-    "split_records",
+    "split_records",  # records.py
     "forget_order",  # orders.py
     "coarsen_keys",  # keys.py
     "closed_forms",  # distributions.py
@@ -189,6 +190,9 @@ def _with_less_state(lines: list[Line], flow: Flow) -> list[Line]:
                 continue
             elif random and (hand := forget_order(line, below, flow)):
                 lines[index] = hand
+            elif random and (fields := draw_fields(line, below, flow)):
+                lines[index:] = fields
+                continue
             elif isinstance(type, RecordType):
                 lines[index + 1 :] = split_records(line, below, flow)
         if random or depends:

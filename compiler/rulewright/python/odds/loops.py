@@ -1,0 +1,218 @@
+"""A stage of a plan -> the Python loops that run its lines in every state, and gather what comes out."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from typing import TYPE_CHECKING
+
+from rulewright.checking import types as t
+from rulewright.lowering import nodes as n
+from rulewright.python import printer as p
+from rulewright.python.odds import records
+from rulewright.python.odds import stages as s
+from rulewright.python.odds.distributions import exact, odds_type
+from rulewright.python.odds.lines import Guard, Hold, Let, Read, Return, binds
+from rulewright.python.printer import Assign, Block, Code, Statement
+
+if TYPE_CHECKING:
+    from rulewright.python.odds.functions import FunctionWriter
+
+Lines = Sequence[Let | Hold | Guard | Read]
+
+ROWS = n.Variable("rows", "rows #0")  # the input of a stage that is a function of its own
+
+_FEW_MEMBERS = 8
+
+
+def _for(outcome: Code, weight: str, states: Code) -> Code:
+    weight = f", {weight}" if weight else ""
+    if len(outcome.flat) > len(states.flat):
+        return p.affix("for ", outcome, f"{weight} in {states.flat}")
+    return p.affix(f"for {outcome.flat}{weight} in ", states)
+
+
+class StageWriter:
+    def __init__(self, function: FunctionWriter, stage: s.Stage, places: n.Variable | None) -> None:
+        """With `places`, it tallies by the numbers that they give. See `number_states`."""
+        self.f, self.w, self.flow = function, function.w, function.flow
+        self.stage, self.places = stage, places
+        self.wanted = frozenset(stage.target.variables).union(*map(self.flow.reads, stage.lines))
+        self.draws = [
+            line for line in stage.lines if isinstance(line, Let | Read) and s.draws(line, self.flow)
+        ]
+        bound = [variable.name for line in stage.lines for variable in binds(line)]
+        self.stem = bound[-1] if bound else "live"
+
+    def written(self) -> list[Statement]:
+        stage, f = self.stage, self.f
+        f.read |= self.wanted
+        if self.places is not None:
+            return self._tallied()
+        match stage:
+            case s.Stage(
+                (s.States(tupled=False) as source,), (Let(only, value, where),), s.States((kept,), False)
+            ) if kept == only:
+                return [f.define(stage.target, f"{self.stem}_odds", f.of_one(source, Return(value, where)))]
+            case s.Stage((left, right), ()) if self.wanted == {*left.variables, *right.variables}:
+                return self._found(self._product(left, right))
+            case s.Stage(sources, (*above, Let(made, value) as last), s.States((kept,), False)) if (
+                kept == made
+            ):
+                if self.draws == [last] and records.comes_in_rows(value, self.flow):
+                    return self._mixed(above, last)
+                if records.is_row(value, self.flow) and last not in self.draws:
+                    if not self.draws and len(sources) == 1:
+                        return self._listed(above, last)
+                    if len(self.draws) == 1 and not self._has_few_values(self.draws[0]):
+                        return self._listed_for_each_state(above, last)
+            case s.Stage((source,), _, _, True) if source in f.recurring and not self.draws:
+                return self._shared(source)
+        return self._tallied()
+
+    def _shared(self, source: s.States) -> list[Statement]:
+        """By a memoised function, as many of a loop's passes draw the same rows and do the same with them."""
+        f, stage = self.f, self.stage
+        fixed = self.flow.in_order(self.flow.read_from_above(stage.lines).difference(source.variables))
+
+        def write(inner: FunctionWriter) -> list[Statement]:
+            inner.states[source] = inner.d.name(ROWS)
+            return inner.answered(StageWriter(inner, stage, None).written(), stage.target)
+
+        name = f.helper(self.stem, [ROWS, *fixed], odds_type(f.outcome_type(stage.target)), write)
+        return self._found(p.call(name, p.atom(f.states[source]), *f.arguments(fixed)))
+
+    def _found(self, odds: Code) -> list[Statement]:
+        return [self.f.define(self.stage.target, f"after_{self.stem}", odds)]
+
+    def _totals(self) -> list[str]:
+        return [f"{self.f.states[source]}.total" for source in self.stage.sources]
+
+    def _each_state(self) -> Code:
+        first, *others = self.stage.sources
+        pattern, states = self.f.outcome(first, self.wanted), exact("states", p.atom(self.f.states[first]))
+        for other in others:
+            pattern = p.tuple_of([pattern, self.f.outcome(other, self.wanted)])
+            states = exact("crossed", states, p.atom(self.f.states[other]))
+        return _for(pattern, self.f.name("weight"), states)
+
+    def _draw(self, line: Let | Read) -> tuple[s.States, Statement]:
+        drawn = s.States(binds(line), isinstance(line, Read))
+        code = self.f.draw(line, in_loop=True)
+        return drawn, self.f.define(drawn, self.f.odds_stem(line), code, self.f.drawn_type(line))
+
+    def _plain(self, lines: Lines) -> list[Statement]:
+        return [self.f.line(line) for line in lines if not isinstance(line, Read)]
+
+    def _around(self, states: Sequence[s.States], lines: Lines) -> AbstractContextManager[list[Statement]]:
+        """While `lines` are written, for a loop over `states`."""
+        varying = [variable for each in states for variable in each.variables]
+        return self.w.in_loop(self.flow.read_from_above(lines).difference(varying))
+
+    # Records, as rows of fields
+
+    def _rows(self, source: s.States, lines: Lines, last: Let) -> tuple[list[Statement], list[Code]]:
+        """A loop that lists a row for each outcome; and the class, that distribution and the rows."""
+        rows, odds = self.w.fresh("rows"), p.atom(self.f.states[source])
+        head = _for(self.f.outcome(source, self.wanted), "", exact("outcomes", odds))
+        with self._around([source], [*lines, last]) as hoisted:
+            body = self._plain(lines)
+            self.f.where = last.where
+            body.append(p.call(f"{rows}.append", records.row(self.w, last.value, self.flow)))
+        start = [Assign(rows, p.atom("[]"), "list[exact.Row]"), *hoisted]
+        return [*start, Block(head, body)], [records.class_of(last.value, self.flow), odds, p.atom(rows)]
+
+    def _listed(self, lines: Lines, last: Let) -> list[Statement]:
+        loop, listed = self._rows(self.stage.sources[0], lines, last)
+        return [*loop, *self._found(exact("one_for_each", *listed))]
+
+    def _listed_for_each_state(self, lines: Lines, last: Let) -> list[Statement]:
+        at, parts, head = lines.index(self.draws[0]), self.w.fresh("parts"), self._each_state()
+        body, (drawn, draw) = self._plain(lines[:at]), self._draw(self.draws[0])
+        loop, listed = self._rows(drawn, lines[at + 1 :], last)
+        body += [draw, *loop, exact("add_part", p.atom(parts), *listed, p.atom(self.f.name("weight")))]
+        return self._of_parts(parts, [Block(head, body)], last)
+
+    def _mixed(self, lines: Lines, last: Let) -> list[Statement]:
+        parts, head = self.w.fresh("parts"), self._each_state()
+        with self._around(self.stage.sources, self.stage.lines) as hoisted:
+            body, (drawn, draw) = self._plain(lines), self._draw(last)
+        body += [draw, f"{parts}.append(({self.f.states[drawn]}, {self.f.name('weight')}))"]
+        return self._of_parts(parts, [*hoisted, Block(head, body)], last)
+
+    def _of_parts(self, parts: str, loop: list[Statement], last: Let) -> list[Statement]:
+        kind, total = records.class_of(last.value, self.flow), p.atom(" * ".join(self._totals()))
+        start = Assign(parts, p.atom("[]"), f"list[tuple[exact.Weights[{kind.flat}], int]]")
+        return [start, *loop, *self._found(exact("mix_records", kind, p.atom(parts), total))]
+
+    # Anything else
+
+    def _product(self, left: s.States, right: s.States) -> Code:
+        """Of two distributions that are kept whole, so that no two pairs of states merge."""
+        f = self.f
+        first, second, weight, ways = f.states[left], f.states[right], f.name("weight"), f.name("ways")
+        loops = [
+            _for(f.outcome(left), weight, exact("to_cross", p.atom(first), p.atom(second))),
+            _for(f.outcome(right), ways, p.call(f"{second}.weights.items")),
+        ]
+        each = f"{f.outcome(self.stage.target).flat}: {weight} * {ways}"
+        weights = f"{{{each} {' '.join(loop.flat for loop in loops)}}}"
+        return exact("Weights", p.atom(weights), p.atom(f"{first}.total * {second}.total"))
+
+    def _tallied(self) -> list[Statement]:
+        w, target = self.w, self.stage.target
+        tally = w.fresh(f"{self.stem}_tally")
+        outcome = "object" if self.places else self.f.outcome_type(target)
+        scales = [w.fresh("scale") for _ in self.draws]
+        start: list[Statement] = [Assign(tally, p.atom("{}"), f"dict[{outcome}, int]")]
+        start += [Assign(scale, exact("Scale", p.atom(tally))) for scale in scales]
+        with self._around(self.stage.sources, self.stage.lines) as hoisted:
+            loop = Block(self._each_state(), self._in_each_state(tally, scales))
+        start += hoisted
+        if not self.stage.is_read:
+            return [*start, loop]
+        total = p.atom(" * ".join([*self._totals(), *(f"{scale}.common" for scale in scales[:-1])]))
+        self.f.states[target] = w.fresh(f"after_{self.stem}")
+        found = p.call(f"{scales[-1]}.over", total) if scales else exact("tallied", p.atom(tally), total)
+        return [*start, loop, Assign(self.f.states[target], found)]
+
+    def _in_each_state(self, tally: str, scales: Sequence[str]) -> list[Statement]:
+        """Each roll has a scale of its own, so its share is worked out once for all the rolls inside it."""
+        f, body = self.f, list[Statement]()
+        inside, weight = body, f.name("weight")
+        few = bool(self.draws) and self._has_few_values(self.draws[-1])
+        for line in self.stage.lines:
+            if isinstance(line, Hold | Guard) or line not in self.draws:
+                inside += self._plain([line])
+                continue
+            (drawn, draw), depth = self._draw(line), self.draws.index(line)
+            odds, scale, is_last = f.states[drawn], scales[depth], line is self.draws[-1]
+            share, ways = (f.name(stem if is_last else f"{stem}_{depth + 1}") for stem in ("share", "ways"))
+            inside.append(draw)
+            if is_last and not few:
+                inside.append(f"{share} = {scale}.share({weight}, {odds})")
+            else:
+                inside.append(f"{share} = {weight} * {scale}[{odds}.total]")
+            weight = f"{share} * {ways}"
+            outcomes = (
+                exact("states", p.atom(odds)) if few and not is_last else p.call(f"{odds}.weights.items")
+            )
+            nested: list[Statement] = []
+            inside.append(Block(_for(f.outcome(drawn, self.wanted), ways, outcomes), nested))
+            inside = nested
+        key = f.outcome(self.stage.target)
+        if self.stage.target.tupled:
+            name = self.w.fresh("state")
+            inside.append(p.affix(f"{name} = ", key))
+            key = p.atom(name)
+        if self.places:
+            name, numbers = self.w.fresh("place"), f.d.name(self.places)
+            inside.append(f"{name} = {numbers}.known.get({key.flat}) or {numbers}.new({key.flat})")
+            key = p.atom(name)
+        inside.append(f"{tally}[{key.flat}] = {tally}.get({key.flat}, 0) + {weight}")
+        return body
+
+    def _has_few_values(self, draw: Let | Read) -> bool:
+        type = self.flow.types[draw.target] if isinstance(draw, Let) else None
+        kind = self.flow.context.lowered.definition(type.name) if isinstance(type, t.KindType) else None
+        return type is t.FLAG or (isinstance(kind, n.Kind) and len(kind.members) <= _FEW_MEMBERS)
