@@ -77,13 +77,14 @@ class _Question(Budget):
 
     __slots__ = ("left", "look_at", "measure_at", "start", "states", "trim_at", "young")
 
-    left: int
-    look_at: int
-    measure_at: float  # by the wall clock; 0 until the question has proved large
-    start: tuple[float, int] | None  # the processor's clock and the memory in use, when first measured
-    states: int
-    trim_at: int
-    young: int  # the garbage collector's threshold, if this question has raised it; or else 0
+    def __init__(self, states: int) -> None:
+        super().__init__("")
+        self.left = self.states = states
+        self.look_at = states - _STATES_BETWEEN_LOOKS if states > _STATES_BETWEEN_LOOKS else states
+        self.measure_at = 0.0  # by the wall clock; 0 until the question has proved large
+        self.start: tuple[float, int] | None = None  # the processor time and memory, when first measured
+        self.trim_at = 0
+        self.young = 0  # the garbage collector's threshold, if this question has raised it
 
     def check(self, where: str) -> None:
         self.left -= self.spent // _OPERATIONS_A_STATE
@@ -133,8 +134,10 @@ class _Question(Budget):
 
 
 class _Thread(threading.local):
-    states = STATE_BUDGET
     question: _Question | None = None
+
+    def __init__(self) -> None:
+        self.unused = _Question(STATE_BUDGET)  # a small question leaves it fit for the next
 
 
 _thread = _Thread()
@@ -199,12 +202,8 @@ def ask(where: str, work_out: Callable[..., _Weighted[T]], *given: object) -> Od
     if caches.spent > STATE_BUDGET // 4:
         caches.clear()
         collector.catch_up()
-    states = _thread.states
-    question = _thread.question = _Question(where)
-    question.left = question.look_at = question.states = states
-    question.start, question.young, question.measure_at = None, 0, 0.0
-    if states > _STATES_BETWEEN_LOOKS:
-        question.look_at -= _STATES_BETWEEN_LOOKS
+    question = _thread.question = _thread.unused
+    question.where, question.spent = where, 0
     outer = _running.budget
     if _running.seconds is not None:
         question.seconds = _running.seconds
@@ -223,9 +222,13 @@ def ask(where: str, work_out: Callable[..., _Weighted[T]], *given: object) -> Od
         raise question.refusal("too much memory") from None
     finally:
         _thread.question, _running.budget = None, outer
-        caches.spent += states - question.left + _A_QUESTION
-        if question.young:
-            collector.resume(question.young)
+        caches.spent += question.states - question.left + _A_QUESTION
+        if question.measure_at or question.deadline or question.left < 0:
+            _thread.unused = _Question(question.states)
+            if question.young:
+                collector.resume(question.young)
+        else:
+            question.left = question.states
     if outer is not None and question.measure_at:
         outer.check(where)
     return answer
@@ -234,7 +237,7 @@ def ask(where: str, work_out: Callable[..., _Weighted[T]], *given: object) -> Od
 def afford_printing(outcomes: int, denominator: int = 1, parts: int = 1) -> None:
     """Of outcomes that are printed one by one, each with so many `parts`, and a chance over `denominator`."""
     size = outcomes * (400 + 100 * parts + 2 * denominator.bit_length())
-    if size > max(_thread.states, STATE_BUDGET) * _BYTES_TO_PRINT:
+    if size > max(_thread.unused.states, STATE_BUDGET) * _BYTES_TO_PRINT:
         raise BudgetError(
             f"The {outcomes:,} outcomes and their chances are too much to print. "
             "Ask for less, such as the chance of reaching one number."
@@ -254,11 +257,11 @@ def state_budget(states: int) -> Iterator[None]:
     """Gives each question that this thread asks inside the block a budget of its own choosing."""
     if isinstance(states, bool) or not isinstance(states, int) or states < 1:
         raise RuleError(f"A budget is a whole number of states, 1 or more, not {states!r}.", "state_budget")
-    before, _thread.states = _thread.states, states
+    before, _thread.unused = _thread.unused.states, _Question(states)
     try:
         yield
     finally:
-        _thread.states = before
+        _thread.unused = _Question(before)
 
 
 class _Caches:

@@ -12,6 +12,7 @@ from .item_folds import (
     measures,
     sum_of,
     sum_of_fractions,
+    sum_of_times,
     tallies,
     unordered,
 )
@@ -32,6 +33,7 @@ from .record_odds import (
 )
 from .sums import plus, shifted
 from .throws import (
+    FAIR_DICE,
     at_least,
     below,
     between,
@@ -75,6 +77,7 @@ from .weights import (
 
 __all__ = [
     "EMPTY",
+    "FAIR_DICE",
     "NO",
     "YES",
     "Places",
@@ -143,6 +146,7 @@ __all__ = [
     "states",
     "sum_of",
     "sum_of_fractions",
+    "sum_of_times",
     "tallied",
     "tallies",
     "times",

@@ -21,10 +21,10 @@ _MACHINE_WORDS: dict[int, Literal["I", "Q"]] = (
 )  # by bytes
 
 
-def plus(left: Weights[int], right: Weights[int]) -> Weights[int]:
-    if right.total == 1 and 0 in right.weights:
+def plus(left: Weights[int], right: Weights[int], bonus: int = 0) -> Weights[int]:
+    if right.total == 1 and 0 in right.weights and not bonus:
         return left
-    if left.total == 1 and 0 in left.weights:
+    if left.total == 1 and 0 in left.weights and not bonus:
         return right
     total = left.total * right.total
     pairs = len(left.weights) * len(right.weights)
@@ -37,6 +37,7 @@ def plus(left: Weights[int], right: Weights[int]) -> Weights[int]:
     found: dict[int, int] = {}
     seconds = right.weights.items()
     for first, weight in firsts:
+        first += bonus
         for second, ways in seconds:
             both = first + second
             found[both] = found[both] + weight * ways if both in found else weight * ways

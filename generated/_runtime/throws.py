@@ -25,6 +25,11 @@ _FEW_TO_RANK = 1000  # dice, times sides, times dice kept; likewise
 _FACES_A_STATE = 16  # that are hashed, compared or added up without running any Python
 
 
+FAIR_DICE = {
+    sides: Weights(dict.fromkeys(range(1, sides + 1), 1), sides) for sides in (2, 3, 4, 6, 8, 10, 12, 20)
+}
+
+
 def between(low: Target, high: Target) -> Faces:
     return _BEYOND if isinstance(low, Never) else low, _BEYOND - 1 if isinstance(high, Never) else high
 

@@ -6,8 +6,10 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from inspect import Signature, signature
+from itertools import takewhile
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeAlias, TypeVar
 
+from .checks import REQUIRED
 from .limits import Budget
 from .values import Pool, as_total
 
@@ -31,18 +33,17 @@ class _Twin:
             (check, (name, input, *details))
             for input, (check, *details) in zip(self.inputs.parameters, checks, strict=True)
         ]
-        self.defaults = resolver.__defaults__ or ()
+        optional = takewhile(lambda default: default is not REQUIRED, reversed(resolver.__defaults__ or ()))
+        self.fewest = len(self.checks) - len(list(optional))
 
     def call(self, logic: Callable[..., T], arguments: Sequence[object], named: Mapping[str, object]) -> T:
-        """With every input, in order and checked."""
-        missing = len(self.checks) - len(arguments)
-        if named or not 0 <= missing <= len(self.defaults):
+        """With the inputs in order and checked. `logic` has the same defaults, which need no check."""
+        if named or not self.fewest <= len(arguments) <= len(self.checks):
             arguments = self._bound(arguments, named)
-        elif missing:
-            arguments = (*arguments, *self.defaults[-missing:])
         checked: list[object] = []
-        for check, rest in self.checks:
-            checked.append(check(arguments[len(checked)], *rest))
+        for argument in arguments:
+            check, rest = self.checks[len(checked)]
+            checked.append(check(argument, *rest))
         return logic(*checked)
 
     def _bound(self, arguments: Sequence[object], named: Mapping[str, object]) -> Sequence[object]:
@@ -99,7 +100,9 @@ def asker(
 
     def odds(*arguments: object, **named: object) -> Odds[Any]:
         try:
-            return ask(name, twin.call, logic, arguments, named)
+            if arguments or named or twin.fewest:
+                return ask(name, twin.call, logic, arguments, named)
+            return ask(name, logic)
         except BudgetError as refusal:
             roll: Callable[..., object] = resolver
             raise refusal.advised(lambda: roll(*arguments, **named)) from None

@@ -39,6 +39,12 @@ def storing(outcomes: int, bits: int) -> int:
     return outcomes * (STORING + (bits >> 8))
 
 
+def pay_for_digits(total: int) -> None:
+    """A weight can double its digits at every step, even where outcomes are few."""
+    if total > _HUGE:
+        spend(16 * size_of(total) ** 2)
+
+
 class Weights(Generic[T_co]):
     """Never changed once made. Two are equal only if they are the same object."""
 
@@ -47,8 +53,8 @@ class Weights(Generic[T_co]):
     def __init__(self, weights: Mapping[T_co, int], total: int) -> None:
         self.weights = weights
         self.total = total
-        if total > _HUGE:  # a weight can double its digits at every step, even where outcomes are few
-            spend(16 * size_of(total) ** 2)
+        if total > _HUGE:
+            pay_for_digits(total)
 
     def map(self, function: Callable[[T_co], U], cost: int = 1) -> Weights[U]:
         found: dict[U, int] = {}
@@ -100,7 +106,8 @@ class Scale(dict[int, int], Generic[T]):
         if self.common % total:
             growth, tally = total // gcd(self.common, total), self.tally
             self.common *= growth
-            self.clear()
+            for known in self:
+                self[known] *= growth
             if tally:
                 spend(len(tally) * (2 + (growth.bit_length() >> 7)) * size_of(self.common))
                 for outcome in tally:

@@ -93,7 +93,7 @@ _roll_one_die_ones = Rerolls.ones
 @exact.remembered
 def _characteristic_test(values: tuple[int, ...]) -> exact.Weights[bool]:
     best_value = rt.highest(values, "characteristic_test.best_value")
-    roll_odds: exact.Weights[int] = exact.roll(1, 6)
+    roll_odds: exact.Weights[int] = exact.FAIR_DICE[6]
     return roll_odds.map(lambda roll: best_value > 0 and roll != 6 and (roll == 1 or roll <= best_value))
 
 @exact.remembered
@@ -104,7 +104,7 @@ def _goes_first(has_finished_first: bool) -> exact.Weights[bool]:
 
 @exact.remembered
 def _goes_first_lead(number: int) -> exact.Weights[int]:
-    return exact.until(exact.shifted(exact.roll(1, 6).pair(exact.roll(1, 6), lambda roll, roll_2: roll - roll_2), number), lambda lead: exact.certain(lead != 0), "goes_first.lead")
+    return exact.until(exact.shifted(exact.FAIR_DICE[6].pair(exact.FAIR_DICE[6], lambda roll, roll_2: roll - roll_2), number), lambda lead: exact.certain(lead != 0), "goes_first.lead")
 
 @exact.remembered
 def _remove_casualties(unit: Unit, wounds: int) -> Unit:
@@ -178,7 +178,7 @@ def _strikes_rider(attack: Attack, is_aimed_at_rider: bool = False) -> exact.Wei
     rider_needed: rt.Target = 5
     if attack.source == _strikes_rider_close_combat:
         return exact.certain(is_aimed_at_rider)
-    return exact.compare(exact.roll(1, 6), ">=", rider_needed)
+    return exact.compare(exact.FAIR_DICE[6], ">=", rider_needed)
 
 _strikes_rider_close_combat = Source.close_combat
 
@@ -229,7 +229,7 @@ def _monster_reaction(unit: Unit) -> exact.Weights[tuple[rt.Special, ...]]:
 def _monster_reaction_roll(keeps_its_head: bool) -> exact.Weights[int]:
     if keeps_its_head:
         return _monster_reaction_certain
-    return exact.roll(1, 6)
+    return exact.FAIR_DICE[6]
 
 _monster_reaction_certain = exact.certain(0)
 
@@ -391,7 +391,7 @@ _armour_needed_cannonball = Source.cannonball
 
 @exact.remembered
 def _resolve_attacks(attacks: int, attack: Attack, defender: Model) -> exact.Weights[int]:
-    return exact.sum_of(exact.times(attacks, lambda: _resolve_attack(attack, defender), "resolve_attacks.result"))
+    return exact.sum_of_times(attacks, lambda: _resolve_attack(attack, defender), "resolve_attacks.result")
 
 @exact.remembered
 def _resolve_attack(attack: Attack, defender: Model, roll_that_hit: int | None = None) -> exact.Weights[int]:
@@ -399,10 +399,10 @@ def _resolve_attack(attack: Attack, defender: Model, roll_that_hit: int | None =
     wounds_automatically_tally: dict[tuple[bool, bool], int] = {}
     scale = exact.Scale(wounds_automatically_tally)
     for natural_roll, weight in exact.states(natural_roll_odds):
+        wounds_automatically = _resolve_attack_wounds_automatically(attack, natural_roll)
         attack_hits_odds: exact.Weights[bool] = _resolve_attack_attack_hits(attack.hit_needed, attack.hits_automatically or roll_that_hit is not None, natural_roll)
         share = weight * scale[attack_hits_odds.total]
         for attack_hits, ways in attack_hits_odds.weights.items():
-            wounds_automatically = _resolve_attack_wounds_automatically(attack, natural_roll)
             state = (attack_hits, wounds_automatically)
             wounds_automatically_tally[state] = wounds_automatically_tally.get(state, 0) + share * ways
     after_wounds_automatically = scale.over(natural_roll_odds.total)
@@ -416,15 +416,15 @@ def _resolve_attack(attack: Attack, defender: Model, roll_that_hit: int | None =
     return scale_2.over(after_wounds_automatically.total)
 
 @exact.remembered
-def _resolve_attack_attack_hits(hit_needed: rt.Target, holds: bool, natural_roll: int | None) -> exact.Weights[bool]:
-    return exact.YES if holds else _roll_hits(number if 1 <= (number := rt.present(natural_roll, "resolve_attack.attack_hits")) <= 6 else rt.check.whole(number, "resolve_attack.attack_hits", "`natural_roll` of `roll_hits`", 1, 6), hit_needed)
-
-@exact.remembered
 def _resolve_attack_wounds_automatically(attack: Attack, natural_roll: int | None) -> bool:
     value = False
     if poisoned in attack._specials and natural_roll == 6 and attack.hit_needed <= 6:
         value = True
     return value
+
+@exact.remembered
+def _resolve_attack_attack_hits(hit_needed: rt.Target, holds: bool, natural_roll: int | None) -> exact.Weights[bool]:
+    return exact.YES if holds else _roll_hits(number if 1 <= (number := rt.present(natural_roll, "resolve_attack.attack_hits")) <= 6 else rt.check.whole(number, "resolve_attack.attack_hits", "`natural_roll` of `roll_hits`", 1, 6), hit_needed)
 
 @exact.remembered
 def _resolve_attack_result(attack: Attack, attack_hits: bool, defender: Model, wounds_automatically: bool) -> exact.Weights[int]:
@@ -450,8 +450,8 @@ def _resolve_hit(attack: Attack, defender: Model, wounds_automatically: bool = F
         defender_is_immune = True
     is_killing_blow_tally: dict[tuple[bool, bool], int] = {}
     for natural_roll, weight in exact.states(natural_roll_odds):
-        defender_is_wounded = wounds_automatically or natural_roll >= needed
         is_killing_blow = _resolve_hit_is_killing_blow(attack, defender, natural_roll)
+        defender_is_wounded = wounds_automatically or natural_roll >= needed
         state = (defender_is_wounded, is_killing_blow)
         is_killing_blow_tally[state] = is_killing_blow_tally.get(state, 0) + weight
     after_is_killing_blow = exact.tallied(is_killing_blow_tally, natural_roll_odds.total)
@@ -486,7 +486,7 @@ def _resolve_hit_natural_roll(defender: Model, needed: rt.Target, rerolls: Rerol
     def with_usual(usual: Callable[[], int]) -> exact.Weights[int]:
         if not wounds_automatically:
             if usual() >= needed:
-                return exact.roll(1, 6)
+                return exact.FAIR_DICE[6]
             return exact.certain(usual())
         return exact.certain(usual())
 
@@ -525,13 +525,13 @@ def _automatic_hit(strength: int, source: Source, rules: tuple[rt.Special, ...] 
 
 @exact.remembered
 def _simple_roll(needed: rt.Target) -> exact.Weights[bool]:
-    return exact.compare(exact.roll(1, 6), ">=", max(needed, 2)) if needed <= 6 else exact.NO
+    return exact.compare(exact.FAIR_DICE[6], ">=", max(needed, 2)) if needed <= 6 else exact.NO
 
 @exact.remembered_if_wanted
 def _attack_unit(attacks: int, attack: Attack, target: Unit, is_aimed_at_rider: bool = False) -> exact.Weights[Damage]:
     rt.spend(200, "attack_unit")
     attacks_together = 0 if _is_exposed(target, attack) else attacks
-    attacks_at_the_rider_odds: exact.Weights[int] = exact.sum_of(exact.times(attacks_together, lambda: _strikes_rider(attack, is_aimed_at_rider), "attack_unit.attacks_at_the_rider")) if _has_living_rider(target.model) else _attack_unit_certain
+    attacks_at_the_rider_odds: exact.Weights[int] = exact.sum_of_times(attacks_together, lambda: _strikes_rider(attack, is_aimed_at_rider), "attack_unit.attacks_at_the_rider") if _has_living_rider(target.model) else _attack_unit_certain
     rider_wounds_tally: dict[tuple[int, int], int] = {}
     scale = exact.Scale(rider_wounds_tally)
     scale_2 = exact.Scale(rider_wounds_tally)
@@ -739,7 +739,7 @@ def _is_caught(fleeing: Unit, pursuer: Unit, flee_roll: int | None = None) -> ex
 def _ambusher_arrives(turn: int) -> exact.Weights[bool]:
     first_turn = 2
     needed: rt.Target = 3
-    return exact.compare(exact.roll(1, 6), ">=", needed) if turn >= first_turn else exact.NO
+    return exact.compare(exact.FAIR_DICE[6], ">=", needed) if turn >= first_turn else exact.NO
 
 @exact.remembered
 def _ambush_turn(turns: int = 6) -> exact.Weights[int]:
@@ -801,8 +801,8 @@ def _charge(unit: Unit, target: Unit, distance: int, reaction: Reaction = Reacti
         roll_odds: exact.Weights[ChargeRoll] = _charge_roll_2(gap, not unit_is_panicked, unit_is_panicked or survivors.models == 0, survivors, unit)
         share = scale_4.share(weight, roll_odds)
         for roll, ways in roll_odds.weights.items():
-            roll_range = roll.range
             roll_failed_move = roll.failed_move
+            roll_range = roll.range
             charge_reaches = roll_range >= gap
             outcome: ChargeOutcome = _charge_is_shot_down if survivors.models == 0 else _charge_panics if unit_is_panicked else _charge_falls_short if not charge_reaches else _charge_runs_down_target if response == _charge_flee else _charge_makes_contact
             state_2 = (response, wounds_lost, gap, roll_failed_move, charge_reaches, outcome)
@@ -941,7 +941,7 @@ def _charge_roll_distance(number: int, unit: Unit) -> exact.Weights[int]:
 
     if with_me not in unit._specials:
         return exact.certain(as_written())
-    return exact.roll(1, 3).map(lambda roll: number_2 if (number_2 := as_written() + roll) < longest_charge_roll else longest_charge_roll)
+    return exact.FAIR_DICE[3].map(lambda roll: number_2 if (number_2 := as_written() + roll) < longest_charge_roll else longest_charge_roll)
 
 @exact.remembered
 def _charge_roll_result(dice_max: int, distance: int, extra_die: int, unit: Unit) -> ChargeRoll:
@@ -1063,8 +1063,8 @@ def _winds_of_magic() -> exact.Weights[Winds]:
     thrown_odds: exact.Weights[tuple[int, ...]] = exact.read(exact.dice(3, 6), exact.Reading("total"), exact.Reading("max"), exact.Reading("min"))
     dispel_tally: dict[tuple[int, int], int] = {}
     for (thrown, thrown_max, thrown_min), weight in exact.states(thrown_odds):
-        power = thrown
         dispel = thrown_max + thrown_min
+        power = thrown
         state = (power, dispel)
         dispel_tally[state] = dispel_tally.get(state, 0) + weight
     after_dispel = exact.tallied(dispel_tally, thrown_odds.total)
@@ -1077,7 +1077,7 @@ def _winds_of_magic() -> exact.Weights[Winds]:
 def _channelling(wizards: tuple[Model, ...]) -> exact.Weights[int]:
     needed: rt.Target = 6
     attempts = sum([wizard.wizard_level > 0 for wizard in wizards])
-    return exact.sum_of(exact.times(attempts, lambda: exact.compare(exact.roll(1, 6), ">=", needed), "channelling.result"))
+    return exact.sum_of_times(attempts, lambda: exact.compare(exact.FAIR_DICE[6], ">=", needed), "channelling.result")
 
 @exact.remembered_if_wanted
 def _cast(caster: Model, spell: Spell, dice: int, target: Unit = _cast_target) -> exact.Weights[Cast]:
@@ -1091,9 +1091,9 @@ def _cast(caster: Model, spell: Spell, dice: int, target: Unit = _cast_target) -
     thrown_count_odds: exact.Weights[tuple[int, ...]] = exact.read(exact.dice(dice, 6, "cast.thrown"), exact.Reading("count", lambda pool: exact.showing(pool, exact.exactly(6)), cap=2), exact.Reading("total"))
     natural_total_tally: dict[tuple[bool, bool, int], int] = {}
     for (thrown_count, thrown), weight in exact.states(thrown_count_odds):
+        natural_total = thrown
         spell_is_irresistible = thrown_count >= irresistible_sixes
         spell_is_miscast = spell_is_irresistible and spell.binding == _cast_learned
-        natural_total = thrown
         state = (spell_is_irresistible, spell_is_miscast, natural_total)
         natural_total_tally[state] = natural_total_tally.get(state, 0) + weight
     after_natural_total = exact.tallied(natural_total_tally, thrown_count_odds.total)
@@ -1142,8 +1142,8 @@ def _dispel(attempt: Dispel, casting_total: int, target: Unit = _dispel_target) 
     bonus = _dispel_bonus(attempt)
     natural_total_tally: dict[tuple[bool, int], int] = {}
     for (thrown_count, thrown), weight in exact.states(thrown_count_odds):
-        dispel_is_irresistible = thrown_count >= irresistible_sixes
         natural_total = thrown
+        dispel_is_irresistible = thrown_count >= irresistible_sixes
         state = (dispel_is_irresistible, natural_total)
         natural_total_tally[state] = natural_total_tally.get(state, 0) + weight
     after_natural_total = exact.tallied(natural_total_tally, thrown_count_odds.total)
@@ -1190,14 +1190,14 @@ def _miscast(dice: int = 0, natural_total: int = 0) -> exact.Weights[Mishap]:
 @exact.remembered_if_wanted
 def _miscast_table(total: int) -> exact.Weights[Mishap]:
     if total <= 15:
-        return exact.records(Mishap, exact.joined([exact.certain((_caster_hit(1, 6),)), exact.single(exact.roll(1, 3).map(lambda roll: _lose_power_dice(roll)))]), lambda outcome: ("Sting", outcome))
+        return exact.records(Mishap, exact.joined([exact.certain((_caster_hit(1, 6),)), exact.single(exact.FAIR_DICE[3].map(lambda roll: _lose_power_dice(roll)))]), lambda outcome: ("Sting", outcome))
     if total <= 18:
-        return exact.records(Mishap, exact.joined([exact.certain((_caster_hit(1, 6),)), exact.single(exact.roll(1, 3).map(lambda roll_2: _lose_power_dice(roll_2))), exact.single(exact.roll(1, 6).map(lambda roll_3: _unit_hit(roll_3, 6)))]), lambda outcome_2: ("Lash", outcome_2))
+        return exact.records(Mishap, exact.joined([exact.certain((_caster_hit(1, 6),)), exact.single(exact.FAIR_DICE[3].map(lambda roll_2: _lose_power_dice(roll_2))), exact.single(exact.FAIR_DICE[6].map(lambda roll_3: _unit_hit(roll_3, 6)))]), lambda outcome_2: ("Lash", outcome_2))
     if total <= 21:
-        return exact.records(Mishap, exact.joined([exact.single(exact.roll(1, 3).map(lambda roll_4: _caster_hit(roll_4, 10))), exact.single(exact.roll(1, 6).map(lambda roll_5: _lose_power_dice(roll_5))), exact.certain((_template_on_caster(_miscast_table_small_template, 10),))]), lambda outcome_3: ("Blast", outcome_3))
+        return exact.records(Mishap, exact.joined([exact.single(exact.FAIR_DICE[3].map(lambda roll_4: _caster_hit(roll_4, 10))), exact.single(exact.FAIR_DICE[6].map(lambda roll_5: _lose_power_dice(roll_5))), exact.certain((_template_on_caster(_miscast_table_small_template, 10),))]), lambda outcome_3: ("Blast", outcome_3))
     if total <= 24:
-        return exact.records(Mishap, exact.joined([exact.single(exact.roll(1, 3).map(lambda roll_6: _caster_hit(roll_6, 10))), exact.single(exact.roll(1, 6).map(lambda roll_7: _lose_power_dice(roll_7))), exact.certain((_template_on_caster(_miscast_table_small_template, 10),)), exact.certain((_lose_levels(1),))]), lambda outcome_4: ("Draining Blast", outcome_4))
-    return exact.records(Mishap, exact.joined([exact.single(exact.roll(1, 6).map(lambda roll_8: _caster_hit(roll_8, 10))), exact.single(exact.roll(1, 6).map(lambda roll_9: _lose_power_dice(roll_9))), exact.certain((_template_on_caster(_miscast_table_large_template, 10),)), exact.single(exact.roll(1, 3).map(lambda roll_10: _lose_levels(roll_10)))]), lambda outcome_5: ("Cataclysm", outcome_5))
+        return exact.records(Mishap, exact.joined([exact.single(exact.FAIR_DICE[3].map(lambda roll_6: _caster_hit(roll_6, 10))), exact.single(exact.FAIR_DICE[6].map(lambda roll_7: _lose_power_dice(roll_7))), exact.certain((_template_on_caster(_miscast_table_small_template, 10),)), exact.certain((_lose_levels(1),))]), lambda outcome_4: ("Draining Blast", outcome_4))
+    return exact.records(Mishap, exact.joined([exact.single(exact.FAIR_DICE[6].map(lambda roll_8: _caster_hit(roll_8, 10))), exact.single(exact.FAIR_DICE[6].map(lambda roll_9: _lose_power_dice(roll_9))), exact.certain((_template_on_caster(_miscast_table_large_template, 10),)), exact.single(exact.FAIR_DICE[3].map(lambda roll_10: _lose_levels(roll_10)))]), lambda outcome_5: ("Cataclysm", outcome_5))
 
 _miscast_table_small_template = Template.small_template
 _miscast_table_large_template = Template.large_template
@@ -1387,10 +1387,10 @@ def _volley(unit: Unit, target: Unit, aim: Aim = _volley_aim, is_in_combat: bool
 def _volley_shots(aim: Aim, models: int, other_models: int, unit: Unit, unit_has_a_marksman: bool) -> exact.Weights[int]:
     @rt.once
     def as_written() -> exact.Weights[int]:
-        return exact.sum_of(exact.times(models, lambda: _shots_each(_shooter_in(unit), unit, aim), "volley.shots"))
+        return exact.sum_of_times(models, lambda: _shots_each(_shooter_in(unit), unit, aim), "volley.shots")
 
     if unit_has_a_marksman:
-        return exact.sum_of(exact.times(other_models, lambda: _shots_each(_shooter_in(unit), unit, aim), "volley.shots"))
+        return exact.sum_of_times(other_models, lambda: _shots_each(_shooter_in(unit), unit, aim), "volley.shots")
     return as_written()
 
 def _volley_result(aim: Aim, holds: bool, shots_odds: exact.Weights[int], target: Unit, unit: Unit, unit_has_a_marksman: bool) -> exact.Weights[Damage]:
@@ -1482,7 +1482,7 @@ def _screen_gives_cover(target: Unit, aim: Aim) -> bool:
 def _impact_wounds(unit: Unit, enemy: Unit) -> exact.Weights[int]:
     defender = _defender_in_combat(enemy)
     trooper = _with_unit_rules(unit)
-    troop_wounds_odds: exact.Weights[int] = exact.sum_of(exact.times(_troops_fighting(unit, enemy), lambda: _impact_wounds_of(trooper, defender), "impact_wounds.troop_wounds"))
+    troop_wounds_odds: exact.Weights[int] = exact.sum_of_times(_troops_fighting(unit, enemy), lambda: _impact_wounds_of(trooper, defender), "impact_wounds.troop_wounds")
     character_wounds_odds: exact.Weights[int] = exact.sum_of(exact.for_each(_characters_striking(unit, enemy), lambda leader: exact.single(_impact_wounds_of(leader, defender))))
     extra_hits = 0
     return exact.plus(exact.plus(troop_wounds_odds, character_wounds_odds), _resolve_attacks(extra_hits, _automatic_hit(number if 1 <= (number := _body_strength(unit.model)) <= 10 else rt.check.whole(number, "impact_wounds.result", "`strength` of `automatic_hit`", 1, 10), _impact_wounds_impact), defender))
@@ -1493,7 +1493,7 @@ _impact_wounds_impact = Source.impact
 def _troop_attacks(unit: Unit, enemy: Unit) -> int:
     rt.spend(200, "troop_attacks")
     attacks_per_model = _attacks_of(_fighter_in(unit, unit.model), unit, enemy)
-    attacks_in_contact = rt.limited(_troops_fighting(unit, enemy) * attacks_per_model, "troop_attacks.attacks_in_contact")
+    attacks_in_contact = number if -536_870_911 <= (number := _troops_fighting(unit, enemy) * attacks_per_model) <= 536_870_911 else rt.limited(number, "troop_attacks.attacks_in_contact")
     champion_fights = unit.has_champion and unit.champion_stance == _troop_attacks_in_the_line and enemy.side_attacked == _troop_attacks_front and attacks_in_contact > 0
     champion_attacks = unit.champion_extra_attacks if champion_fights else 0
     attacks_in_support = _supporting_attacks(unit, enemy)
@@ -1561,9 +1561,9 @@ def _supporting_attacks(unit: Unit, enemy: Unit) -> int:
     if unit.models == 0:
         supporters = 0
     else:
-        supporters = sum([rt.clamp(min(_models_in_rank(unit, rank if 1 <= rank <= 536_870_911 else rt.check.whole(rank, "supporting_attacks.supporters", "`rank` of `models_in_rank`", 1)), _unit_size(unit) - rt.limited((rank - 1) * unit.files, "supporting_attacks.supporters") - rt.present(frontage, "supporting_attacks.supporters").to_the_rear) - rt.present(frontage, "supporting_attacks.supporters").to_the_flanks - rt.present(frontage, "supporting_attacks.supporters").skipped, 0, number if (number := rt.present(frontage, "supporting_attacks.supporters").models) < files else files) for rank in rt.each(rt.span(2, last_rank, "supporting_attacks.supporters"), "supporting_attacks.supporters", 57)])
+        supporters = sum([rt.clamp(min(_models_in_rank(unit, rank if 1 <= rank <= 536_870_911 else rt.check.whole(rank, "supporting_attacks.supporters", "`rank` of `models_in_rank`", 1)), _unit_size(unit) - (number if -536_870_911 <= (number := (rank - 1) * unit.files) <= 536_870_911 else rt.limited(number, "supporting_attacks.supporters")) - rt.present(frontage, "supporting_attacks.supporters").to_the_rear) - rt.present(frontage, "supporting_attacks.supporters").to_the_flanks - rt.present(frontage, "supporting_attacks.supporters").skipped, 0, number_2 if (number_2 := rt.present(frontage, "supporting_attacks.supporters").models) < files else files) for rank in rt.each(rt.span(2, last_rank, "supporting_attacks.supporters"), "supporting_attacks.supporters", 57)])
     attack_limit = _troop_types(unit.model.troop).supporting_attacks
-    return rt.limited(supporters * (number_2 if (number_2 := _attacks_of(_fighter_in(unit, unit.model), unit, enemy)) < attack_limit else attack_limit), "supporting_attacks.result")
+    return number_4 if -536_870_911 <= (number_4 := supporters * (number_3 if (number_3 := _attacks_of(_fighter_in(unit, unit.model), unit, enemy)) < attack_limit else attack_limit)) <= 536_870_911 else rt.limited(number_4, "supporting_attacks.result")
 
 def _attacks_on_character(attacks_in_contact: int, character: Model, unit: Unit, enemy: Unit) -> int:
     # Patch runic.characters_in_the_ranks
@@ -1699,7 +1699,7 @@ _blow_ones = Rerolls.ones
 def _stomp_wounds(unit: Unit, enemy: Unit) -> exact.Weights[int]:
     defender = _defender_in_combat(enemy)
     trooper = _with_unit_rules(unit)
-    troop_wounds_odds: exact.Weights[int] = exact.sum_of(exact.times(_troops_fighting(unit, enemy), lambda: _stomp_wounds_of(trooper, defender), "stomp_wounds.troop_wounds"))
+    troop_wounds_odds: exact.Weights[int] = exact.sum_of_times(_troops_fighting(unit, enemy), lambda: _stomp_wounds_of(trooper, defender), "stomp_wounds.troop_wounds")
     return exact.plus(troop_wounds_odds, exact.sum_of(exact.for_each(_characters_striking(unit, enemy), lambda leader: exact.single(_stomp_wounds_of(leader, defender)))))
 
 @exact.remembered
@@ -1729,14 +1729,14 @@ _blow_strength_front = Side.front
 @exact.remembered
 def _models_in_contact(unit: Unit, enemy: Unit) -> int:
     models_along_the_edge = _edge_models(unit, enemy.side_attacked)
-    enemy_length = rt.limited(_edge_models(enemy, unit.side_attacked) * _base_length(enemy.model, unit.side_attacked), "models_in_contact.enemy_length")
+    enemy_length = number if -536_870_911 <= (number := _edge_models(enemy, unit.side_attacked) * _base_length(enemy.model, unit.side_attacked)) <= 536_870_911 else rt.limited(number, "models_in_contact.enemy_length")
     places = enemy_length // rt.divisor(_base_length(unit.model, enemy.side_attacked), "models_in_contact.places") + 2
-    return number if (number := rt.present(places if unit.most_in_contact is None else unit.most_in_contact, "models_in_contact.result")) < models_along_the_edge else models_along_the_edge
+    return number_2 if (number_2 := rt.present(places if unit.most_in_contact is None else unit.most_in_contact, "models_in_contact.result")) < models_along_the_edge else models_along_the_edge
 
 @exact.remembered
 def _mounts_fighting(rider: Model, models: int, unit: Unit, enemy: Unit) -> tuple[Fighters, ...]:
     mounts_: tuple[Model, ...] = () if rider.mount is None else (_fighter_in(unit, _mount_profile(rider)),)
-    return tuple([_Fighters(mount, number if 0 <= (number := rt.limited(models * _attacks_of(mount, unit, enemy), "mounts_fighting.result")) <= 536_870_911 else rt.check.whole(number, "mounts_fighting.result", "`attacks` of `Fighters`", 0)) for mount in rt.each(mounts_, "mounts_fighting.result", 200)]) if mounts_ else ()
+    return tuple([_Fighters(mount, number_2 if 0 <= (number_2 := number if -536_870_911 <= (number := models * _attacks_of(mount, unit, enemy)) <= 536_870_911 else rt.limited(number, "mounts_fighting.result")) <= 536_870_911 else rt.check.whole(number_2, "mounts_fighting.result", "`attacks` of `Fighters`", 0)) for mount in rt.each(mounts_, "mounts_fighting.result", 200)]) if mounts_ else ()
 
 @exact.remembered_if_wanted
 def _strike_at_rider(unit: Unit, enemy: Unit) -> exact.Weights[Damage]:
@@ -2146,7 +2146,7 @@ def _frontage_against(unit: Unit, enemy: Unit, foes: tuple[Unit, ...]) -> Fronta
     # Patch runic.whole_edge_fights
     corner_models = 0
     models = number if (number := (_unit_size(unit) if enemy.model.troop == _frontage_against_war_machine and sharers == 1 else _edge_models(unit, edge)) - corner_models) > 0 else 0
-    skipped = rt.divide_up(rt.limited(models * turn, "frontage_against.skipped"), rt.divisor(sharers, "frontage_against.skipped"))
+    skipped = rt.divide_up(number_2 if -536_870_911 <= (number_2 := models * turn) <= 536_870_911 else rt.limited(number_2, "frontage_against.skipped"), rt.divisor(sharers, "frontage_against.skipped"))
     # Patch runic.whole_edge_fights
     to_the_flanks = 0
     # Patch runic.whole_edge_fights
@@ -2156,10 +2156,10 @@ def _frontage_against(unit: Unit, enemy: Unit, foes: tuple[Unit, ...]) -> Fronta
     if _unit_size(unit) == 1:
         result = _Frontage(1 if enemy.place == unit.opponent else 0)
     else:
-        result = _Frontage(number_2 if 0 <= (number_2 := rt.divide_up(rt.limited(models * (turn + 1), "frontage_against.result"), rt.divisor(sharers, "frontage_against.result")) - skipped) <= 536_870_911 else rt.check.whole(number_2, "frontage_against.result", "`models` of `Frontage`", 0), skipped if 0 <= skipped <= 536_870_911 else rt.check.whole(skipped, "frontage_against.result", "`skipped` of `Frontage`", 0), to_the_flanks, to_the_rear)
+        result = _Frontage(number_4 if 0 <= (number_4 := rt.divide_up(number_3 if -536_870_911 <= (number_3 := models * (turn + 1)) <= 536_870_911 else rt.limited(number_3, "frontage_against.result"), rt.divisor(sharers, "frontage_against.result")) - skipped) <= 536_870_911 else rt.check.whole(number_4, "frontage_against.result", "`models` of `Frontage`", 0), skipped if 0 <= skipped <= 536_870_911 else rt.check.whole(skipped, "frontage_against.result", "`skipped` of `Frontage`", 0), to_the_flanks, to_the_rear)
     if sharers > 1 and fights_this_edge:
         # Patch runic.even_shares
-        result = result._with(share=_EdgeShare(1 if _unit_size(unit) == 1 else models, sharers if 1 <= sharers <= 536_870_911 else rt.check.whole(sharers, "frontage_against.result", "`foes` of `EdgeShare`", 1), number_3 if 1 <= (number_3 := turn + 1) <= 536_870_911 else rt.check.whole(number_3, "frontage_against.result", "`turn` of `EdgeShare`", 1)))
+        result = result._with(share=_EdgeShare(1 if _unit_size(unit) == 1 else models, sharers if 1 <= sharers <= 536_870_911 else rt.check.whole(sharers, "frontage_against.result", "`foes` of `EdgeShare`", 1), number_5 if 1 <= (number_5 := turn + 1) <= 536_870_911 else rt.check.whole(number_5, "frontage_against.result", "`turn` of `EdgeShare`", 1)))
     return result
 
 _frontage_against_flank = Side.flank
@@ -2405,7 +2405,7 @@ def _aimed_strikes(bout: Bout, blows: AimedGroup) -> exact.Weights[tuple[Hurt, .
         mount = _victim_in(model, bout.enemy)
     else:
         mount = _Victim(_aimed_strikes_the_troops, unit=bout.enemy.place)
-    on_target_odds: exact.Weights[int] = exact.sum_of(exact.times(blows.group.attacks, lambda: _strikes_rider(_Attack(attacker=blows.group.model), True), "aimed_strikes.on_target")) if is_at_a_rider else exact.certain(blows.group.attacks)
+    on_target_odds: exact.Weights[int] = exact.sum_of_times(blows.group.attacks, lambda: _strikes_rider(_Attack(attacker=blows.group.model), True), "aimed_strikes.on_target") if is_at_a_rider else exact.certain(blows.group.attacks)
     wounds_tally: dict[tuple[int, int], int] = {}
     scale = exact.Scale(wounds_tally)
     for on_target, weight in exact.states(on_target_odds):
@@ -2485,7 +2485,7 @@ def _share_attacks(attacks: int, foes: int) -> tuple[int, ...]:
     # Patch runic.even_shares
     even_share = attacks // foes
     # Patch runic.even_shares
-    spare_attacks = attacks - rt.limited(even_share * foes, "share_attacks.spare_attacks")
+    spare_attacks = attacks - (number if -536_870_911 <= (number := even_share * foes) <= 536_870_911 else rt.limited(number, "share_attacks.spare_attacks"))
     return rt.joined(tuple([even_share + 1 for _ in rt.times(spare_attacks, "share_attacks.result", 3)]), tuple([even_share for _ in rt.times(foes - spare_attacks, "share_attacks.result", 1)]), "share_attacks.result")
 
 @exact.remembered
@@ -2766,10 +2766,10 @@ def _fight_another_round(standing: Standing) -> exact.Weights[Standing]:
     fighting_odds: exact.Weights[Standing] = _with_reactions(standing)
     fighting_second_allies_tally: dict[tuple[Unit, Unit, tuple[Unit, ...], tuple[Unit, ...]], int] = {}
     for fighting, weight in exact.states(fighting_odds):
-        fighting_first: Unit = fighting.first
-        fighting_second: Unit = fighting.second
-        fighting_first_allies: tuple[Unit, ...] = fighting.first_allies
         fighting_second_allies: tuple[Unit, ...] = fighting.second_allies
+        fighting_first_allies: tuple[Unit, ...] = fighting.first_allies
+        fighting_second: Unit = fighting.second
+        fighting_first: Unit = fighting.first
         state = (fighting_first, fighting_second, fighting_first_allies, fighting_second_allies)
         fighting_second_allies_tally[state] = fighting_second_allies_tally.get(state, 0) + weight
     after_fighting_second_allies = exact.tallied(fighting_second_allies_tally, fighting_odds.total)
@@ -2791,7 +2791,7 @@ def _repeated_points(side: tuple[Unit, ...], enemies: tuple[Unit, ...]) -> int:
     points = 0
     for advantage in rt.each((_repeated_points_attacking_a_flank, _repeated_points_attacking_the_rear), "repeated_points", 64):
         victims: tuple[int, ...] = rt.distinct([unit.opponent for unit in rt.each(side, "repeated_points.victims", 200) if advantage in _advantages_of(unit, enemies)])
-        points = points + rt.limited((number if (number := len(victims) - 1) > 0 else 0) * _combat_bonuses(advantage), "repeated_points.points")
+        points = points + (number_2 if -536_870_911 <= (number_2 := (number if (number := len(victims) - 1) > 0 else 0) * _combat_bonuses(advantage)) <= 536_870_911 else rt.limited(number_2, "repeated_points.points"))
     rt.limited(points, "repeated_points")
     return points
 
@@ -3192,7 +3192,7 @@ _firing_a_war_machine_a_spray_of_shot = Firing.a_spray_of_shot
 @exact.remembered
 def _scatter_die_hits() -> exact.Weights[bool]:
     hit_score: rt.Target = 5
-    return exact.compare(exact.roll(1, 6), ">=", hit_score)
+    return exact.compare(exact.FAIR_DICE[6], ">=", hit_score)
 
 @exact.remembered_if_wanted
 def _cannon_shot(gun: Unit, target: Unit, distance: int, distance_short: int = 6) -> exact.Weights[Damage]:
@@ -3203,7 +3203,7 @@ def _cannon_shot(gun: Unit, target: Unit, distance: int, distance_short: int = 6
     is_stopped_by_move = gun.has_moved and move_or_fire in _shooter_in(gun)._specials
     side = gun.side_attacked
     drift = _cannon_drift(gun, aim_point)
-    shot_is_on_line = rt.limited(2 * abs(rt.limited(drift.distance_across + drift.part_across, "cannon_shot.shot_is_on_line")) * millimetres_in_an_inch, "cannon_shot.shot_is_on_line") <= rt.limited(_edge_models(target, side) * _base_length(target.model, side), "cannon_shot.shot_is_on_line")
+    shot_is_on_line = rt.limited(2 * abs(rt.limited(drift.distance_across + drift.part_across, "cannon_shot.shot_is_on_line")) * millimetres_in_an_inch, "cannon_shot.shot_is_on_line") <= (number if -536_870_911 <= (number := _edge_models(target, side) * _base_length(target.model, side)) <= 536_870_911 else rt.limited(number, "cannon_shot.shot_is_on_line"))
     flight_odds: exact.Weights[int | None] = exact.certain(None) if is_stopped_by_move else _artillery_die()
     ranks_tally: dict[tuple[int | None, int, int], int] = {}
     scale = exact.Scale(ranks_tally)
@@ -3347,7 +3347,7 @@ def _stone_thrower_shot(machine: Unit, target: Unit, distance: int, is_indirect:
 @exact.remembered
 def _stone_thrower_shot_misfire(holds: bool) -> exact.Weights[tuple[rt.Effect, ...]]:
     if holds:
-        return exact.roll(1, 6).map(lambda roll: _stone_thrower_misfires(roll))
+        return exact.FAIR_DICE[6].map(lambda roll: _stone_thrower_misfires(roll))
     return exact.EMPTY
 
 @exact.remembered
@@ -3386,8 +3386,8 @@ def _stone_damage(machine: Unit, target: Unit, drift: Drift, uses_agreed_counts:
     rt.spend(200, "stone_damage")
     template_used = _stone_damage_small_template
     hits = _models_under_template(template_used, target, drift, uses_agreed_counts)
-    is_within_files = rt.limited(2 * abs(rt.limited(drift.distance_across + drift.part_across, "stone_damage.is_within_files")) * millimetres_in_an_inch, "stone_damage.is_within_files") <= rt.limited(_front_width(target) * target.model.base_width, "stone_damage.is_within_files")
-    is_within_ranks = rt.limited(2 * abs(rt.limited(drift.distance_along + drift.part_along, "stone_damage.is_within_ranks")) * millimetres_in_an_inch, "stone_damage.is_within_ranks") <= rt.limited(_ranks_deep(target) * target.model.base_depth, "stone_damage.is_within_ranks")
+    is_within_files = rt.limited(2 * abs(rt.limited(drift.distance_across + drift.part_across, "stone_damage.is_within_files")) * millimetres_in_an_inch, "stone_damage.is_within_files") <= (number if -536_870_911 <= (number := _front_width(target) * target.model.base_width) <= 536_870_911 else rt.limited(number, "stone_damage.is_within_files"))
+    is_within_ranks = rt.limited(2 * abs(rt.limited(drift.distance_along + drift.part_along, "stone_damage.is_within_ranks")) * millimetres_in_an_inch, "stone_damage.is_within_ranks") <= (number_2 if -536_870_911 <= (number_2 := _ranks_deep(target) * target.model.base_depth) <= 536_870_911 else rt.limited(number_2, "stone_damage.is_within_ranks"))
     hole_is_on_a_model = hits > 0 and is_within_files and is_within_ranks
     rider_is_under_the_hole_odds: exact.Weights[bool] = _strikes_rider(_stone_hit(machine, True)) if hole_is_on_a_model and _has_living_rider(target.model) else exact.NO
     leaders: tuple[LeaderUnderTemplate, ...] = _leaders_under_template(template_used, target, drift) if hits > 0 else ()
@@ -3400,7 +3400,7 @@ def _stone_damage(machine: Unit, target: Unit, drift: Drift, uses_agreed_counts:
         centre_wounds_odds: exact.Weights[int] = _resolve_attacks(centre_hits, stone_hit_by[True], _defender_in(target))
         share_1 = weight * scale[centre_wounds_odds.total]
         for centre_wounds, ways_1 in centre_wounds_odds.weights.items():
-            other_wounds_odds: exact.Weights[int] = _resolve_attacks(number if (number := hits - centre_hits - len(leaders)) > 0 else 0, stone_hit_by[False], _defender_in(target))
+            other_wounds_odds: exact.Weights[int] = _resolve_attacks(number_3 if (number_3 := hits - centre_hits - len(leaders)) > 0 else 0, stone_hit_by[False], _defender_in(target))
             share = scale_2.share(share_1 * ways_1, other_wounds_odds)
             for other_wounds, ways in other_wounds_odds.weights.items():
                 state = (rider_is_under_the_hole, centre_wounds, other_wounds)
@@ -3420,7 +3420,7 @@ def _stone_damage(machine: Unit, target: Unit, drift: Drift, uses_agreed_counts:
     after_rider_wounds = scale_3.over(after_other_wounds.total)
     rows: list[exact.Row] = []
     for (centre_wounds, other_wounds, rider_wounds) in exact.outcomes(after_rider_wounds):
-        rows.append((number_2 if 0 <= (number_2 := min(centre_wounds + other_wounds, _wounds_left(target))) <= 536_870_911 else rt.check.whole(number_2, "stone_damage.damage", "`wounds` of `Damage`", 0), rider_wounds if 0 <= rider_wounds <= 536_870_911 else rt.check.whole(rider_wounds, "stone_damage.damage", "`rider_wounds` of `Damage`", 0), (), (), 0))
+        rows.append((number_4 if 0 <= (number_4 := min(centre_wounds + other_wounds, _wounds_left(target))) <= 536_870_911 else rt.check.whole(number_4, "stone_damage.damage", "`wounds` of `Damage`", 0), rider_wounds if 0 <= rider_wounds <= 536_870_911 else rt.check.whole(rider_wounds, "stone_damage.damage", "`rider_wounds` of `Damage`", 0), (), (), 0))
     after_damage: exact.Weights[Damage] = exact.one_for_each(Damage, after_rider_wounds, rows)
     result_tally: dict[Damage, int] = {}
     for (others_2, damage), weight in exact.crossed(exact.states(after_repeat), after_damage):
@@ -3484,18 +3484,18 @@ def _bolt_damage(bolt: Attack, target: Unit) -> exact.Weights[int]:
     return after_repeat.map(lambda wounds_2: number_2 if (number_2 := _wounds_left(target)) < wounds_2 else wounds_2)
 
 def _bolt_damage_pass(bolt: Attack, defender: Model, rank: int, strength_lost: int, wounds: int) -> exact.Weights[tuple[int, bool]]:
-    wounds_lost_odds: exact.Weights[int] = _resolve_hit(bolt._with(strength=number_2 if 1 <= (number_2 := number if (number := bolt.strength - rt.limited((rank - 1) * strength_lost, "bolt_damage.wounds_lost")) > 1 else 1) <= 10 else rt.check.whole(number_2, "bolt_damage.wounds_lost", "`strength` of `Attack`", 1, 10)), defender)
+    wounds_lost_odds: exact.Weights[int] = _resolve_hit(bolt._with(strength=number_3 if 1 <= (number_3 := number_2 if (number_2 := bolt.strength - (number if -536_870_911 <= (number := (rank - 1) * strength_lost) <= 536_870_911 else rt.limited(number, "bolt_damage.wounds_lost"))) > 1 else 1) <= 10 else rt.check.whole(number_3, "bolt_damage.wounds_lost", "`strength` of `Attack`", 1, 10)), defender)
     bolt_is_stopped_tally: dict[tuple[int, bool], int] = {}
     for wounds_lost, weight in exact.states(wounds_lost_odds):
-        wounds_2 = wounds + wounds_lost
         bolt_is_stopped = wounds_lost < defender.wounds
+        wounds_2 = wounds + wounds_lost
         state = (wounds_2, bolt_is_stopped)
         bolt_is_stopped_tally[state] = bolt_is_stopped_tally.get(state, 0) + weight
     return exact.tallied(bolt_is_stopped_tally, wounds_lost_odds.total)
 
 @exact.remembered
 def _artillery_die() -> exact.Weights[int | None]:
-    return exact.roll(1, 6).map(lambda roll: _artillery_faces(roll))
+    return exact.FAIR_DICE[6].map(lambda roll: _artillery_faces(roll))
 
 @exact.remembered
 def _black_powder_misfire() -> exact.Weights[tuple[rt.Effect, ...]]:
@@ -3535,7 +3535,7 @@ def _drift_towards(hour: int, distance: int) -> Drift:
 
 @exact.remembered
 def _agreed_counts(template: Template, unit: Unit) -> tuple[int, ...]:
-    return tuple([row.hits for row in rt.each(_agreed_counts_members, "agreed_counts.result", 45) if row.template == template and not row.also_hits_character and row.base_width == unit.model.base_width and row.base_depth == unit.model.base_depth and row.files <= unit.files and rt.limited(row.ranks * unit.files, "agreed_counts.result") <= _unit_size(unit)])
+    return tuple([row.hits for row in rt.each(_agreed_counts_members, "agreed_counts.result", 45) if row.template == template and not row.also_hits_character and row.base_width == unit.model.base_width and row.base_depth == unit.model.base_depth and row.files <= unit.files and (number if -536_870_911 <= (number := row.ranks * unit.files) <= 536_870_911 else rt.limited(number, "agreed_counts.result")) <= _unit_size(unit)])
 
 _agreed_counts_members = tuple(template_counts)
 
@@ -3547,7 +3547,7 @@ def _look_out_sir(character: Model, unit: Unit, distance_from_unit: int = 0) -> 
     outside_needed: rt.Target = 4
     troopers_at_hand = unit.models - 1 if distance_from_unit == 0 and unit.has_champion else unit.models
     is_protected = troopers_at_hand >= comrades and unit.model.troop == character.troop and distance_from_unit <= reach
-    return exact.compare(exact.roll(1, 6), ">=", inside_needed if distance_from_unit == 0 else outside_needed) if is_protected else exact.NO
+    return exact.compare(exact.FAIR_DICE[6], ">=", inside_needed if distance_from_unit == 0 else outside_needed) if is_protected else exact.NO
 
 @exact.remembered
 def _issuing_a_challenge(first: tuple[Unit, ...], second: tuple[Unit, ...]) -> Challenge:
@@ -3564,7 +3564,7 @@ def _wounds_on_handlers(wounds: int, monster_wounds_left: int, handlers: int) ->
     return after_repeat.map(lambda handlers_slain_2: _HandlerLosses(monster_wounds_left, handlers) if wounds - handlers_slain_2 >= monster_wounds_left else _HandlerLosses(number if 0 <= (number := wounds - handlers_slain_2) <= 536_870_911 else rt.check.whole(number, "wounds_on_handlers.result", "`monster_wounds` of `HandlerLosses`", 0), handlers_slain_2 if 0 <= handlers_slain_2 <= 536_870_911 else rt.check.whole(handlers_slain_2, "wounds_on_handlers.result", "`handlers_slain` of `HandlerLosses`", 0), (_monster_reaction_test(),)) if handlers_slain_2 == handlers and handlers > 0 else _HandlerLosses(number_2 if 0 <= (number_2 := wounds - handlers_slain_2) <= 536_870_911 else rt.check.whole(number_2, "wounds_on_handlers.result", "`monster_wounds` of `HandlerLosses`", 0), handlers_slain_2 if 0 <= handlers_slain_2 <= 536_870_911 else rt.check.whole(handlers_slain_2, "wounds_on_handlers.result", "`handlers_slain` of `HandlerLosses`", 0)))
 
 def _wounds_on_handlers_pass(handler_score: rt.Target, handlers_slain: int) -> exact.Weights[int]:
-    return exact.shifted(exact.pick(exact.compare(exact.roll(1, 6), ">=", handler_score), 1, 0), handlers_slain)
+    return exact.shifted(exact.pick(exact.compare(exact.FAIR_DICE[6], ">=", handler_score), 1, 0), handlers_slain)
 
 @exact.remembered
 def _handlers_of(unit: Unit) -> tuple[Model, ...]:
@@ -3682,13 +3682,14 @@ def _shared_hits_pass(attack: Attack, damage: Damage, target: Unit, turn: int, t
                 harm_tally[state] = harm_tally.get(state, 0) + share * ways
     after_harm = scale_2.over(roll_odds.total * scale.common)
     turn_tally: dict[object, int] = {}
+    place_of = places.known.get
     combined_damage_by = exact.answers(_combined_damage, 2, damage)
     for (is_a_hit, harm), weight in exact.states(after_harm):
-        damage_2: Damage = combined_damage_by[harm, target]
         turn_2 = turn if not is_a_hit else 1 if turn == len(turns) else turn + 1
+        damage_2: Damage = combined_damage_by[harm, target]
         state_2 = (damage_2, turn_2)
-        place = places.known.get(state_2) or places.new(state_2)
-        turn_tally[place] = turn_tally.get(place, 0) + weight
+        place = place_of(state_2) or places.new(state_2)
+        turn_tally[place] = turn_tally[place] + weight if place in turn_tally else weight
     return exact.tallied(turn_tally, after_harm.total)
 
 @exact.remembered
@@ -3915,11 +3916,11 @@ def _shared_spell_damage(spell: Spell, target: Unit, chosen: Victim | None = Non
 @exact.remembered
 def _shared_spell_damage_hits_passed_on(hits: int, holds: bool, unit: Unit) -> exact.Weights[int]:
     if holds:
-        return exact.sum_of(exact.times(hits, lambda: _escort_takes_the_hit(unit), "shared_spell_damage.hits_passed_on"))
+        return exact.sum_of_times(hits, lambda: _escort_takes_the_hit(unit), "shared_spell_damage.hits_passed_on")
     return _shared_spell_damage_certain
 
 def _shared_spell_damage_pass(chosen: Victim | None, hit: int, hits_passed_on: int, items: tuple[int, ...], shares: tuple[int, ...], turns: tuple[Victim, ...], unit: Unit, victims: tuple[Victim, ...]) -> exact.Weights[tuple[tuple[int, ...], int, tuple[int, ...]]]:
-    struck_odds: exact.Weights[Victim | None] = exact.certain(chosen) if chosen is not None else _rider_or_mount(unit, rt.item(turns, 1 + hit - rt.limited(len(turns) * (hit // rt.divisor(len(turns), "shared_spell_damage.struck")), "shared_spell_damage.struck"), "shared_spell_damage.struck"), _Attack(source=_shared_spell_damage_magic))
+    struck_odds: exact.Weights[Victim | None] = exact.certain(chosen) if chosen is not None else _rider_or_mount(unit, rt.item(turns, 1 + hit - (number if -536_870_911 <= (number := len(turns) * (hit // rt.divisor(len(turns), "shared_spell_damage.struck"))) <= 536_870_911 else rt.limited(number, "shared_spell_damage.struck")), "shared_spell_damage.struck"), _Attack(source=_shared_spell_damage_magic))
     shares_tally: dict[tuple[tuple[int, ...], int, tuple[int, ...]], int] = {}
     for struck, weight in exact.states(struck_odds):
         shares_2: tuple[int, ...] = tuple([rt.item(shares, place, "shared_spell_damage.shares") + int(rt.item(victims, place, "shared_spell_damage.shares") == struck) for place in rt.each(rt.span(1, len(victims), "shared_spell_damage.shares"), "shared_spell_damage.shares", 131)])
@@ -4062,11 +4063,11 @@ def _dangerous_terrain_test(model: Model) -> exact.Weights[int]:
     failing_score = 1
     if bogged_down in model._specials:
         failing_score = failing_score + 1
-    failures_odds: exact.Weights[int] = exact.sum_of(exact.times(dice, lambda: exact.negated(exact.compare(exact.roll(1, 6), ">", failing_score)), "dangerous_terrain_test.failures"))
+    failures_odds: exact.Weights[int] = exact.sum_of_times(dice, lambda: exact.negated(exact.compare(exact.FAIR_DICE[6], ">", failing_score)), "dangerous_terrain_test.failures")
     is_wrecked = model.troop == _dangerous_terrain_test_chariot
     if furnace_engine in model._specials:
         is_wrecked = True
-    return exact.sum_of(failures_odds.then(lambda failures: exact.times(failures, lambda: exact.roll(1, 6) if is_wrecked else _dangerous_terrain_test_certain, "dangerous_terrain_test.result")))
+    return failures_odds.then(lambda failures: exact.sum_of_times(failures, lambda: exact.FAIR_DICE[6] if is_wrecked else _dangerous_terrain_test_certain, "dangerous_terrain_test.result"))
 
 _dangerous_terrain_test_chariot = Troop.chariot
 _dangerous_terrain_test_certain = exact.certain(1)
@@ -4093,7 +4094,7 @@ def _cross_terrain(unit: Unit, terrain: Terrain, is_dangerous_to_all: bool = Fal
     trooper = unit.model._with(rules=rt.joined(rt.joined(unit.model.rules, _shared_rules(unit), "cross_terrain.trooper"), marsh_rules, "cross_terrain.trooper"))
     wound_limit = _target_profile(trooper).wounds
     leaders: tuple[Model, ...] = tuple([model._with(rules=rt.joined(rt.joined(model.rules, _shared_rules(unit), "cross_terrain.leaders"), _bogging(model, terrain), "cross_terrain.leaders")) for model in rt.each(at_risk, "cross_terrain.leaders", 200) if unit_must_test and strider not in model._specials and ethereal not in model._specials]) if at_risk else ()
-    return exact.plus(exact.sum_of(exact.times(models_testing, lambda: _dangerous_terrain_test(trooper).map(lambda dangerous_terrain_test: wound_limit if wound_limit < dangerous_terrain_test else dangerous_terrain_test), "cross_terrain.result")), exact.sum_of(exact.for_each(leaders, lambda model: exact.single(_dangerous_terrain_test(model).map(lambda dangerous_terrain_test_2: number if (number := _target_profile(model).wounds) < dangerous_terrain_test_2 else dangerous_terrain_test_2)))))
+    return exact.plus(exact.sum_of_times(models_testing, lambda: _dangerous_terrain_test(trooper).map(lambda dangerous_terrain_test: wound_limit if wound_limit < dangerous_terrain_test else dangerous_terrain_test), "cross_terrain.result"), exact.sum_of(exact.for_each(leaders, lambda model: exact.single(_dangerous_terrain_test(model).map(lambda dangerous_terrain_test_2: number if (number := _target_profile(model).wounds) < dangerous_terrain_test_2 else dangerous_terrain_test_2)))))
 
 @exact.remembered
 def _breath_attack(model: Model, target: Unit, models_under_flame: int | None = None) -> exact.Weights[int]:
@@ -4142,7 +4143,7 @@ def _stupidity_test(unit: Unit, is_in_combat: bool = False) -> exact.Weights[int
     if stupidity in rt.specials_in(unit.characters):
         must_test = not is_in_combat
     stumbles_odds: exact.Weights[bool] = exact.negated(_leadership_test(unit)) if must_test else exact.NO
-    stumble_odds: exact.Weights[int] = exact.choose(stumbles_odds, lambda: exact.roll(1, 6), lambda: _stupidity_test_certain)
+    stumble_odds: exact.Weights[int] = exact.choose(stumbles_odds, lambda: exact.FAIR_DICE[6], lambda: _stupidity_test_certain)
     return stumble_odds
 
 _stupidity_test_certain = exact.certain(0)
@@ -4164,7 +4165,7 @@ _defender_may_parry_front = Side.front
 def _fume_wounds(hits: int, victim: Model) -> exact.Weights[int]:
     fumes = _automatic_hit(1, _fume_wounds_hazard, (_ignores_armour(),))
     toughness: tuple[int, ...] = rt.joined((victim.toughness,), () if victim.mount is None else (victim.mount.toughness,), "fume_wounds.toughness")
-    return exact.sum_of(exact.times(hits, lambda: exact.both(exact.negated(_characteristic_test(toughness)), lambda: exact.negated(_is_saved(fumes, victim))), "fume_wounds.result"))
+    return exact.sum_of_times(hits, lambda: exact.both(exact.negated(_characteristic_test(toughness)), lambda: exact.negated(_is_saved(fumes, victim))), "fume_wounds.result")
 
 _fume_wounds_hazard = Source.hazard
 

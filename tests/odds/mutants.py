@@ -17,7 +17,19 @@ from collections import Counter
 from pathlib import Path
 
 from rulewright.analysis.facts import Facts, mentions_of_usual
-from rulewright.python.odds import amendments, distributions, keys, lines, orders, readings, rewrites, stages
+from rulewright.python.odds import (
+    amendments,
+    distributions,
+    keys,
+    lines,
+    loops,
+    orders,
+    readings,
+    records,
+    rewrites,
+    stages,
+    values,
+)
 from tests.odds.test_rewrites import cases, wrong_cases
 
 SECONDS = 4  # a mutant that runs on is caught
@@ -33,7 +45,11 @@ def functions_of(owner):
 
 WRITER = distributions.DistributionWriter
 GUARDED = [
-    *(function for module in (rewrites, readings, orders, keys) for function in functions_of(module)),
+    *(
+        function
+        for module in (rewrites, readings, records, orders, keys)
+        for function in functions_of(module)
+    ),
     *(
         Facts.uses,
         Facts.is_safe,
@@ -42,9 +58,16 @@ GUARDED = [
         Facts._call_can_fail,
         mentions_of_usual,
     ),
-    *(stages.number_states, lines.Flow.uses, lines.Flow.is_random, amendments._Layers.applied),
+    *(
+        stages.number_states,
+        stages.hoisted,
+        lines.Flow.uses,
+        lines.Flow.is_random,
+        amendments._Layers.applied,
+    ),
     *(WRITER._rolls_only_operands, WRITER._has_closed_form, WRITER._picks, WRITER._fold),
-    *(WRITER._relabelled, WRITER._is_source),
+    *(WRITER._relabelled, WRITER._is_source, WRITER._is_bonus, loops.StageWriter.written),
+    *(values.QuickWriter.call, values.QuickWriter._is_fixed_record),
 ]
 
 

@@ -11,6 +11,7 @@ from .item_folds import (
     measures,
     sum_of,
     sum_of_fractions,
+    sum_of_times,
     tallies,
     unordered,
 )
@@ -31,6 +32,7 @@ from .record_odds import (
 )
 from .sums import plus, shifted
 from .throws import (
+    FAIR_DICE,
     at_least,
     below,
     between,
@@ -74,6 +76,7 @@ from .weights import (
 
 __all__ = [
     "EMPTY",
+    "FAIR_DICE",
     "NO",
     "YES",
     "Places",
@@ -142,6 +145,7 @@ __all__ = [
     "states",
     "sum_of",
     "sum_of_fractions",
+    "sum_of_times",
     "tallied",
     "tallies",
     "times",

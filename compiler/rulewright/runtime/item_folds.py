@@ -14,6 +14,7 @@ from typing import Any, Literal, TypeVar
 from . import operations
 from .allowance import spend
 from .item_odds import EMPTY, Drawn, Joined, Repeated, sure_parts
+from .limits import MOST_ITEMS, too_long
 from .sums import ZERO, plus, power
 from .throws import End
 from .weights import Mixed, Weights, certain, mix, size_of, storing
@@ -85,6 +86,13 @@ def sum_of(lists: Weights[tuple[int, ...]]) -> Weights[int]:
     if isinstance(lists, Repeated):
         return power(lists.one, lists.copies)
     return ZERO if lists is EMPTY else _fold(lists, sum, plus, power)
+
+
+def sum_of_times(copies: int, one: Callable[[], Weights[int]], where: str) -> Weights[int]:
+    """The commonest sum, with no list described on the way."""
+    if copies > MOST_ITEMS:
+        raise too_long(where)
+    return power(one(), copies) if copies > 0 else ZERO
 
 
 def sum_of_fractions(lists: Weights[tuple[Fraction, ...]]) -> Weights[Fraction]:

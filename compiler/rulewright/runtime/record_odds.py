@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar, cast
 
 from .allowance import paced, remembered, spend
 from .records import Fields, made
-from .weights import FEW, Weights, merged, mix, size_of, tallied
+from .weights import FEW, STORING, Weights, merged, mix, pay_for_digits, size_of, tallied
 
 T = TypeVar("T")
 F = TypeVar("F", bound=Fields)
@@ -32,7 +32,7 @@ class Records(Weights[F]):
         self.kind, self.rows, self.ways, self.total = kind, rows, ways, total
         self.is_read = False
         self._fields: Weights[Row] | None = None
-        self._made: Weights[F] | None = None
+        self._made: dict[F, int] | None = None
         if len(rows) > _MOST_ROWS:
             once_each = self.fields().weights
             self.rows, self.ways = once_each.keys(), once_each.values()
@@ -47,8 +47,12 @@ class Records(Weights[F]):
         @property
         def weights(self):
             if self._made is None:
-                self._made = self.fields().map(partial(made, self.kind))
-            return self._made.weights
+                kind, found = self.kind, {}
+                rows = merged(self.rows, self.ways) if self._fields is None else self._fields.weights
+                for row, weight in rows.items() if len(rows) <= _LONG else paced(rows.items(), STORING):
+                    found[made(kind, row)] = weight
+                self._made = found
+            return self._made
 
 
 class _Unmerged(Weights[Row]):
@@ -127,8 +131,10 @@ def mix_records(kind: type[F], parts: Sequence[tuple[Weights[F], int]], out_of: 
             ways += [share * each for each in once_each.values()]
         else:
             return _mix_many(kind, parts, out_of)
-    spend(len(rows) * (1 + size_of(out_of * scale) ** 2))
-    return Records(kind, rows, ways, out_of * scale)
+    total = out_of * scale
+    spend(len(rows) * (1 + size_of(total)))
+    pay_for_digits(total)
+    return Records(kind, rows, ways, total)
 
 
 def _mix_many(kind: type[F], parts: Sequence[tuple[Weights[F], int]], out_of: int) -> Weights[F]:
@@ -146,23 +152,41 @@ def _is_plain(kind: type[F], records: Weights[F]) -> bool:
     return isinstance(records, Records) or all(type(each) is kind for each in records.weights)
 
 
-def remembered_if_wanted(function: Callable[P, Weights[F]]) -> Callable[P, Weights[F]]:
-    """As `remembered`, but long answers are let go until some question has come up twice.
+class _Demand:
+    """For the long answers of one function."""
 
-    Most are read once, by a caller that has a memo of its own. None is worked out more than twice.
+    def __init__(self) -> None:
+        self._asked: set[int] = set()  # the hashes of the questions
+        self._has_repeated = False
+        self._latest: Records[Any] | None = None
+        self._rows_read = 0
+
+    def is_too_low(self, question: int, answer: Records[Any]) -> bool:
+        """Whether enough answers have each been taken apart by a caller, and none asked for again."""
+        self._has_repeated |= question in self._asked
+        self._asked.add(question)
+        if self._latest is not None and self._latest.is_read:
+            self._rows_read += len(self._latest.rows)
+        self._latest = answer
+        if self._has_repeated or self._rows_read <= _MOST_ROWS:
+            return False
+        self._rows_read = 0
+        return True
+
+
+def remembered_if_wanted(function: Callable[P, Weights[F]]) -> Callable[P, Weights[F]]:
+    """As `remembered`, but long answers that only lead to a caller's own are let go, until one is missed.
+
+    So none is worked out more than twice.
     """
-    asked: Any = remembered(lambda *_, **__: None)
-    held = 0
+    demand = remembered(partial(_Demand))  # which thus starts afresh with the caches
 
     @wraps(function)
     def work_out(*given: P.args, **named: P.kwargs) -> Weights[F]:
-        nonlocal held
         found = function(*given, **named)
         if type(found) is Records and len(found.rows) > _LONG:
-            asked(*given, **named)
-            held += len(found.rows)
-            if held > _MOST_ROWS and not (asked.cache_info().hits or memo.cache_info().hits):
-                held = 0
+            question = hash((given, *named.items()))
+            if demand().is_too_low(question, found) and not memo.cache_info().hits:
                 memo.cache_clear()
         return found
 

@@ -26,6 +26,7 @@ from rulewright.python.odds.readings import any_equal, extreme_or_failure
 from rulewright.python.odds.values import QuickWriter
 from rulewright.python.operations import is_member
 from rulewright.python.printer import Code, Level, Statement
+from rulewright.runtime.throws import FAIR_DICE
 
 # These keep a pool or list as a description, so that its outcomes need never be listed.
 _LAZY = KEEPING | {"showing", "list", "joined", "total", "faces"}
@@ -144,6 +145,9 @@ class DistributionWriter:
             case _, (n.Apply(inner),) if inner in THINNING:
                 return False  # the list is listed either way, and then it may be in any order
         return operation in _LAZY or operation in _FOLDS
+
+    def _is_bonus(self, node: n.Expression) -> bool:
+        return self.w.is_plain(node) and not self.flow.is_random(node)
 
     def _picks(self, node: n.Cases) -> bool:
         """Whether it only picks one of two fixed values, by a test that has odds of its own."""
@@ -283,17 +287,22 @@ class DistributionWriter:
                 name = w.local(variable)
                 converted = p.ternary(p.atom(f"{name} is None"), exact("certain", p.atom("None")), odds(then))
                 return method(odds(value), "then", function_of([name], converted))
-            case n.Times(count, item):
-                where = p.string(node.where)
-                return self._given(
-                    [count], lambda count: exact("times", w.code(count), function_of([], odds(item)), where)
-                )
+            case n.Times():
+                return self._times("times", node)
             case n.For():
                 return self._for(node)
             case n.Until():
                 return self._until(node, odds(node.value))
             case _:
                 raise ValueError(f"{type(node).__name__} rolls no dice of its own.")
+
+    def _times(self, function: str, node: n.Times) -> Code:
+        def write(count: n.Expression) -> Code:
+            return exact(
+                function, self.w.code(count), function_of([], self.odds(node.item)), p.string(node.where)
+            )
+
+        return self._given([node.count], write)
 
     def _until(self, node: n.Until, tries: Code) -> Code:
         self.flow.types[node.variable] = node.type
@@ -305,6 +314,8 @@ class DistributionWriter:
         match operation, node.operands:
             case "dice", _:
                 return self._dice("dice", node)
+            case "total", (n.Apply("dice", (n.Constant(1), n.Constant(int(sides)))),) if sides in FAIR_DICE:
+                return p.atom(f"exact.FAIR_DICE[{sides}]")
             case "total", (n.Apply("dice") as dice,):
                 return self._dice("roll", dice)
             case "total", (n.Apply(keeping, (n.Apply("dice") as dice, count)),) if keeping in KEEPING:
@@ -327,6 +338,9 @@ class DistributionWriter:
                 return self._given([count], lambda count: exact("keep", odds(pool), *how, code(count)))
             case _, (left, right) if operation in COMPARISONS:
                 return exact("compare", odds(left), p.string(operation), code(right))
+            case "+", (n.Apply("+", (first, second) as both), right) if any(map(self._is_bonus, both)):
+                bonus, left = (second, first) if self.flow.is_random(first) else (first, second)
+                return exact("plus", odds(left), odds(right), code(bonus))
             case "+", (left, right):
                 return exact("plus", odds(left), odds(right))
             case "draw", operands:
@@ -403,7 +417,11 @@ class DistributionWriter:
         return p.ternary(holds, then, otherwise)
 
     def _fold(self, node: n.Apply, items: n.Expression) -> Code:
-        odds, operation = self.odds(items), node.operation
+        operation = node.operation
+        is_whole_sum = operation == "count_true" or (operation == "sum" and is_finite(node.type))
+        if is_whole_sum and isinstance(items, n.Times) and self._is_source(items):
+            return self._times("sum_of_times", items)
+        odds = self.odds(items)
         if operation in ("count_dice", "count_true", "length"):
             return exact({"count_true": "sum_of", "length": "length_of"}.get(operation, operation), odds)
         if operation == "sum_of_fractions" or (operation == "sum" and items.type != t.ListType(t.TARGET)):

@@ -166,51 +166,63 @@ class StageWriter:
         scales = [w.fresh("scale") for _ in self.draws]
         start: list[Statement] = [Assign(tally, p.atom("{}"), f"dict[{outcome}, int]")]
         start += [Assign(scale, exact("Scale", p.atom(tally))) for scale in scales]
+        # The last draw pays as it goes, unless it is so small that the one above can pay for it.
+        payer = len(scales) - (2 if scales and self._has_few_values(self.draws[-1]) else 1)
+        place_of = w.fresh("place_of") if self.places else ""
+        if self.places:
+            start.append(f"{place_of} = {self.f.d.name(self.places)}.known.get")
         with self._around(self.stage.sources, self.stage.lines) as hoisted:
-            loop = Block(self._each_state(), self._in_each_state(tally, scales))
-        start += hoisted
+            head, (body, inside, weight) = self._each_state(), self._in_each_state(scales, payer)
+        inside += self._counted(tally, weight, place_of)
+        start += [*hoisted, Block(head, body)]
         if not self.stage.is_read:
-            return [*start, loop]
-        total = p.atom(" * ".join([*self._totals(), *(f"{scale}.common" for scale in scales[:-1])]))
+            return start
+        last = scales.pop(payer) if scales else None
+        total = p.atom(" * ".join([*self._totals(), *(f"{scale}.common" for scale in scales)]))
         self.f.states[target] = w.fresh(f"after_{self.stem}")
-        found = p.call(f"{scales[-1]}.over", total) if scales else exact("tallied", p.atom(tally), total)
-        return [*start, loop, Assign(self.f.states[target], found)]
+        found = p.call(f"{last}.over", total) if last else exact("tallied", p.atom(tally), total)
+        return [*start, Assign(self.f.states[target], found)]
 
-    def _in_each_state(self, tally: str, scales: Sequence[str]) -> list[Statement]:
-        """Each roll has a scale of its own, so its share is worked out once for all the rolls inside it."""
+    def _in_each_state(
+        self, scales: Sequence[str], payer: int
+    ) -> tuple[list[Statement], list[Statement], str]:
+        """The body, its innermost block, and the weight there.
+
+        Each roll has a scale of its own, so its share is worked out once for all the rolls inside it.
+        """
         f, body = self.f, list[Statement]()
         inside, weight = body, f.name("weight")
-        few = bool(self.draws) and self._has_few_values(self.draws[-1])
-        for line in self.stage.lines:
+        for line in s.hoisted(self.stage.lines, self.flow):
             if isinstance(line, Hold | Guard) or line not in self.draws:
                 inside += self._plain([line])
                 continue
             (drawn, draw), depth = self._draw(line), self.draws.index(line)
             odds, scale, is_last = f.states[drawn], scales[depth], line is self.draws[-1]
             share, ways = (f.name(stem if is_last else f"{stem}_{depth + 1}") for stem in ("share", "ways"))
-            inside.append(draw)
-            if is_last and not few:
-                inside.append(f"{share} = {scale}.share({weight}, {odds})")
-            else:
-                inside.append(f"{share} = {weight} * {scale}[{odds}.total]")
-            weight = f"{share} * {ways}"
-            outcomes = (
-                exact("states", p.atom(odds)) if few and not is_last else p.call(f"{odds}.weights.items")
+            factor = (
+                f"{scale}.share({weight}, {odds})" if depth == payer else f"{weight} * {scale}[{odds}.total]"
             )
-            nested: list[Statement] = []
-            inside.append(Block(_for(f.outcome(drawn, self.wanted), ways, outcomes), nested))
-            inside = nested
-        key = f.outcome(self.stage.target)
+            head, nested = (
+                _for(f.outcome(drawn, self.wanted), ways, p.call(f"{odds}.weights.items")),
+                list[Statement](),
+            )
+            inside += [draw, f"{share} = {factor}", Block(head, nested)]
+            inside, weight = nested, f"{share} * {ways}"
+        return body, inside, weight
+
+    def _counted(self, tally: str, weight: str, place_of: str) -> list[Statement]:
+        lines: list[Statement] = []
+        key = self.f.outcome(self.stage.target).flat
         if self.stage.target.tupled:
-            name = self.w.fresh("state")
-            inside.append(p.affix(f"{name} = ", key))
-            key = p.atom(name)
-        if self.places:
-            name, numbers = self.w.fresh("place"), f.d.name(self.places)
-            inside.append(f"{name} = {numbers}.known.get({key.flat}) or {numbers}.new({key.flat})")
-            key = p.atom(name)
-        inside.append(f"{tally}[{key.flat}] = {tally}.get({key.flat}, 0) + {weight}")
-        return body
+            state = self.w.fresh("state")
+            lines.append(f"{state} = {key}")
+            key = state
+        if self.places is None:
+            return [*lines, f"{tally}[{key}] = {tally}.get({key}, 0) + {weight}"]
+        place = self.w.fresh("place")
+        lines.append(f"{place} = {place_of}({key}) or {self.f.d.name(self.places)}.new({key})")
+        # A number is quick to look up twice, and most come up only once.
+        return [*lines, f"{tally}[{place}] = {tally}[{place}] + {weight} if {place} in {tally} else {weight}"]
 
     def _has_few_values(self, draw: Let | Read) -> bool:
         type = self.flow.types[draw.target] if isinstance(draw, Let) else None

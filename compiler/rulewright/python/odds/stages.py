@@ -118,6 +118,22 @@ def number_states(body: Sequence[Line], flow: Flow) -> bool:
     return False
 
 
+def hoisted(lines: Sequence[Let | Hold | Guard | Read], flow: Flow) -> list[Let | Hold | Guard | Read]:
+    """Loop-invariant code motion: a slight step is worked out above the rolls that it does not rest on.
+
+    Before:  x = D6; y = x D6; left = models - x
+    After:   x = D6; left = models - x; y = x D6
+    """
+    found: list[Let | Hold | Guard | Read] = []
+    for line in lines:
+        at = len(found)
+        if isinstance(line, Let) and not draws(line, flow) and flow.facts.is_trivial(line.value):
+            while at and flow.reads(line).isdisjoint(binds(found[at - 1])):
+                at -= 1
+        found.insert(at, line)
+    return found
+
+
 @define(eq=False)
 class _Open:
     """A stage that can still take lines."""

@@ -130,6 +130,10 @@ class QuickWriter(ExpressionWriter):
                     return p.ternary(
                         holds, number, check_call(self.names, number, band, node.where, node.what)
                     )
+            case n.Apply("limited", (value,)) if self._can_name(value):
+                (first, number), most = self._named(value), p.number(SMALL - 1)
+                checked = p.call("rt.limited", number, p.string(node.where))
+                return p.ternary(between(p.number(1 - SMALL), first, most), number, checked)
             case n.Apply("==", (items, n.Apply("list", ()))) if isinstance(items.type, t.ListType):
                 return p.negated(self.code(items))
             case n.Apply("min" | "max" as end, (left, right)):
