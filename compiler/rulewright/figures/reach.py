@@ -1,10 +1,9 @@
-"""Finds the figures that come out in one book just as they did in another."""
+"""What expressions and declarations reach, and whether two books have it alike."""
 
 from collections.abc import Iterable
 
 from attrs import evolve
 
-from rulewright.analysis.dependencies import classes_of
 from rulewright.checking import book as b
 from rulewright.checking import expressions as e
 from rulewright.checking import walk
@@ -35,6 +34,8 @@ def reached_from(book: b.Book, *roots: e.Expression) -> set[str]:
 
 
 class Reach:
+    """For patch notes. It passes over what only changes wording or names in code, as no fingerprint may."""
+
     def __init__(self, book: b.Book, base: b.Book) -> None:
         self._now = book.declarations
         self._before = base.declarations
@@ -58,7 +59,7 @@ class Reach:
                     self._changed.add(link)
                     link = led_from[link]
                 return False
-            for other in self._leads_to(declaration):
+            for other in names_used_by(declaration):
                 if other not in led_from and other not in self._unchanged:
                     led_from[other] = name
                     pending.append(other)
@@ -69,19 +70,3 @@ class Reach:
         if before is None or now is before:
             return now is before
         return evolve(now, about=before.about, chapter=before.chapter, patches=before.patches) == before
-
-    def _leads_to(self, declaration: b.Declaration) -> Iterable[str]:
-        return names_used_by(declaration)
-
-
-class CodeReach(Reach):
-    """Whether the declarations' generated code, and all that it runs, is the same in both books."""
-
-    def _alike(self, now: b.Declaration, before: b.Declaration | None) -> bool:
-        if now is not before and isinstance(now, b.Special) and isinstance(before, b.Special):
-            now = evolve(now, amends=before.amends, after=before.after)  # these are in the rules' code
-        return super()._alike(now, before)
-
-    def _leads_to(self, declaration: b.Declaration) -> Iterable[str]:
-        """It also checks the inputs that the logic never reads."""
-        return *names_used_by(declaration), *classes_of(declaration)

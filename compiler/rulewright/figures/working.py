@@ -218,7 +218,7 @@ class Figures:
         memory = self._memory.memory
         if key not in self._known:
             spoilings, names = memory.spoilings, list(reads())
-            if self._base and self._memory.fingerprint(names) == self._base._memory.fingerprint(names):
+            if self._base and self._memory.works_as_in_base(*names):
                 self._known[key] = self._base._once(key, lambda: names, work)
             else:
                 self._known[key] = self._remembered(key, names, work)

@@ -105,12 +105,10 @@ class Compiled:
 
     @cached_property
     def program(self) -> Program:
-        from rulewright.figures.reach import CodeReach
-        from rulewright.python.program import Base, Program
+        from rulewright.python.program import Program
 
-        book, parent = self._sound_book(), self.parent
-        base = Base(parent.program, CodeReach(book, parent.book).is_unchanged) if parent else None
-        return Program(book, base=base, lowered=self.lowered)
+        base = self.parent.program if self.parent else None
+        return Program(self._sound_book(), base=base, lowered=self.lowered)
 
     @cached_property
     def lowered(self) -> Lowered:

@@ -5,7 +5,7 @@ import __future__
 
 import sys
 import weakref
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from copy import copy
 from functools import cache, cached_property, lru_cache, partial
@@ -52,13 +52,6 @@ class _Compiled(NamedTuple):
     script: dict[str, tuple[str, ...]]
 
 
-class Base(NamedTuple):
-    """The program of the extended book, and a test of whether some declarations work there just as here."""
-
-    program: Program
-    is_unchanged: Callable[[Iterable[str]], bool]
-
-
 class Program:
     """`bindings` gives the values of a question's free variables, such as the loop items of a `show`."""
 
@@ -67,19 +60,21 @@ class Program:
         book: b.Book,
         without: Collection[str] = (),
         loaded: ModuleType | None = None,
-        base: Base | None = None,
+        base: Program | None = None,
         lowered: Lowered | None = None,
     ) -> None:
         """`without` names rewrites that exact odds are to do without: see `odds.rewrites.NAMES`.
 
         With the book's `loaded` module, answers are made of that module's classes. `lowered` is the book's
-        lowered form, if other back ends share it.
+        lowered form, if other back ends share it. `base` is the program of the book that its memory has as
+        the extended one.
         """
         self.book = book
         self._loaded = loaded
         self._base = base
         self._without = frozenset(without)
         self._context = Context(lowered or Lowered(book))
+        self._memory = self._context.lowered.memory
         self._context.odds_hook = partial(_odds_function, weakref.proxy(self))
         # A real module, so that the records in a simulation's results can cross between processes.
         module = ModuleType(f"rulewright_program_{next(_serial)}")
@@ -89,7 +84,7 @@ class Program:
         self._main = vars(module)
         self._main.update(IMPORTED)
         if base:  # a special rule belongs to the book of its module, and the two books share theirs
-            self._main.update({name: base.program._main[name] for name in ("__name__", "__package__")})
+            self._main.update({name: base._main[name] for name in ("__name__", "__package__")})
         self._traced: dict[str, Any] = {}
         self._definitions: list[CodeType] = []
         self._traced_code: list[CodeType] = []
@@ -290,8 +285,8 @@ class Program:
 
     def _is_at_hand(self, name: str) -> bool:
         """Whether it is defined, or else could be taken over from the base."""
-        if name not in self._defined and self._base and self._base.is_unchanged([name]):
-            base, names = self._base.program, self._context.names
+        if name not in self._defined and self._base and self._memory.works_as_in_base(name):
+            base, names = self._base, self._context.names
             if names.is_called_alike(name, base._context.names):
                 base._define([name])
                 matched = names.matched(name, base._context.names)

@@ -83,8 +83,12 @@ class BookMemory:
 
     def is_as_in_base(self, name: str) -> bool:
         """Whether it is the very declaration of the extended book, and reaches nothing that differs."""
+        return self._is_inherited(name) and self.works_as_in_base(name)
+
+    def works_as_in_base(self, *names: str) -> bool:
+        """Whether the logic of these declarations, and of all that they reach, is that of the extended book."""
         base = self._base
-        return bool(base and self._is_inherited(name) and self._fingerprint(name) == base._fingerprint(name))
+        return base is not None and all(self._fingerprint(it) == base._fingerprint(it) for it in names)
 
     def fingerprint(self, names: Iterable[str]) -> bytes:
         """A Merkle digest of the logic of these declarations, and of all that they reach."""

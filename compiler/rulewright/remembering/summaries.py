@@ -16,7 +16,7 @@ _NO_WORDS = b.About()
 
 
 class Summary(NamedTuple):
-    logic: bytes  # a digest of all but its prose, examples and history
+    logic: bytes  # a digest of all but its prose, examples and history, and where a special rule applies
     leads_to: tuple[str, ...]
     # Its English and its Python spell a step differently if the book has a declaration of that name.
     namesakes: tuple[str, ...]
@@ -45,11 +45,18 @@ def summary_of(declaration: b.Declaration) -> Summary:
     namesakes = {part.variable.name for part in parts} | {name_from(it.title) for it in parts if it.title}
     namesakes.update(node.variable.name for node in nodes if isinstance(node, e.Local))
     return Summary(
-        digest(evolve(declaration, about=_NO_WORDS, chapter="", patches=()), declaration.is_workings),
+        _logic_digest(declaration),
         tuple(sorted(leads_to)),
         tuple(sorted(namesakes)),
         tuple(node.special for node in nodes if isinstance(node, e.Has | e.Sources)),
     )
+
+
+def _logic_digest(declaration: b.Declaration) -> bytes:
+    logic = evolve(declaration, about=_NO_WORDS, chapter="", patches=())
+    if isinstance(logic, b.Special):  # its amendments, in their order, are in the logic of the rules
+        logic = evolve(logic, amends=(), after=())
+    return digest(logic, declaration.is_workings, walk.is_executable(declaration))
 
 
 def words_summary_of(declaration: b.Declaration) -> WordsSummary:
@@ -64,10 +71,14 @@ def words_summary_of(declaration: b.Declaration) -> WordsSummary:
     mentions = {declaration.name, *_named_by(walk.descendants(*roots))}
     mentions.update(link.name for link in links if not link.to_patch)
     mentions.update(part.rule for part in prose if isinstance(part, b.StepDefinition))
-    if isinstance(declaration, b.Special):
-        mentions.update([*(rule for rule, _ in declaration.amends), *declaration.after])
+    amends, after = (
+        (declaration.amends, declaration.after) if isinstance(declaration, b.Special) else ((), ())
+    )
+    mentions.update([*(rule for rule, _ in amends), *after])
     return WordsSummary(
-        digest(about, declaration.chapter, declaration.patches, [root.span.text for root in roots]),
+        digest(
+            about, declaration.chapter, declaration.patches, amends, after, [root.span.text for root in roots]
+        ),
         digest(about.examples, about.shows, about.calculator),
         tuple(sorted(mentions)),
         tuple(link.name for link in links if link.to_patch),
