@@ -77,9 +77,10 @@ class Names:
         self._book = book
         self._parts: dict[str, dict[str, str]] = {}
         self._parameters: dict[str, dict[str, str]] = {}
-        self._fresh: dict[str, None] = {}
+        self._fresh: dict[str, str] = {}  # each with its stem
         self._counts: dict[str, int] = {}
         self._helpers: dict[str, dict[str, str]] = defaultdict(dict)  # by owner and purpose
+        self._purposes: dict[str, tuple[str, str]] = {}  # the reverse
         self._used: dict[str, str] = {}
 
     def take_used(self) -> dict[str, str]:
@@ -115,14 +116,12 @@ class Names:
         while self.is_private(name):
             self._counts[stem] = self._counts.get(stem, 1) + 1
             name = f"{stem}_{self._counts[stem]}"
-        self._fresh[name] = None
+        self._fresh[name] = stem
         return name
 
     def reserved(self, purpose: str) -> str:
         """A name that a module takes for its own use, the same each time it is asked for."""
-        if purpose not in self._helpers[""]:
-            self._helpers[""][purpose] = self.fresh(purpose)
-        return self._helpers[""][purpose]
+        return self._helpers[""].get(purpose) or self._new_helper("", purpose, purpose)
 
     def inputs(self, owner: str) -> list[str]:
         return [input.name for input in inputs_of(self._book.declarations[owner])]
@@ -131,9 +130,23 @@ class Names:
         """A module-level name that belongs to a declaration, the same each time it is asked for."""
         helpers = self._helpers[owner]
         if purpose not in helpers:
-            helpers[purpose] = self.fresh(f"{identifier(owner)}_{identifier(purpose)}")
+            self._new_helper(owner, purpose, f"{identifier(owner)}_{identifier(purpose)}")
         self._used[helpers[purpose]] = owner
         return helpers[purpose]
+
+    def _new_helper(self, owner: str, purpose: str, stem: str) -> str:
+        name = self._helpers[owner][purpose] = self.fresh(stem)
+        self._purposes[name] = owner, purpose
+        return name
+
+    def _give_up(self, kept: int) -> None:
+        """Frees the names that `fresh` has given, all but the first `kept`."""
+        while len(self._fresh) > kept:
+            name, stem = self._fresh.popitem()
+            self._counts.pop(stem, None)
+            if name in self._purposes:
+                owner, purpose = self._purposes.pop(name)
+                del self._helpers[owner][purpose]
 
     def matched(self, owner: str, other: Names) -> dict[str, str]:
         """What this book calls each module-level name that a declaration has in another, by that name."""

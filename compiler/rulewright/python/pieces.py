@@ -45,21 +45,23 @@ class NamesForPieces(Names):
         misfits: list[object] = []
         while True:
             piece = self._memory.by_logic((key, name, misfits), [name], partial(self._noted, write))
-            before = self._mark()
+            taken, used = len(self._fresh), self.take_used()
             answers = [getattr(Names, call.method)(self, *call.arguments) for call in piece.calls]
+            self._used = used
             if answers == [call.answer for call in piece.calls]:
                 self._used |= piece.used
                 return piece.code
-            self._go_back(before)
+            self._give_up(taken)
             misfits.append(answers)
 
     def _noted(self, write: Callable[[], T]) -> _Piece[T]:
-        before, used, calls = self._mark(), self.take_used(), list[_Call]()
+        taken, used, calls = len(self._fresh), self.take_used(), list[_Call]()
         self._calls = calls
-        piece = _Piece(write(), calls, self.take_used())
-        self._calls, self._used = None, used
-        self._go_back(before)
-        return piece
+        try:
+            return _Piece(write(), calls, self.take_used())
+        finally:
+            self._calls, self._used = None, used
+            self._give_up(taken)
 
     def _noting(self, method: str, *arguments: str) -> Any:
         calls, self._calls = self._calls, None  # one method may call another
@@ -68,15 +70,3 @@ class NamesForPieces(Names):
         if calls is not None:
             calls.append(_Call(method, arguments, answer))
         return answer
-
-    def _mark(self) -> tuple[int, int, int]:
-        return len(self._fresh), len(self._helpers), len(self._used)
-
-    def _go_back(self, mark: tuple[int, int, int]) -> None:
-        """Gives up the names that have been taken since."""
-        if len(self._fresh) > mark[0]:
-            self._counts.clear()
-        tables: list[dict[Any, Any]] = [self._fresh, self._helpers, self._used]
-        for taken, size in zip(tables, mark, strict=True):
-            while len(taken) > size:
-                taken.popitem()

@@ -1,14 +1,13 @@
 """Answers questions about a book by running its generated code: only what they reach, compiled once."""
 
 from __future__ import annotations
-import __future__
 
 import sys
 import weakref
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from copy import copy
-from functools import cache, cached_property, lru_cache, partial
+from functools import cache, cached_property, partial
 from itertools import count
 from threading import RLock
 from types import CodeType, ModuleType
@@ -25,10 +24,11 @@ from rulewright.lowering import nodes as n
 from rulewright.lowering.book import Lowered, Question
 from rulewright.lowering.units import unit_of
 from rulewright.python import printer as p
+from rulewright.python.bytecode import code_of
 from rulewright.python.context import Context
 from rulewright.python.definitions import definitions, maker
 from rulewright.python.expressions import ExpressionWriter
-from rulewright.python.modules import joined
+from rulewright.python.modules import flat, joined
 from rulewright.python.replay import IMPORTED, Script
 from rulewright.runtime.limits import MOST_ITEMS, too_long
 
@@ -73,7 +73,7 @@ class Program:
         self._loaded = loaded
         self._base = base
         self._without = frozenset(without)
-        self._context = Context(lowered or Lowered(book))
+        self._context = Context(lowered or Lowered(book), in_pieces=True)
         self._memory = self._context.lowered.memory
         self._context.odds_hook = partial(_odds_function, weakref.proxy(self))
         # A real module, so that the records in a simulation's results can cross between processes.
@@ -153,7 +153,7 @@ class Program:
         with _within_limits():
             context.names.take_used()
             lowered, name = context.lowered.question(question), context.names.fresh("question")
-            code = _code(joined([[_definition(TraceWriter(context), name, lowered)]], wrapped=False))
+            code = code_of(flat([_definition(TraceWriter(context), name, lowered)]), self._memory.memory)
             has_names = context.names.take_used().keys() <= set(earlier.names)
             if not has_names or not earlier.words.keys() >= set(self.calls(question)):
                 return None
@@ -273,12 +273,10 @@ class Program:
             if self._loaded and not isinstance(self.book.declarations[name], b.Rule | b.Table):
                 own, public = vars(self._loaded), context.names.spelt(name)
                 self._main.update({each: own[each] for each in (public, f"_{public}") if each in own})
-            elif defined := context.lowered.definition(name):
-                made = [maker(context, defined)] if isinstance(defined, n.Shape) else []
-                text = joined([*definitions(context, defined), made], wrapped=False)
+            elif text := context.piece("program", name, partial(_source, context, name)):
                 context.names.take_used()
                 try:
-                    self._definitions.append(_execute(text, self._main))
+                    self._definitions.append(self._execute(text, self._main))
                 except rt.RuleError as error:
                     raise type(error)(error.reason, error.where or name) from None
             self._defined.add(name)
@@ -316,10 +314,24 @@ class Program:
         self._define([used[name] for name in wanted])
         namespace.update(IMPORTED, __package__=self._main["__package__"], **self._hooks)
         namespace.update({name: self._main[name] for name in wanted if name in self._main})
-        code = _execute(joined(parts, wrapped=False), namespace)
+        codes = [self._execute(flat(part), namespace) for part in parts if part]
         self._hooks.clear()
         if namespace is self._traced:
-            self._traced_code.append(code)
+            self._traced_code += codes
+
+    def _execute(self, text: str, namespace: dict[str, Any]) -> CodeType:
+        code = code_of(text, self._memory.memory)
+        exec(code, namespace)
+        return code
+
+
+def _source(context: Context, name: str) -> str:
+    """Of all that other code needs of a declaration. It is empty for a rule that is prose alone."""
+    defined = context.lowered.definition(name)
+    if defined is None:
+        return ""
+    made = [maker(context, defined)] if isinstance(defined, n.Shape) else []
+    return joined([*definitions(context, defined), made], wrapped=False)
 
 
 def _definition(w: ExpressionWriter, name: str, question: Question) -> p.Block:
@@ -339,18 +351,6 @@ def _odds_function(program: Program, value: n.Expression, variables: Sequence[n.
 
     program._hooks[name], program._takes_odds = lambda *values: compiled()(*values), True
     return name
-
-
-def _execute(text: str, namespace: dict[str, Any]) -> CodeType:
-    code = _code(text)
-    exec(code, namespace)
-    return code
-
-
-@lru_cache(maxsize=4096)  # a change to a record leaves the text of most rules that take it as it was
-def _code(text: str) -> CodeType:
-    code: CodeType = compile(text, "<rules>", "exec", __future__.annotations.compiler_flag, dont_inherit=True)
-    return code
 
 
 @contextmanager

@@ -86,7 +86,7 @@ class BookMemory:
         return self._is_inherited(name) and self.works_as_in_base(name)
 
     def works_as_in_base(self, *names: str) -> bool:
-        """Whether the logic of these declarations, and of all that they reach, is that of the extended book."""
+        """Whether their logic, and that of all that they reach, is as in the extended book."""
         base = self._base
         return base is not None and all(self._fingerprint(it) == base._fingerprint(it) for it in names)
 
