@@ -17,6 +17,7 @@ PACKAGE = ROOT / "compiler" / "rulewright"
 # The modules that define a tree stand apart from the pass that builds it, which uses `analysis`.
 LAYERS = [
     "runtime",
+    "trees",
     "diagnostics",
     "naming",
     "storage",

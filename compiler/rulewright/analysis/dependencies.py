@@ -10,6 +10,8 @@ from rulewright.checking import types as t
 from rulewright.checking.identity import once_each
 from rulewright.checking.walk import descendants, inputs_of, logic_of, named_by, told_by
 
+Needs = tuple[list[str], list[str]]
+
 
 def classes_in(type: t.Type) -> tuple[str, ...]:
     """The kind or record that a type names, if any."""
@@ -30,7 +32,8 @@ def classes_of(declaration: b.Declaration) -> tuple[str, ...]:
 
 
 @once_each
-def _needs(declaration: b.Declaration) -> tuple[list[str], list[str]]:
+def needs_of(declaration: b.Declaration) -> Needs:
+    """What must be defined before it, and what it only mentions in its methods."""
     everything = named_in(logic_of(declaration))
     if isinstance(declaration, b.Record | b.Effect | b.Special):
         first = named_in(input.default for input in inputs_of(declaration) if input.default is not None)
@@ -39,12 +42,10 @@ def _needs(declaration: b.Declaration) -> tuple[list[str], list[str]]:
 
 
 class Dependencies:
-    def __init__(self, declarations: Mapping[str, b.Declaration]) -> None:
+    def __init__(self, declarations: Mapping[str, b.Declaration], needs: Callable[[str], Needs]) -> None:
+        """`needs` is `needs_of` by name, and may be remembered."""
         self.declarations = declarations
-
-    def needs(self, name: str) -> tuple[list[str], list[str]]:
-        """What must be defined before a declaration, and what it only mentions in its methods."""
-        return _needs(self.declarations[name])
+        self.needs = needs
 
     def in_order(self, names: Iterable[str], skip: Callable[[str], bool] = lambda name: False) -> list[str]:
         """These declarations and all that they reach, each after those that it needs."""

@@ -6,12 +6,13 @@ from collections.abc import Mapping
 from fractions import Fraction
 from typing import Literal
 
-from attrs import Factory, field, frozen
+from attrs import Factory, field
 
 from rulewright.checking.expressions import Expression, Loop, Make, Text, Variable
 from rulewright.checking.types import Type
 from rulewright.diagnostics.source import Span
 from rulewright.linking.model import Origin, PatchRef
+from rulewright.trees import frozen
 
 # Prose and the lines that any declaration may hold
 

@@ -9,11 +9,12 @@ from __future__ import annotations
 from fractions import Fraction
 from typing import Literal
 
-from attrs import field, frozen
+from attrs import field
 
 from rulewright.checking.types import Type
 from rulewright.diagnostics.source import Span
 from rulewright.linking.model import PatchRef
+from rulewright.trees import frozen
 
 
 @frozen

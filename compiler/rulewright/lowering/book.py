@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Literal, NamedTuple, assert_never
 
-from rulewright.analysis.dependencies import Dependencies, classes_in
+from rulewright.analysis.dependencies import Dependencies, classes_in, needs_of
 from rulewright.analysis.facts import Facts
 from rulewright.analysis.work import MOST_CHARGED, Work
 from rulewright.checking import book as b
@@ -39,7 +39,7 @@ class Lowered:
         self.book = book
         self._base = base
         self.memory = memory or BookMemory(book)
-        self.dependencies = Dependencies(book.declarations)
+        self.dependencies = Dependencies(book.declarations, partial(self.memory.fact, needs_of))
         self.work = Work(self.dependencies)
         self.facts = Facts(self.function, lambda name: self.work.of(name).depth)
         self._definitions: dict[str, n.Definition | None] = {}

@@ -10,11 +10,12 @@ from __future__ import annotations
 from fractions import Fraction
 from typing import Literal, NamedTuple
 
-from attrs import field, frozen
+from attrs import field
 
 from rulewright.checking.types import Type
 from rulewright.lowering.operations import Operation
 from rulewright.runtime.values import Never
+from rulewright.trees import frozen
 
 
 class Variable(NamedTuple):

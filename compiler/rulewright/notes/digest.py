@@ -9,7 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 
-from attrs import Factory, evolve, frozen
+from attrs import Factory, evolve
 
 from rulewright.checking import book as b
 from rulewright.diagnostics import listed
@@ -35,6 +35,7 @@ from rulewright.notes.remarks import Findings, joined, said
 from rulewright.notes.swings import is_slight
 from rulewright.notes.words import first_sentence, gist, new_sentences
 from rulewright.pipeline import Compiled
+from rulewright.trees import frozen
 
 _MOST_FIGURES = 8  # in a line that has nothing else
 _MOST_FIGURES_AFTER_A_SENTENCE = 3

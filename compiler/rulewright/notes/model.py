@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from typing import Literal
 
-from attrs import frozen
-
 from rulewright.checking import book as b
 from rulewright.checking import expressions as e
 from rulewright.checking import walk
 from rulewright.english.text import Lines, Words, plain
 from rulewright.figures.model import Answer, Passage, Shown, Spread, Worked
 from rulewright.linking.model import PatchRef
+from rulewright.trees import frozen
 
 # "old" and "new" are the two sides of an arrow: 35 → **15**. "deleted" and "inserted" belong to a word diff.
 Mark = Literal["plain", "old", "new", "deleted", "inserted", "title", "aside"]

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from attrs import frozen
 from markupsafe import Markup
 
 from rulewright.checking import book as b
@@ -21,6 +20,7 @@ from rulewright.runtime.specials import specials_of
 from rulewright.site.entries import Entry
 from rulewright.site.markup import words
 from rulewright.site.volumes import Volume
+from rulewright.trees import frozen
 
 _MOST_COLUMNS = 9  # beside a name, on a phone
 _SHORT_HEADING = 3  # letters: WS, Ld

@@ -86,7 +86,7 @@ def forms_of(compiled: Compiled) -> tuple[Data, Data]:
     def made() -> tuple[Data, Data]:
         forms, tried = Forms(compiled), filter(can_be_tried, declarations.values())
         return (
-            {it.name: forms.of(it) for it in tried if isinstance(it, Function)},
+            {it.name: forms.to_try(it) for it in tried if isinstance(it, Function)},
             {it.key: forms.of(it.rule, it.rule.about.calculator) for it in calculators_of(compiled.book)},
         )
 

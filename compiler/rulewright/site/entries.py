@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, assert_never
 
-from attrs import evolve, frozen
+from attrs import evolve
 from markupsafe import Markup
 
 from rulewright.checking import book as b
@@ -22,6 +22,7 @@ from rulewright.site.odds import Odds, odds_of
 from rulewright.site.prose import first_paragraph, prose, text_of
 from rulewright.site.tables import Table, table_of
 from rulewright.storage.memory import digest
+from rulewright.trees import frozen
 
 _LETTERS_KEPT_TOGETHER = 900
 _LONGEST_BOLD_ANSWER = 40

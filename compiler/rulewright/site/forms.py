@@ -52,15 +52,17 @@ class Forms:
         self._likely = Likely(compiled.book, compiled.memory)
         specials = (it for it in self._declarations.values() if isinstance(it, b.Special))
         self._hidden_specials = {it.name for it in specials if it.is_workings}
-        self._asks_key = digest("asks", self._likely.fingerprint, sorted(self._hidden_specials))
+        self._key = "form", digest(self._likely.fingerprint, sorted(self._hidden_specials))
+
+    def to_try(self, function: Function) -> Data:
+        """The one under "Try it"."""
+        return self._compiled.memory.by_words(self._key, function.name, lambda: self.of(function))
 
     def of(self, function: Function, calculator: b.Calculator | None = None) -> Data:
         """What a calculator leaves unsaid is as it is under "Try it"."""
         opening = max(_openings(function), key=_how_telling, default=_Opening({}))
         inputs = walk.inputs_of(function)
-        asks = (calculator and calculator.asks) or self._compiled.memory.by_words(
-            self._asks_key, function.name, lambda: self._asks(function, opening)
-        )
+        asks = (calculator and calculator.asks) or self._asks(function, opening)
         readings = (
             calculator.readings if calculator and calculator.readings else self._readings(function, opening)
         )

@@ -15,7 +15,6 @@ from rulewright.checking import book as b
 from rulewright.checking import expressions as e
 from rulewright.checking import types as t
 from rulewright.checking import walk
-from rulewright.checking.identity import once_each
 from rulewright.checking.paths import Path, field_at, fields_of
 from rulewright.remembering import BookMemory
 from rulewright.storage.memory import digest
@@ -48,7 +47,7 @@ class Likely:
     def __init__(self, book: b.Book, memory: BookMemory) -> None:
         self._declarations, self._memory = book.declarations, memory
         self._uses: dict[str, dict[Use, int]] = {}  # each with how many calls away it is
-        mentions = Counter(key for it in book.declarations.values() for key in _given_in(it))
+        mentions = Counter(key for name in book.declarations for key in memory.fact(_given_in, name))
         for key in dict.fromkeys(_asked_in(book)):
             mentions[key] = max(1, mentions[key]) * _ASKED
         self._doublings = {key: count.bit_length() for key, count in mentions.items()}
@@ -88,7 +87,7 @@ class Likely:
         while pending:
             function = self._declarations[pending[-1]]
             if function.name not in self._uses:
-                if callees := _callees(function) - self._uses.keys():
+                if callees := self._memory.fact(_callees, function.name) - self._uses.keys():
                     pending += sorted(callees)
                     continue
                 key, work = ("uses", self.fingerprint), partial(self._likeliest, function)
@@ -130,7 +129,6 @@ class Likely:
                     yield use.placed(at), calls
 
 
-@once_each
 def _callees(function: b.Declaration) -> set[str]:
     return {it.rule for it in walk.descendants(*walk.logic_of(function)) if isinstance(it, e.Call)}
 
@@ -178,7 +176,6 @@ def _asked_by_calculators(book: b.Book) -> Iterator[tuple[str, list[b.Ask]]]:
                     )
 
 
-@once_each
 def _given_in(declaration: b.Declaration) -> list[tuple[t.Type, str]]:
     """Each field, and each special rule, that an example, a `show` or a row gives."""
     roots = [it.question for it in declaration.about.examples]

@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import accumulate
 from math import ceil
 
-from attrs import evolve, frozen
+from attrs import evolve
 from markupsafe import Markup
 
 from rulewright.checking.left_out import left_out
@@ -18,6 +18,7 @@ from rulewright.naming.cautions import left_out_sentence
 from rulewright.site import charts
 from rulewright.site.markup import words
 from rulewright.site.tables import Cell, Row, Table, compared, lying_down, text_cell, turned
+from rulewright.trees import frozen
 
 _MOST_COLUMNS = 36
 _MOST_BARS = 20

@@ -4,7 +4,7 @@ import io
 import pickle
 from collections.abc import Callable
 from functools import cache
-from operator import attrgetter
+from operator import attrgetter, methodcaller
 from typing import Any
 
 import attrs
@@ -14,16 +14,22 @@ from rulewright.diagnostics.source import NOWHERE, Source, Span
 Reducer = Callable[[Any], Any]  # see `copyreg`
 
 PROTOCOL = 5
+_NEW_TUPLE = tuple.__new__
 
 
 class Reducers(dict[type, Reducer]):
     """How to pickle the objects of some classes. Those of the trees are added as they are met."""
 
     def __missing__(self, kind: type) -> Reducer:
-        if not _is_plain_node(kind):
+        if _is_plain_node(kind):
+            self[kind] = self._of_node(kind)
+        elif kind.__bases__ == (tuple,) and hasattr(kind, "_fields") and kind.__reduce__ is tuple.__reduce__:
+            self[kind] = _of_named_tuple
+        elif issubclass(kind, type):  # a class is pickled by its name
             raise KeyError(kind)
-        self[kind] = reducer = self._of_node(kind)
-        return reducer
+        else:
+            self[kind] = methodcaller("__reduce_ex__", PROTOCOL)
+        return self[kind]
 
     def _of_node(self, kind: type) -> Reducer:
         maker, values = _Maker(kind), _getter([it.name for it in attrs.fields(kind)])
@@ -53,15 +59,20 @@ class _Maker:
 
 @cache
 def _maker_of(kind: type) -> Callable[..., object]:
-    setters = [getattr(kind, it.name).__set__ for it in attrs.fields(kind)]
+    """It takes every field by position, even those that the class takes only by name."""
+    fields = attrs.fields(kind)
+    named = [f"{it.alias}={it.alias}" for it in fields if it.kw_only]
+    if not named:
+        return kind
+    arguments = ", ".join([*(it.alias for it in fields if not it.kw_only), *named])
+    source = f"lambda {', '.join(it.alias for it in fields)}: _kind({arguments})"
+    maker: Callable[..., object] = eval(source, {"_kind": kind})
+    return maker
 
-    def make(*values: object) -> object:
-        node: object = object.__new__(kind)
-        for at, setter in enumerate(setters):
-            setter(node, values[at])
-        return node
 
-    return make
+def _of_named_tuple(value: tuple[object, ...]) -> tuple[object, ...]:
+    """Its own `__new__` is written in Python, and only hands the fields on."""
+    return _NEW_TUPLE, (type(value), tuple(value))
 
 
 def _getter(names: list[str]) -> Callable[[object], tuple[object, ...]]:
@@ -72,8 +83,10 @@ def _getter(names: list[str]) -> Callable[[object], tuple[object, ...]]:
 
 @cache
 def _is_plain_node(kind: type) -> bool:
-    """Its fields are slots, it has no other state, and it does not pickle itself."""
+    """Its fields are slots that hold just what it was given, it has no other state, and no way to pickle."""
     if not attrs.has(kind) or kind.__dictoffset__ or kind.__reduce__ is not object.__reduce__:
+        return False
+    if hasattr(kind, "__attrs_post_init__") or any(it.converter or not it.init for it in attrs.fields(kind)):
         return False
     slots = {name for base in kind.__mro__ for name in vars(base).get("__slots__", ())}
     return slots - {"__weakref__"} == set(attrs.fields_dict(kind))

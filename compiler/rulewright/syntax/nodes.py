@@ -8,10 +8,11 @@ from __future__ import annotations
 from fractions import Fraction
 from typing import Literal
 
-from attrs import field, frozen
+from attrs import field
 
 from rulewright.diagnostics import Diagnostic
 from rulewright.diagnostics.source import NOWHERE, Span
+from rulewright.trees import frozen
 
 
 @frozen
