@@ -7,7 +7,7 @@ A rule that could not reach them, whatever it is given, runs with no budget at a
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from math import inf, prod
 from typing import NamedTuple
 
@@ -100,8 +100,10 @@ def _estimates(declaration: b.Declaration) -> dict[tuple[Load | None, ...], tupl
 
 
 class Work:
-    def __init__(self, dependencies: Dependencies) -> None:
+    def __init__(self, dependencies: Dependencies, recall: Callable[[str, Callable[[], Load]], Load]) -> None:
+        """`recall` gives a rule's or table's load, and is handed the way to estimate it."""
         self._dependencies = dependencies
+        self._recall = recall
         self._worst = _WorstCase(self, dependencies)
         self._loads: dict[str, Load] = {}
 
@@ -114,6 +116,9 @@ class Work:
     def _load(self, declaration: b.Declaration) -> Load:
         if not isinstance(declaration, b.Rule | b.Table):
             return Load(1, False, 0, False)
+        return self._recall(declaration.name, lambda: self._new_load(declaration))
+
+    def _new_load(self, declaration: b.Rule | b.Table) -> Load:
         given = tuple(map(self._loads.get, self._dependencies.needs(declaration.name)[0]))
         known = _estimates(declaration)
         if given not in known:

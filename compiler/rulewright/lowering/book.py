@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Literal, NamedTuple, assert_never
 
 from rulewright.analysis.dependencies import Dependencies, classes_in, needs_of
 from rulewright.analysis.facts import Facts
-from rulewright.analysis.work import MOST_CHARGED, Work
+from rulewright.analysis.work import MOST_CHARGED, Load, Work
 from rulewright.checking import book as b
 from rulewright.checking import expressions as e
 from rulewright.checking import types as t
@@ -40,10 +40,15 @@ class Lowered:
         self._base = base
         self.memory = memory or BookMemory(book)
         self.dependencies = Dependencies(book.declarations, partial(self.memory.fact, needs_of))
-        self.work = Work(self.dependencies)
+        self.work = Work(self.dependencies, self._load)
         self.facts = Facts(self.function, lambda name: self.work.of(name).depth)
         self._definitions: dict[str, n.Definition | None] = {}
         self._topics: dict[str, dict[str, Topic]] = {}
+
+    def _load(self, name: str, estimate: Callable[[], Load]) -> Load:
+        if self._base and self.memory.works_as_in_base(name):
+            return self._base.work.of(name)
+        return self.memory.by_logic(("load", name), [name], estimate)
 
     def definition(self, name: str) -> n.Definition | None:
         """None for a rule that is prose alone."""
@@ -90,7 +95,7 @@ class Lowered:
 
     def script(self, of: str | Question, worded: bool = True) -> dict[str, Saying]:
         """The words for the lines of a function or question."""
-        from rulewright.lowering.script import script
+        from rulewright.lowering.script import said_of, script
 
         if isinstance(of, Question):
             return script(self._english, None, of.topics)
@@ -98,7 +103,10 @@ class Lowered:
         def written() -> tuple[str, dict[str, Saying]]:
             owner = self.book.declarations[self.function(of).name]
             assert isinstance(owner, b.Rule | b.Table)
-            return self.book.name, script(self._english, owner, self._topics[of], worded)
+            said: list[str] = []
+            if worded and isinstance(owner, b.Rule):
+                said = self.memory.by_own_logic("said", of, partial(said_of, self._english, owner))
+            return self.book.name, script(self._english, owner, self._topics[of], said)
 
         written_for, sayings = self.memory.by_logic(("script", of, worded), [of], written)
         if written_for != self.book.name:  # it serves this book too, but for its links

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import assert_never
 
 from rulewright.checking import book as b
 from rulewright.checking import expressions as e
+from rulewright.checking import walk
 from rulewright.english import English, Line
 from rulewright.linking.model import PatchRef
 from rulewright.lowering.expressions import Topic
@@ -16,14 +17,11 @@ from rulewright.runtime.traces import Saying
 
 
 def script(
-    english: English, owner: b.Rule | b.Table | None, topics: Mapping[str, Topic], worded: bool = True
+    english: English, owner: b.Rule | b.Table | None, topics: Mapping[str, Topic], said: Sequence[str] = ()
 ) -> dict[str, Saying]:
-    """`owner` is None for a question. Unless it is `worded`, it lacks the rulebook's sentences."""
-    book, lines = english.book, list[Line]()
-    if worded and isinstance(owner, b.Rule):
-        amended = any(isinstance(topic, e.Amended) for topic in topics.values())
-        lines = [*english.logic(owner), *(english.changed_by(owner) if amended else ())]
-    sentences = {id(line.source): _run_on(line) for line in _with_sources(lines)}
+    """`owner` is None for a question. Without what is `said` of a rule, it lacks the rulebook's sentences."""
+    book, parts = english.book, _parts(owner) if said and isinstance(owner, b.Rule) else []
+    sentences = dict(zip(map(id, parts), said, strict=True))
 
     def saying(topic: Topic) -> Saying:
         words = sentences.get(id(topic), "")
@@ -50,6 +48,18 @@ def script(
         return found
     link = permanent_link(book.name, owner.name)
     return {"": Saying(owner.name, owner.title, unit_of(owner.result_type), link=link), **found}
+
+
+def said_of(english: English, rule: b.Rule) -> list[str]:
+    """A sentence, or "", for each of the rule's parts in turn. So it serves any copy of the rule."""
+    lines = _with_sources([*english.logic(rule), *english.changed_by(rule)])
+    sentences = {id(line.source): _run_on(line) for line in lines}
+    return [sentences.get(id(part), "") for part in _parts(rule)]
+
+
+def _parts(rule: b.Rule) -> list[Topic | b.Statement]:
+    layers = (it for it in walk.descendants(*walk.logic_of(rule)) if isinstance(it, e.Amended))
+    return [rule, *walk.statements(rule.body), *layers]
 
 
 def _with_sources(lines: Iterable[Line]) -> Iterator[Line]:

@@ -58,6 +58,16 @@ class BookMemory:
             return work()
         return self.memory.get((key, self.fingerprint(names)), work, reducers, given)
 
+    def by_own_logic(self, key: object, name: str, work: Callable[[], T]) -> T:
+        """Like `by_logic` for one declaration, but the work never follows a call beyond the callee's inputs.
+
+        So it outlasts an edit to something that is reached only through other rules.
+        """
+        if not self.memory.keeps:
+            return work()
+        seen = [self._own_digest(name), *map(self._as_callers_see, self._leads_to(name))]
+        return self.memory.get((key, b"".join(seen)), work)
+
     def by_words(self, key: object, name: str, work: Callable[[], T]) -> T:
         """Work that draws only on the `key`, one declaration with its prose and examples, and their logic."""
         return self.memory.get((key, self.words_fingerprint(name)), work) if self.memory.keeps else work()
@@ -119,6 +129,11 @@ class BookMemory:
                 whole = hashlib.sha256(b"".join([*map(self._own_digest, circle), *beyond])).digest()
                 known.update({it: hashlib.sha256(whole + ascii(it).encode()).digest() for it in circle})
         return known[name]
+
+    def _as_callers_see(self, name: str) -> bytes:
+        if not isinstance(self._book.declarations[name], b.Rule | b.Table):
+            return self._fingerprint(name)
+        return self._own_digest(name) + self.fingerprint(self._summary(name).inputs_lead_to)
 
     def _summary(self, name: str) -> Summary:
         return self.fact(summary_of, name)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from attrs import evolve
 
-from rulewright.analysis.dependencies import classes_in
+from rulewright.analysis.dependencies import classes_in, classes_of
 from rulewright.checking import book as b
 from rulewright.checking import expressions as e
 from rulewright.checking import walk
@@ -18,6 +18,7 @@ _NO_WORDS = b.About()
 class Summary(NamedTuple):
     logic: bytes  # a digest of all but its prose, examples and history, and where a special rule applies
     leads_to: tuple[str, ...]
+    inputs_lead_to: tuple[str, ...]  # by their types and defaults
     # Its English and its Python spell a step differently if the book has a declaration of that name.
     namesakes: tuple[str, ...]
     asks_about: tuple[str, ...]  # the special rules in its `has` and `sources`
@@ -47,9 +48,15 @@ def summary_of(declaration: b.Declaration) -> Summary:
     return Summary(
         _logic_digest(declaration),
         tuple(sorted(leads_to)),
+        tuple(sorted(_named_by_inputs(declaration))),
         tuple(sorted(namesakes)),
         tuple(node.special for node in nodes if isinstance(node, e.Has | e.Sources)),
     )
+
+
+def _named_by_inputs(declaration: b.Declaration) -> set[str]:
+    defaults = [it.default for it in walk.inputs_of(declaration) if it.default]
+    return {*classes_of(declaration), *_named_by(walk.descendants(*defaults))}
 
 
 def _logic_digest(declaration: b.Declaration) -> bytes:

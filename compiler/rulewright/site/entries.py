@@ -243,5 +243,7 @@ def _logic(declaration: b.Declaration, compiled: Compiled) -> Lines:
             return ()
         case b.Effect() if declaration.about.prose:
             return ()
+        case b.Rule(name=name):
+            return compiled.memory.by_own_logic("steps", name, lambda: compiled.english.steps(declaration))
         case _:
             return compiled.english.steps(declaration)

@@ -14,7 +14,6 @@ from rulewright.diagnostics.source import NOWHERE, Source, Span
 Reducer = Callable[[Any], Any]  # see `copyreg`
 
 PROTOCOL = 5
-_NEW_TUPLE = tuple.__new__
 
 
 class Reducers(dict[type, Reducer]):
@@ -23,8 +22,8 @@ class Reducers(dict[type, Reducer]):
     def __missing__(self, kind: type) -> Reducer:
         if _is_plain_node(kind):
             self[kind] = self._of_node(kind)
-        elif kind.__bases__ == (tuple,) and hasattr(kind, "_fields") and kind.__reduce__ is tuple.__reduce__:
-            self[kind] = _of_named_tuple
+        elif _is_plain_subclass(kind):
+            self[kind] = _of_subclass(kind)
         elif issubclass(kind, type):  # a class is pickled by its name
             raise KeyError(kind)
         else:
@@ -70,9 +69,17 @@ def _maker_of(kind: type) -> Callable[..., object]:
     return maker
 
 
-def _of_named_tuple(value: tuple[object, ...]) -> tuple[object, ...]:
-    """Its own `__new__` is written in Python, and only hands the fields on."""
-    return _NEW_TUPLE, (type(value), tuple(value))
+def _is_plain_subclass(kind: type) -> bool:
+    """A named tuple, or text such as `Markup`, with nothing more in it."""
+    is_bare = vars(kind).get("__slots__") == () and not vars(kind).keys() & {"__reduce__", "__reduce_ex__"}
+    return is_bare and kind.__bases__ in ((tuple,), (str,))
+
+
+def _of_subclass(kind: type) -> Reducer:
+    """Its own `__new__` is written in Python, and only hands the value on."""
+    (base,) = kind.__bases__
+    new = base.__new__
+    return lambda value: (new, (kind, base(value)))
 
 
 def _getter(names: list[str]) -> Callable[[object], tuple[object, ...]]:
