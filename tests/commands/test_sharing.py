@@ -48,7 +48,7 @@ def test_small_books_start_no_process(workers, monkeypatch):
 
 
 def test_a_worker_that_dies_with_a_job_in_hand_loses_nothing(workers, monkeypatch):
-    def kill(compiler, left, claims, progress, is_worker):
+    def kill(compiler, left, claims, progress, is_enough=None):
         jobs._claim(claims, 0)
         workers[0].kill()
 

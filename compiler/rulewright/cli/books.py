@@ -15,6 +15,7 @@ from rulewright.storage.memory import Memory
 
 if TYPE_CHECKING:
     from rulewright.output.jobs import Wanted
+    from rulewright.output.sharing import Crew
 
 
 def open_rules(rules: Path) -> Compiler:
@@ -26,6 +27,15 @@ def open_for_building(rules: Path) -> Compiler:
     memory = Memory.in_cache()
     click.get_current_context().call_on_close(memory.save)
     return Compiler(Library(rules, memory=memory))
+
+
+def crew_for(compiler: Compiler, wanted: "Wanted") -> "Crew":
+    """Its workers end with the command."""
+    from rulewright.output.sharing import Crew
+
+    crew = Crew(compiler, wanted)
+    click.get_current_context().call_on_close(crew.stop)
+    return crew
 
 
 def book_name(compiler: Compiler, book: str | None) -> str:
@@ -58,18 +68,16 @@ def passing(compiler: Compiler, compiled: Compiled) -> list[Diagnostic]:
 
 
 def surveyed(
-    compiler: Compiler, book: str | None, patches: Sequence[str], wanted: "Wanted | None" = None
+    compiler: Compiler, book: str | None, patches: Sequence[str], crew: "Crew | None" = None
 ) -> tuple[list[Compiled], list[Diagnostic]]:
     """The one book that the options name, or else all; and all that is wrong with them.
 
-    What else is `wanted` of them may be made meanwhile, on other cores.
+    A `crew` may make what else is wanted of them meanwhile, on other cores.
     """
     with progress() as line:
         if book is None and not patches:
-            if wanted and len(compiler.library.names) > 1:
-                from rulewright.output.sharing import share_out
-
-                share_out(compiler, wanted, line)
+            if crew:
+                crew.do_words(line)
             return compiler.survey(progress=line)
         compiled = compiler.book(book_name(compiler, book), patches)
         # What it extends is published with it, so that has to hold too, unless it ships with Rulewright.

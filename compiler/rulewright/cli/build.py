@@ -72,7 +72,7 @@ def command(
     """
     if only_check and markdown:
         raise click.UsageError("--check writes nothing, so it cannot go with --markdown.")
-    from rulewright.cli.books import open_for_building, surveyed
+    from rulewright.cli.books import crew_for, open_for_building, surveyed
     from rulewright.output.building import Build
     from rulewright.output.jobs import Wanted
     from rulewright.site.project import config_for, usual_templates
@@ -81,15 +81,18 @@ def command(
     config = config or config_for(rules)
     has_pages = bool(markdown) or not (no_site or only_check)
     wanted = Wanted(site=has_pages, templates=usual_templates(config))
-    books, diagnostics = surveyed(compiler, book, patches, wanted)
+    crew = crew_for(compiler, wanted)
+    books, diagnostics = surveyed(compiler, book, patches, crew)
     if has_errors(diagnostics):
         raise RulesError(diagnostics)
     if not as_json:
         report(diagnostics)
-    build = Build(compiler, books, out, complete=book is None and not patches)
+    build = Build(compiler, books, out, complete=book is None and not patches, crew=crew)
     written: dict[str, str] = {}
     if only_check:
-        _refuse_if_stale(build.generated.shown, build.differences())
+        with progress() as line:
+            differences = build.differences(line)
+        _refuse_if_stale(build.generated.shown, differences)
     else:
         with progress() as line:
             written = build.write(config, line, site=not no_site, markdown=markdown)

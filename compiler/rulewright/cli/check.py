@@ -46,7 +46,7 @@ def command(
 
     Then try the build, without keeping it. Without --book, all the books are checked.
     """
-    from rulewright.cli.books import open_for_building, surveyed
+    from rulewright.cli.books import crew_for, open_for_building, surveyed
     from rulewright.output.jobs import Wanted
     from rulewright.site.project import config_for, usual_templates
 
@@ -55,11 +55,12 @@ def command(
     wanted = Wanted(
         code=not rules_only, site=not rules_only, is_rehearsal=True, templates=usual_templates(config)
     )
-    books, diagnostics = surveyed(compiler, book, patches, wanted)
+    crew = crew_for(compiler, wanted)
+    books, diagnostics = surveyed(compiler, book, patches, crew)
     if not rules_only and not has_errors(diagnostics):
         from rulewright.output.building import Build
 
-        build = Build(compiler, books, Path(), complete=book is None and not patches)
+        build = Build(compiler, books, Path(), complete=book is None and not patches, crew=crew)
         try:
             with progress() as line:
                 build.rehearse(config, line)

@@ -9,6 +9,7 @@ from rulewright.diagnostics import Diagnostic, has_errors
 from rulewright.diagnostics.errors import Refusal, RulesError
 from rulewright.figures.running import SPENT
 from rulewright.naming.addresses import book_folder
+from rulewright.output.sharing import Crew
 from rulewright.pipeline import Compiled, Compiler
 from rulewright.pipeline.loading import generated_files
 from rulewright.python.package import package_name
@@ -28,17 +29,20 @@ def _site_paths(name: str) -> list[str]:
 class Build:
     """For books without errors. Unless they are the `complete` library, other books' output stays."""
 
-    def __init__(self, compiler: Compiler, books: Sequence[Compiled], out: Path, *, complete: bool) -> None:
+    def __init__(
+        self, compiler: Compiler, books: Sequence[Compiled], out: Path, *, complete: bool, crew: Crew
+    ) -> None:
         self._compiler = compiler
         self._books = books
         self._out = out
         self._complete = complete
+        self._crew = crew
         self.warnings: Sequence[Diagnostic] = ()  # of what is broken on the site
         self.generated = OutputFolder(out / "generated")
 
-    def differences(self) -> list[str]:
+    def differences(self, progress: Callable[[str], None]) -> list[str]:
         """How `generated/` differs from what would be written."""
-        return self.generated.differences(generated_files(self._books), complete=self._complete)
+        return self.generated.differences(self._resolvers(progress), complete=self._complete)
 
     def write(
         self, config: Path | None, progress: Callable[[str], None], *, site: bool, markdown: Path | None
@@ -54,9 +58,6 @@ class Build:
                 f"`{self._out}` is a file, so nothing can be written in it.", "Give --out a folder."
             )
         with replacing(*folders.values(), on_wait=progress):
-            progress("Writing the resolvers")
-            fill(self.generated.draft, generated_files(self._books))
-            self._keep_others(self.generated, self._books, lambda name: [f"{package_name(name)}/"])
             if site:
                 from rulewright.site.publish import build_site
 
@@ -72,13 +73,14 @@ class Build:
                 self._keep_others(
                     folders["markdown"], books, lambda name: [f"docs/{path}" for path in _site_paths(name)]
                 )
+            progress("Writing the resolvers")
+            fill(self.generated.draft, self._resolvers(progress))
+            self._keep_others(self.generated, self._books, lambda name: [f"{package_name(name)}/"])
             self._refuse_if_cut_short()
         return {kind: folder.shown for kind, folder in folders.items()}
 
     def rehearse(self, config: Path | None, progress: Callable[[str], None]) -> None:
         """Meets every refusal and warning that `write` would for these rules, and keeps nothing."""
-        progress("Trying the resolvers")
-        generated_files(self._books)
         if config is None:  # then nothing of the author's is handed to MkDocs, which is slow to start
             from rulewright.site.pages import plan_site
             from rulewright.site.proofing import Proofs, anchors_in
@@ -95,7 +97,14 @@ class Build:
                 self.warnings = build_site(
                     self._compiler, self._books, Path(folder), config, progress, is_rehearsal=True
                 )
+        progress("Trying the resolvers")
+        self._resolvers(progress)
         self._refuse_if_cut_short()
+
+    def _resolvers(self, progress: Callable[[str], None]) -> dict[str, str]:
+        """They come last, so that the crew has the most time for them."""
+        self._crew.finish(progress)
+        return generated_files(self._books)
 
     def _refuse_if_cut_short(self) -> None:
         """Past its budget a book's inherited figures fail, and would only be missing from the pages."""

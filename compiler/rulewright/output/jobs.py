@@ -8,17 +8,18 @@ from __future__ import annotations
 
 import gc
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from rulewright.diagnostics import has_errors
-from rulewright.pipeline import Compiled, Compiler
+from rulewright.pipeline import Compiler
 from rulewright.pipeline.loading import package_files
+from rulewright.storage.garbage import collecting_by_hand
 
-Kind = Literal["words", "code"]
+Kind = Literal["words", "scripts", "resolvers"]  # in the order in which a build wants them
 
 
 class Wanted(NamedTuple):
@@ -28,6 +29,11 @@ class Wanted(NamedTuple):
     site: bool = True
     is_rehearsal: bool = False
     templates: Path | None = None
+
+    @property
+    def kinds(self) -> list[Kind]:
+        is_wanted: dict[Kind, bool] = {"words": True, "scripts": self.site, "resolvers": self.code}
+        return [kind for kind in is_wanted if is_wanted[kind]]
 
 
 class Job(NamedTuple):
@@ -40,39 +46,31 @@ class Job(NamedTuple):
         return "job", self.kind, compiler.sources(self.book), self.wanted
 
 
+@collecting_by_hand()
 def take_jobs(
-    compiler: Compiler, jobs: Sequence[Job], claims: Path, progress: Callable[..., None], *, is_worker: bool
+    compiler: Compiler,
+    jobs: Sequence[Job],
+    claims: Path,
+    progress: Callable[..., None],
+    is_enough: Callable[[], bool] = lambda: False,
 ) -> None:
     """Does those that no other process has claimed. After one that fails, nobody starts another."""
-    memory, done = compiler.library.memory, set[str]()
+    memory = compiler.library.memory
     try:
-        for job in _in_turn(compiler, jobs, done, is_worker):
-            if _claim(claims, jobs.index(job)):
+        for number, job in enumerate(jobs):
+            if is_enough():
+                break
+            if _claim(claims, number):
                 progress(f"Working on {job.book}", len(os.listdir(claims)) - 1, len(jobs))
                 memory.get(job.key(compiler), partial(_do, compiler, job))
                 memory.save()
-                done.add(job.book)
-                if job.kind == "words":  # the other kind leaves too little to be worth a collection
+                if job.kind == "words":  # the other kinds leave too little to be worth a collection
                     compiler.tidy(job.book)
                     gc.collect()
                 gc.freeze()  # what is left is books, which later collections need not go through
     except Exception:  # the build proper will meet it again, and report it in its turn
         for number in range(len(jobs)):
             _claim(claims, number)
-    finally:
-        gc.unfreeze()
-
-
-def _in_turn(compiler: Compiler, jobs: Sequence[Job], done: set[str], is_worker: bool) -> Iterator[Job]:
-    """`done` grows as this goes: it has the books that this process has worked on."""
-    # The first book is the one that others are likely to draw on, so its two jobs start at once.
-    yield jobs[0 if is_worker else 1]
-    yield from (job for job in jobs if job.kind == "words")
-    if not is_worker:  # the build proper needs every book, and by then nobody could work meanwhile
-        for job in jobs:
-            compiler.book(job.book)
-    # The code is light, so it fills the gaps at the end. It is lighter still for a book at hand.
-    yield from sorted((job for job in jobs if job.kind == "code"), key=lambda job: job.book not in done)
 
 
 def _claim(claims: Path, number: int) -> bool:
@@ -90,17 +88,12 @@ def _do(compiler: Compiler, job: Job) -> None:
     compiled, wanted = compiler.book(job.book), job.wanted
     if has_errors(compiler.diagnose(compiled) if job.kind == "words" else compiled.diagnostics):
         raise _FaultyBookError
-    if job.kind == "code":
-        _write_code(compiled, wanted)
+    if job.kind == "resolvers":
+        package_files(compiled)
     elif wanted.site:
-        from rulewright.site.pages import prepare_words
+        from rulewright.site.pages import prepare_scripts, prepare_words
 
-        prepare_words(compiler, compiled, wanted.templates, is_rehearsal=wanted.is_rehearsal)
-
-
-def _write_code(compiled: Compiled, wanted: Wanted) -> None:
-    package_files(compiled)
-    if wanted.site:
-        from rulewright.site.pages import prepare_scripts
-
-        prepare_scripts(compiled)
+        if job.kind == "scripts":
+            prepare_scripts(compiled)
+        else:
+            prepare_words(compiler, compiled, wanted.templates, is_rehearsal=wanted.is_rehearsal)
