@@ -39,7 +39,7 @@ from rulewright.site.shells import Shells
 from rulewright.site.stock_theme import is_stock, keep_environment
 from rulewright.site.watching import Watcher
 from rulewright.storage.folders import write_manifest
-from rulewright.storage.garbage import collect_seldom
+from rulewright.storage.garbage import collect_seldom, collect_sooner
 from rulewright.storage.memory import Memory
 
 if TYPE_CHECKING:  # it is slow to import, and a build has no server
@@ -115,7 +115,7 @@ class RulewrightPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
         return site
 
     def _compile(self, rules: Path) -> tuple[Compiler, Sequence[Compiled]]:
-        collect_seldom()
+        (collect_sooner if self._serving else collect_seldom)()
         library = Library(
             rules, memory=self._compiler.library.memory if self._compiler else Memory.in_cache()
         )
