@@ -96,7 +96,7 @@ def lines_named_in(data):
 @pytest.mark.parametrize("seed", range(8))
 def test_a_random_book_is_plain_json_with_a_whole_script(seed):
     book = check_text(random_book(random.Random(seed), patches=True).text).book
-    data = book_as_json(Lowered(book))
+    data = json.loads(book_as_json(Lowered(book)))
     assert json.loads(json.dumps(data)) == data
     for function in (each for each in data["definitions"] if each[0] == "Function"):
         assert set(lines_named_in(function)) <= data["scripts"][named(function)["name"]].keys()

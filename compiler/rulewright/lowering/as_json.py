@@ -10,7 +10,10 @@ limit, has "" as its place.
 
 from __future__ import annotations
 
+import json
+from collections.abc import Callable, Mapping
 from fractions import Fraction
+from functools import partial
 from typing import Any, assert_never, cast, get_args
 
 import attrs
@@ -37,18 +40,36 @@ FIELDS: dict[str, tuple[str, ...]] = {
 }
 
 
-def book_as_json(lowered: Lowered, worded: bool = True) -> dict[str, Json]:
-    """`definitions` stand each after those that it needs. `scripts` hold `Saying`s, by function and line."""
+def book_as_json(lowered: Lowered, worded: bool = True, **more: Json) -> str:
+    """`definitions` stand each after those that it needs. `scripts` hold `Saying`s, by function and line.
 
-    def definition(name: str) -> Json:
-        return lowered.memory.by_logic(("json", name), [name], lambda: as_json(lowered.definition(name)))
+    It is joined from remembered texts, which are far quicker to recall than the data in them.
+    """
+    book = lowered.book.name
 
-    return {
-        "name": lowered.book.name,
-        "fields": as_json(FIELDS),
-        "definitions": list(map(definition, lowered.defined_names)),
-        "scripts": {name: as_json(lowered.script(name, worded)) for name in lowered.function_names},
-    }
+    def text(key: object, name: str, part: Callable[[str], object]) -> str:
+        return lowered.memory.by_logic(("json", key, name), [name], lambda: _text(as_json(part(name))))
+
+    definitions = [text("definition", name, lowered.definition) for name in lowered.defined_names]
+    script = partial(lowered.script, worded=worded)
+    scripts = {name: text(("script", book, worded), name, script) for name in lowered.function_names}
+    return _object(
+        {
+            "name": _text(book),
+            "fields": _text(as_json(FIELDS)),
+            "definitions": f"[{','.join(definitions)}]",
+            "scripts": _object(scripts),
+            **{key: _text(value) for key, value in more.items()},
+        }
+    )
+
+
+def _text(data: Json) -> str:
+    return json.dumps(data, separators=(",", ":"))
+
+
+def _object(texts: Mapping[str, str]) -> str:
+    return "{" + ",".join(f"{json.dumps(key)}:{text}" for key, text in texts.items()) + "}"
 
 
 def question_as_json(lowered: Lowered, question: Question) -> dict[str, Json]:

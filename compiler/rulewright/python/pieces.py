@@ -28,7 +28,7 @@ class _Call(NamedTuple):
 
 class _Piece(NamedTuple, Generic[T]):
     code: T
-    calls: Sequence[_Call]
+    calls: Sequence[_Call]  # each once
     used: dict[str, str]
 
 
@@ -58,7 +58,8 @@ class NamesForPieces(Names):
         taken, used, calls = len(self._fresh), self.take_used(), list[_Call]()
         self._calls = calls
         try:
-            return _Piece(write(), calls, self.take_used())
+            code = write()
+            return _Piece(code, list(dict.fromkeys(calls)), self.take_used())
         finally:
             self._calls, self._used = None, used
             self._give_up(taken)

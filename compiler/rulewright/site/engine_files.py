@@ -26,28 +26,32 @@ def script_path(book: b.Book) -> str:
 
 def book_script(book: b.Book, lowered: Lowered | None = None) -> tuple[str, bytes]:
     """Its path and content. The JSON stays a text until it is in a worker, so the page never waits for it."""
-    text = json.dumps(book_data(book, lowered), separators=(",", ":"))
-    quoted = text.replace("\\", "\\\\").replace("'", "\\'")
+    quoted = _book_text(book, lowered).replace("\\", "\\\\").replace("'", "\\'")
     return script_path(book), exporting(f"'{quoted}'")
 
 
-def book_data(book: b.Book, lowered: Lowered | None = None) -> dict[str, Json]:
+def book_data(book: b.Book) -> dict[str, Json]:
+    data: dict[str, Json] = json.loads(_book_text(book, None))
+    return data
+
+
+def _book_text(book: b.Book, lowered: Lowered | None) -> str:
     """The steps' sentences would add a quarter to its size, and a report uses none of them."""
-    data = book_as_json(lowered or Lowered(book), worded=False)
+    titles: dict[str, Json] = {
+        name: [each.title or label(each.name) for each in inputs]
+        for name, declaration in book.declarations.items()
+        if (inputs := inputs_of(declaration))
+    }
+    text = book_as_json(lowered or Lowered(book), worded=False, titles=titles)
     unknown = {*FIELDS, *get_args(Operation)} - known_to_engine()
-    if lacking := unknown and sorted(unknown.intersection(_vocabulary(data["definitions"]))):
+    if lacking := unknown and sorted(unknown.intersection(_vocabulary(json.loads(text)["definitions"]))):
         names = ", ".join(f"`{name}`" for name in lacking)
         raise Refusal(
             f"`{book.name}` needs {names}, which the site's engine lacks.",
             "This is a fault in Rulewright: please report it. `--no-site` builds the resolvers alone.",
             code="site",
         )
-    titles: dict[str, Json] = {
-        name: [each.title or label(each.name) for each in inputs]
-        for name, declaration in book.declarations.items()
-        if (inputs := inputs_of(declaration))
-    }
-    return data | {"titles": titles}
+    return text
 
 
 @cache
