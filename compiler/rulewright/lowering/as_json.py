@@ -48,7 +48,7 @@ def book_as_json(lowered: Lowered, worded: bool = True, **more: Json) -> str:
     book = lowered.book.name
 
     def text(key: object, name: str, part: Callable[[str], object]) -> str:
-        return lowered.memory.by_logic(("json", key, name), [name], lambda: _text(as_json(part(name))))
+        return lowered.code_memory.get(("json", key), name, lambda: _text(as_json(part(name))))
 
     definitions = [text("definition", name, lowered.definition) for name in lowered.defined_names]
     script = partial(lowered.script, worded=worded)

@@ -15,6 +15,7 @@ from rulewright.checking import types as t
 from rulewright.checking.coercion import innermost
 from rulewright.checking.walk import inputs_of, layers, logic_of
 from rulewright.lowering import nodes as n
+from rulewright.lowering.code_memory import CodeMemory
 from rulewright.lowering.expressions import ExpressionLowering, Topic
 from rulewright.lowering.functions import RuleLowering, TableLowering
 from rulewright.naming.addresses import permanent_link
@@ -42,6 +43,7 @@ class Lowered:
         self.dependencies = Dependencies(book.declarations, partial(self.memory.fact, needs_of))
         self.work = Work(self.dependencies, self._load)
         self.facts = Facts(self.function, lambda name: self.work.of(name).depth)
+        self.code_memory: CodeMemory = CodeMemory(self, base.code_memory if base else None)
         self._definitions: dict[str, n.Definition | None] = {}
         self._topics: dict[str, dict[str, Topic]] = {}
 
@@ -108,7 +110,7 @@ class Lowered:
                 said = self.memory.by_own_logic("said", of, partial(said_of, self._english, owner))
             return self.book.name, script(self._english, owner, self._topics[of], said)
 
-        written_for, sayings = self.memory.by_logic(("script", of, worded), [of], written)
+        written_for, sayings = self.code_memory.get(("script", worded), of, written)
         if written_for != self.book.name:  # it serves this book too, but for its links
             for line, saying in sayings.items():
                 if saying.link and saying.link == permanent_link(written_for, saying.name):

@@ -19,10 +19,10 @@ OddsHook = Callable[[n.Expression, Sequence[n.Variable]], str]
 class Context:
     def __init__(self, lowered: Lowered, in_pieces: bool = False) -> None:
         """With `in_pieces`, each declaration's code is kept in the book's memory."""
-        book, memory = lowered.book, lowered.memory
+        book, keeps = lowered.book, lowered.memory.memory.keeps
         self.lowered = lowered
         self.facts = lowered.facts
-        self.names = NamesForPieces(book, memory) if in_pieces and memory.memory.keeps else Names(book)
+        self.names = NamesForPieces(book, lowered.code_memory) if in_pieces and keeps else Names(book)
         self.package = package_name(book.name)
         self.odds_hook: OddsHook | None = None
 

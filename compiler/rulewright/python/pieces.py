@@ -11,8 +11,8 @@ from functools import partial
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from rulewright.checking import book as b
+from rulewright.lowering.code_memory import CodeMemory
 from rulewright.python.names import Names
-from rulewright.remembering import BookMemory
 
 T = TypeVar("T")
 
@@ -33,7 +33,7 @@ class _Piece(NamedTuple, Generic[T]):
 
 
 class NamesForPieces(Names):
-    def __init__(self, book: b.Book, memory: BookMemory) -> None:
+    def __init__(self, book: b.Book, memory: CodeMemory) -> None:
         super().__init__(book)
         self._memory = memory
         self._calls: list[_Call] | None = None
@@ -44,7 +44,7 @@ class NamesForPieces(Names):
         """What `write` gives for a declaration, which must be plain data."""
         misfits: list[object] = []
         while True:
-            piece = self._memory.by_logic((key, name, misfits), [name], partial(self._noted, write))
+            piece = self._memory.get((key, misfits), name, partial(self._noted, write))
             taken, used = len(self._fresh), self.take_used()
             answers = [getattr(Names, call.method)(self, *call.arguments) for call in piece.calls]
             self._used = used

@@ -257,7 +257,7 @@ class Program:
         # With one name for all, a question has one text in every book. A `Script` must tell its own apart.
         names = self._context.names
         name = names.fresh("question") if namespace is self._traced else names.reserved("question")
-        self._run([[_definition(w, name, question)]], (), namespace)
+        self._run([flat([_definition(w, name, question)])], (), namespace)
         function: Callable[..., Any] = namespace.pop(name)
         return function
 
@@ -301,12 +301,12 @@ class Program:
         self._define(reached)
         functions = [each for each in map(lowered.definition, reached) if isinstance(each, n.Function)]
         own = {context.names.private(function.name) for function in functions}
-        self._run([[traced(context, function)] for function in functions], own, self._traced)
+        self._run([flat([traced(context, function)]) for function in functions], own, self._traced)
         self._scripts.update({each.name: plain_script(lowered.script(each.name)) for each in functions})
         self._explained.update(reached)
 
     def _run(
-        self, parts: Sequence[Sequence[p.Statement]], own: Collection[str], namespace: dict[str, Any]
+        self, texts: Sequence[str], own: Collection[str], namespace: dict[str, Any]
     ) -> None:
         """Runs the code just written, after giving it what it uses of the book. `own` is what it defines."""
         used = self._context.names.take_used()
@@ -314,7 +314,7 @@ class Program:
         self._define([used[name] for name in wanted])
         namespace.update(IMPORTED, __package__=self._main["__package__"], **self._hooks)
         namespace.update({name: self._main[name] for name in wanted if name in self._main})
-        codes = [self._execute(flat(part), namespace) for part in parts if part]
+        codes = [self._execute(text, namespace) for text in texts if text]
         self._hooks.clear()
         if namespace is self._traced:
             self._traced_code += codes

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from rulewright.checking import book as b
 from rulewright.checking import walk
-from rulewright.remembering.components import components
+from rulewright.remembering.merkle import Merkle
 from rulewright.remembering.summaries import Summary, summary_of, words_summary_of
 from rulewright.storage.memory import NO_MEMORY, Memory, digest
 from rulewright.storage.pickling import WITHOUT_SPANS, Reducers
@@ -35,7 +35,8 @@ class BookMemory:
         self._book = book
         self._base = base
         self._facts: dict[Callable[[b.Declaration], Any], dict[str, Any]] = {}
-        self._fingerprints: dict[str, bytes] = {}
+        self._merkle = Merkle(self.leads_to, self._own_digest)
+        self._as_seen: dict[str, bytes] = {}
         self._words_fingerprints: dict[str, bytes] = {}
 
     def by_sources(self, key: object, work: Callable[[], T], reducers: Reducers = WITHOUT_SPANS) -> T:
@@ -63,10 +64,7 @@ class BookMemory:
 
         So it outlasts an edit to something that is reached only through other rules.
         """
-        if not self.memory.keeps:
-            return work()
-        seen = [self._own_digest(name), *map(self._as_callers_see, self._leads_to(name))]
-        return self.memory.get((key, b"".join(seen)), work)
+        return self.memory.get((key, self.own_fingerprint(name)), work) if self.memory.keeps else work()
 
     def by_words(self, key: object, name: str, work: Callable[[], T]) -> T:
         """Work that draws only on the `key`, one declaration with its prose and examples, and their logic."""
@@ -104,6 +102,11 @@ class BookMemory:
         """A Merkle digest of the logic of these declarations, and of all that they reach."""
         return hashlib.sha256(b"".join(map(self._fingerprint, sorted(names)))).digest()
 
+    def own_fingerprint(self, name: str) -> bytes:
+        """Of one declaration's logic, and of what it names as far as their inputs."""
+        seen = [self._own_digest(name), *map(self.as_callers_see, self.leads_to(name))]
+        return hashlib.sha256(b"".join(seen)).digest()
+
     def words_fingerprint(self, name: str) -> bytes:
         """Of all that is printed of a declaration."""
         if name not in self._words_fingerprints:
@@ -119,26 +122,20 @@ class BookMemory:
         return digest([self.fact(words_summary_of, name).questions for name in self._book.declarations])
 
     def _fingerprint(self, name: str) -> bytes:
-        known = self._fingerprints
-        if name not in self._book.declarations:
-            return bytes(32)
-        if name not in known:
-            for circle in components(name, self._leads_to, known):
-                circle.sort()
-                beyond = [known[it] for member in circle for it in self._leads_to(member) if it in known]
-                whole = hashlib.sha256(b"".join([*map(self._own_digest, circle), *beyond])).digest()
-                known.update({it: hashlib.sha256(whole + ascii(it).encode()).digest() for it in circle})
-        return known[name]
+        return self._merkle.of(name) if name in self._book.declarations else bytes(32)
 
-    def _as_callers_see(self, name: str) -> bytes:
+    def as_callers_see(self, name: str) -> bytes:
+        """A fingerprint that leaves out what the body of a rule or table reaches."""
         if not isinstance(self._book.declarations[name], b.Rule | b.Table):
             return self._fingerprint(name)
-        return self._own_digest(name) + self.fingerprint(self._summary(name).inputs_lead_to)
+        if name not in self._as_seen:
+            self._as_seen[name] = self._own_digest(name) + self.fingerprint(self._summary(name).inputs_lead_to)
+        return self._as_seen[name]
 
     def _summary(self, name: str) -> Summary:
         return self.fact(summary_of, name)
 
-    def _leads_to(self, name: str) -> list[str]:
+    def leads_to(self, name: str) -> list[str]:
         return [other for other in self._summary(name).leads_to if other in self._book.declarations]
 
     def _own_digest(self, name: str) -> bytes:

@@ -39,25 +39,20 @@ from rulewright.runtime.odds import Odds
 
 __all__ = ["OddsCompiler", "odds_module"]
 
-T = TypeVar("T")
 Parts = list[list[Statement]]
-Run = Callable[[Parts, Collection[str], dict[str, Any]], None]
+Run = Callable[[Sequence[str], Collection[str], dict[str, Any]], None]
 
 
 def odds_module(context: Context) -> str:
     """The text of a book's `odds.py`."""
     names, writer = context.lowered.function_names, _Writer(context, frozenset())
 
-    def logic(name: str) -> tuple[list[str], list[str]]:
-        parts, calls = writer.parts(name)
-        return list(map(flat, parts)), calls
-
     def public(name: str) -> str:
         return flat(_public(context, context.lowered.function(name)))
 
     declarations = context.lowered.book.declarations
     rolling = [name for name in names if isinstance(it := declarations[name], b.Rule | b.Table) and it.rolls]
-    private = writer.reached(rolling, lambda name: context.piece("odds", name, partial(logic, name)))
+    private = writer.reached(rolling)
     parts = [part for name in names for part in private.get(name, ())]
     parts.append("".join(context.piece("asker", name, partial(public, name)) for name in names))
     docstring = f"{context.lowered.book.title}: the exact odds of each rule and table."
@@ -122,21 +117,22 @@ class _Writer:
             self.context, name, Flow(self.context, self.without), [], {}, Constants(self.context, name)
         )
 
-    def parts(self, name: str) -> tuple[Parts, list[str]]:
-        """Those of one function, and the functions that they call."""
-        unit = self.unit(name)
-        return [*self._functions(unit, self.context.lowered.function(name)), *unit.parts()], list(unit.calls)
-
-    def reached(self, names: Iterable[str], write: Callable[[str], tuple[T, list[str]]]) -> dict[str, T]:
-        """`write` is `parts`, or gives them in another form."""
-        found: dict[str, T] = {}
-        pending = list(names)[::-1]
+    def reached(self, names: Iterable[str]) -> dict[str, list[str]]:
+        """The texts of these functions and of all that they call, but for those that are written."""
+        found: dict[str, list[str]] = {}
+        pending, key = list(names)[::-1], ("odds", sorted(self.without))
         while pending:
             name = pending.pop()
             if name not in self.written and name not in found:
-                found[name], calls = write(name)
+                found[name], calls = self.context.piece(key, name, partial(self._texts, name))
                 pending += calls
         return found
+
+    def _texts(self, name: str) -> tuple[list[str], list[str]]:
+        """Those of one function, and the functions that they call."""
+        unit = self.unit(name)
+        parts = [*self._functions(unit, self.context.lowered.function(name)), *unit.parts()]
+        return list(map(flat, parts)), list(unit.calls)
 
     def own(self, reached: Mapping[str, object]) -> set[str]:
         """The private functions that stand in the place of the resolvers' own."""
@@ -169,10 +165,10 @@ class OddsCompiler:
         head = f"def {name}({', '.join(map(writer.w.local, variables))})"
         odds = _for_callers(context, writer.d.odds(walk.without_notes(question)), question.type)
         answer = p.returning(exact("ask", p.string(""), function_of([], odds)))
-        reached = self._writer.reached(unit.calls, self._writer.parts)
-        parts = [part for functions in reached.values() for part in functions]
-        parts += [*unit.parts(), [p.Block(head, [answer])]]
-        self._run(parts, self._writer.own(reached), self._namespace)
+        reached = self._writer.reached(unit.calls)
+        texts = [text for functions in reached.values() for text in functions]
+        texts += map(flat, [*unit.parts(), [p.Block(head, [answer])]])
+        self._run(texts, self._writer.own(reached), self._namespace)
         self._writer.written.update(reached)
         function: Callable[..., Odds[Any]] = self._namespace.pop(name)
         return function
