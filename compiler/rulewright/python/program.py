@@ -305,9 +305,7 @@ class Program:
         self._scripts.update({each.name: plain_script(lowered.script(each.name)) for each in functions})
         self._explained.update(reached)
 
-    def _run(
-        self, texts: Sequence[str], own: Collection[str], namespace: dict[str, Any]
-    ) -> None:
+    def _run(self, texts: Sequence[str], own: Collection[str], namespace: dict[str, Any]) -> None:
         """Runs the code just written, after giving it what it uses of the book. `own` is what it defines."""
         used = self._context.names.take_used()
         wanted = [name for name in sorted(used) if name not in own and name not in namespace]

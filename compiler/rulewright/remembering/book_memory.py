@@ -129,7 +129,9 @@ class BookMemory:
         if not isinstance(self._book.declarations[name], b.Rule | b.Table):
             return self._fingerprint(name)
         if name not in self._as_seen:
-            self._as_seen[name] = self._own_digest(name) + self.fingerprint(self._summary(name).inputs_lead_to)
+            self._as_seen[name] = self._own_digest(name) + self.fingerprint(
+                self._summary(name).inputs_lead_to
+            )
         return self._as_seen[name]
 
     def _summary(self, name: str) -> Summary:

@@ -9,6 +9,7 @@ keys.py           what a roll's odds are memoised by
 stages.py         liveness: which variables the states carry, line by line
 functions.py      that plan as Python functions
 loops.py          one stage of it as loops
+writer.py         one line of it, and the names in its function
 distributions.py  one expression's distribution
 amendments.py     that of an amended step
 values.py         what rolls nothing
@@ -18,7 +19,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from rulewright.checking import book as b
 from rulewright.checking import types as t
@@ -29,10 +30,11 @@ from rulewright.python import printer as p
 from rulewright.python.context import Context
 from rulewright.python.modules import flat, part_module, twin
 from rulewright.python.odds.distributions import exact, function_of, method
-from rulewright.python.odds.functions import REMEMBERED, FunctionWriter, Unit, function_odds
+from rulewright.python.odds.functions import function_odds
 from rulewright.python.odds.lines import Flow
 from rulewright.python.odds.rewrites import NAMES
 from rulewright.python.odds.values import Constants, QuickWriter, is_remembered, takes_some_work
+from rulewright.python.odds.writer import REMEMBERED, FunctionWriter, Unit
 from rulewright.python.printer import Code, Statement
 from rulewright.runtime import exact as exact_runtime
 from rulewright.runtime.odds import Odds
@@ -167,7 +169,7 @@ class OddsCompiler:
         answer = p.returning(exact("ask", p.string(""), function_of([], odds)))
         reached = self._writer.reached(unit.calls)
         texts = [text for functions in reached.values() for text in functions]
-        texts += map(flat, [*unit.parts(), [p.Block(head, [answer])]])
+        texts += [*map(flat, unit.parts()), flat([p.Block(head, [answer])])]
         self._run(texts, self._writer.own(reached), self._namespace)
         self._writer.written.update(reached)
         function: Callable[..., Odds[Any]] = self._namespace.pop(name)

@@ -2,24 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from typing import assert_never
 
-from attrs import define
-
-from rulewright.analysis.facts import rolls_itself
-from rulewright.checking import types as t
 from rulewright.lowering import nodes as n
 from rulewright.lowering import walk
 from rulewright.python import printer as p
-from rulewright.python.amendments import assignment
-from rulewright.python.context import Context
 from rulewright.python.odds import stages as s
-from rulewright.python.odds.amendments import amended_odds
-from rulewright.python.odds.distributions import DistributionWriter, exact, function_of, method, odds_type
-from rulewright.python.odds.keys import coarsen_keys
+from rulewright.python.odds.distributions import exact, function_of, odds_type
 from rulewright.python.odds.lines import (
-    Flow,
     Guard,
     Hold,
     Let,
@@ -29,39 +20,19 @@ from rulewright.python.odds.lines import (
     Yield,
     lines_of,
 )
-from rulewright.python.odds.loops import ROWS, StageWriter
+from rulewright.python.odds.loops import StageWriter
 from rulewright.python.odds.records import comes_in_rows
 from rulewright.python.odds.rewrites import rewrite
-from rulewright.python.odds.values import Constants, QuickWriter, only_passes_on
-from rulewright.python.printer import Assign, Code, Statement
+from rulewright.python.odds.values import only_passes_on
+from rulewright.python.odds.writer import PLACES, REMEMBERED, FunctionWriter, Unit
+from rulewright.python.printer import Assign, Statement
 from rulewright.python.signatures import definition, parameters, payment
-
-REMEMBERED = "@exact.remembered"
-
-_INFERRED = ("int", "bool", "str")
-_PLACES = n.Variable("places", "places #0")
-
-
-@define
-class Unit:
-    """What is written for one rule, table or question."""
-
-    context: Context
-    name: str
-    flow: Flow
-    helpers: list[list[Statement]]
-    calls: dict[str, None]
-    constants: Constants
-
-    def parts(self) -> list[list[Statement]]:
-        """All but its own function, once that is written."""
-        return [*self.helpers, *filter(None, [self.constants.lines()])]
 
 
 def function_odds(unit: Unit, function: n.Function) -> list[Statement]:
     writer, names = FunctionWriter(unit, function.name), unit.context.names
     given = parameters(writer.w, function)
-    body = writer.block(rewrite(lines_of(function, unit.flow), unit.flow))
+    body = _block(writer, rewrite(lines_of(function, unit.flow), unit.flow))
     returns = odds_type(names.annotation(function.result_type))
     written = definition(names.private(function.name), given, returns, [*payment(function), *body])
     is_relay = not function.body and writer.is_looked_up(function.result) and only_passes_on(function)
@@ -71,297 +42,99 @@ def function_odds(unit: Unit, function: n.Function) -> list[Statement]:
     return ["@exact.remembered_if_wanted" if in_rows else REMEMBERED, written]
 
 
-class _Values(QuickWriter):
-    """Writes what rolls nothing so that it can stand anywhere, even inside a `lambda`."""
+def _block(
+    f: FunctionWriter, lines: Sequence[Line], places: n.Variable | None = None, is_pass: bool = False
+) -> list[Statement]:
+    """With `places`, its last stage tallies by the numbers that they give. See `number_states`."""
+    f.read = frozenset().union(*map(f.flow.reads, lines))
+    body: list[Statement] = []
+    actions = s.plan(lines, f.flow)
+    for action in actions:
+        match action:
+            case s.Fixed(line):
+                body += _fixed(f, line)
+            case s.Draw(line, target):
+                body.append(f.define(target, f.odds_stem(line), f.draw(line), f.drawn_type(line)))
+                if is_pass and isinstance(line, Read) and line.folds == "fields":
+                    f.recurring.add(target)
+            case s.Stage():
+                body += StageWriter(f, action, places if places and action is actions[-2] else None).written()
+            case s.Passes():
+                body += _passes(f, action)
+            case s.Answer(states, last):
+                if last is None:
+                    return f.answered(body, states)
+                body.append(p.returning(f.of_one(states, last)))
+            case _:
+                assert_never(action)
+    return body
 
-    def __init__(self, unit: Unit, outlined: Callable[[n.Expression], Code]) -> None:
-        super().__init__(unit.context, unit.constants)
-        self._calls, self._outlined = unit.calls, outlined
 
-    def amended(self, node: n.Amend) -> Code:
-        return self._outlined(node)
+def _fixed(f: FunctionWriter, line: Let | Hold | Guard | Yield | Return) -> list[Statement]:
+    if isinstance(line, Yield):
+        return [p.returning(exact("certain", f.outcome(s.States(line.variables, line.tupled))))]
+    f.where = line.where
+    if isinstance(line, Return):
+        return f.d.returned(line.value, f.shared)
+    if isinstance(line, Let):
+        name = f.d.name(line.target) if line.target in f.read else f.w.unused(line.target.name)
+        return f.assigned(name, line.value, f.flow.types[line.target])
+    return [f.line(line, in_loop=False)]
 
-    def call(self, node: n.Call) -> Code:
-        self._calls[node.name] = None
-        return super().call(node)
 
+def _passes(f: FunctionWriter, passes: s.Passes) -> list[Statement]:
+    w, loop, others = f.w, passes.loop, passes.others
+    f.where, lines = loop.where, list[Statement]()
+    if passes.fixed_start:
+        lines.append(f.define(passes.start, "start", exact("certain", f.outcome(passes.start))))
+    read = f.flow.read_inside(loop)
+    for each in loop.carried:
+        # In the loop's own functions the step can have its old name, unless its old value is needed too.
+        if each.before not in read and each.before not in others:
+            w.locals.setdefault(each.inside, f.d.name(each.before))
+    state = [*(each.inside for each in loop.carried), *others]
+    names = [f.d.name(variable) for variable in state]
+    rolls = loop.until is not None and f.flow.is_random(loop.until)
+    by_item = loop.item is not None or rolls
+    given = [f.d.name(loop.item) if loop.item else "_", *names] if by_item else names
 
-class FunctionWriter:
-    def __init__(self, unit: Unit, where: str) -> None:
-        self.unit, self.flow, self.where = unit, unit.flow, where
-        self.w = _Values(unit, self.outlined)
-        self.d = DistributionWriter(self.w, unit.flow)
-        self.states: dict[s.States, str] = {}
-        self.read: frozenset[n.Variable] = frozenset()
-        self.recurring: set[s.States] = set()  # rows that other passes of a loop are likely to draw too
-        self._names: dict[str, str] = {}
+    body = [*loop.body[:-1], Yield((*(each.end for each in loop.carried), *others), passes.start.tupled)]
+    variables = f.flow.in_order(f.flow.read_from_above(body))
+    returns = odds_type(f.outcome_type(s.States(tuple(state), passes.start.tupled)))
+    places = PLACES if not by_item and s.number_states(body, f.flow) else None
+    if places:
+        variables, returns = [*variables, places], odds_type("object")
+    name = f.helper(
+        "pass",
+        variables,
+        returns,
+        lambda inner: _block(inner, body, places, is_pass=True),
+        remembered=rolls,
+    )
+    one_pass = p.call(name, *f.arguments(variables))
+    if not (by_item or places):
+        one_pass = p.call(f"{f.d.name(PLACES)}.of", one_pass)
+    until = p.atom("None")
+    if loop.until is not None:
+        until = function_of(given, (f.d.odds if by_item else f.w.code)(loop.until))
+    insides = {each.after: each.inside for each in loop.carried}
+    kept = [p.number(state.index(insides.get(each, each))) for each in passes.target.variables]
 
-    # Functions of their own
-
-    def helper(
-        self,
-        purpose: str,
-        variables: Iterable[n.Variable],
-        returns: str,
-        write: Callable[[FunctionWriter], list[Statement]],
-        remembered: bool = True,
-    ) -> str:
-        """Defines a function of some variables, and gives its name."""
-        given = list(variables)
-        name = self.w.names.fresh(f"{self.unit.name}_{purpose}")
-        inner = FunctionWriter(self.unit, self.where)
-        heads = [p.atom(f"{inner.d.name(variable)}: {self.annotation(variable)}") for variable in given]
-        lines: list[Statement] = [REMEMBERED] if remembered and self.flow.held.isdisjoint(given) else []
-        self.unit.helpers.append(lines)
-        lines.append(definition(name, heads, returns, write(inner)))
-        return name
-
-    def outlined(self, node: n.Expression) -> Code:
-        """A call of a new function, memoised by what it reads, for its value or, if random, its odds."""
-        random, annotation = self.flow.is_random(node), self.w.names.annotation(node.type)
-        for inner in walk.descendants(node):
-            if isinstance(inner, n.Local):
-                self.flow.types.setdefault(inner.variable, inner.type)
-        node, standing_for = coarsen_keys(node, self.flow) if random else (node, {})
-
-        def write(inner: FunctionWriter) -> list[Statement]:
-            if not random:
-                name = inner.w.fresh("value")
-                return [*inner.assigned(name, node, node.type), f"return {name}"]
-            return amended_odds(inner.d, node) if isinstance(node, n.Amend) else inner.d.returned(node)
-
-        variables = self.flow.in_order(self.flow.facts.free(node))
-        name = self.helper(self._purpose(), variables, odds_type(annotation) if random else annotation, write)
-        return p.call(
-            name,
-            *(
-                self.w.code(standing_for[each]) if each in standing_for else p.atom(self.d.name(each))
-                for each in variables
-            ),
-        )
-
-    def shared(self, node: n.Expression) -> Code:
-        """Its odds; by a function of their own, if they take some finding and many calls will share them."""
-        sources = sum(map(rolls_itself, walk.descendants(node)))
-        plain = self.flow.held.isdisjoint(self.flow.facts.free(node))
-        if sources > 1 and plain and coarsen_keys(node, self.flow)[1]:
-            return self.outlined(node)
-        return self.d.odds(node)
-
-    def arguments(self, variables: Iterable[n.Variable]) -> list[Code]:
-        return [p.atom(self.d.name(variable)) for variable in variables]
-
-    def _purpose(self) -> str:
-        return self.where.partition(".")[2] or "part"
-
-    def assigned(self, name: str, node: n.Expression, type: t.Type) -> list[Statement]:
-        lines = assignment(self.w, name, node, type)
-        lines = [*self.w.take_prelude(), *lines]
-        return lines[1:] if lines[0] == "" else lines
-
-    # Names and types
-
-    def annotation(self, variable: n.Variable) -> str:
-        if variable == _PLACES:
-            return "exact.Places"
-        if variable == ROWS:
-            return odds_type("exact.Row")
-        annotation = self.w.names.annotation(self.flow.types[variable])
-        return odds_type(annotation) if variable in self.flow.held else annotation
-
-    def outcome_type(self, states: s.States) -> str:
-        annotations = ", ".join(map(self.annotation, states.variables))
-        return f"tuple[{annotations or '()'}]" if states.tupled else annotations
-
-    def outcome(self, states: s.States, wanted: Iterable[n.Variable] | None = None) -> Code:
-        """As a value; or, with `wanted`, as the target of a `for`."""
-        named = states.variables if wanted is None else set(wanted)
-        names = [p.atom(self.d.name(variable) if variable in named else "_") for variable in states.variables]
-        return p.tuple_of(names) if states.tupled else names[0]
-
-    def name(self, stem: str) -> str:
-        """One name for the whole function, for what always has the same type."""
-        if stem not in self._names:
-            self._names[stem] = self.w.fresh(stem)
-        return self._names[stem]
-
-    def define(self, states: s.States, stem: str, code: Code, outcome: str = "") -> Assign:
-        name = self.states[states] = self.w.fresh(stem)
-        return Assign(name, code, odds_type(outcome or self.outcome_type(states)))
-
-    # Lines
-
-    def block(
-        self, lines: Sequence[Line], places: n.Variable | None = None, is_pass: bool = False
-    ) -> list[Statement]:
-        """With `places`, its last stage tallies by the numbers that they give. See `number_states`."""
-        self.read = frozenset().union(*map(self.flow.reads, lines))
-        body: list[Statement] = []
-        actions = s.plan(lines, self.flow)
-        for action in actions:
-            match action:
-                case s.Fixed(line):
-                    body += self._fixed(line)
-                case s.Draw(line, target):
-                    body.append(
-                        self.define(target, self.odds_stem(line), self.draw(line), self.drawn_type(line))
-                    )
-                    if is_pass and isinstance(line, Read) and line.folds == "fields":
-                        self.recurring.add(target)
-                case s.Stage():
-                    body += StageWriter(
-                        self, action, places if places and action is actions[-2] else None
-                    ).written()
-                case s.Passes():
-                    body += self._passes(action)
-                case s.Answer(states, last):
-                    if last is None:
-                        return self.answered(body, states)
-                    body.append(p.returning(self.of_one(states, last)))
-                case _:
-                    assert_never(action)
-        return body
-
-    def answered(self, body: list[Statement], states: s.States) -> list[Statement]:
-        odds, last = self.states[states], body[-1]
-        if isinstance(last, Assign) and last.target == odds:
-            return [*body[:-1], p.returning(last.value)]
-        return [*body, f"return {odds}"]
-
-    def _fixed(self, line: Let | Hold | Guard | Yield | Return) -> list[Statement]:
-        if isinstance(line, Yield):
-            return [p.returning(exact("certain", self.outcome(s.States(line.variables, line.tupled))))]
-        self.where = line.where
-        if isinstance(line, Return):
-            return self.d.returned(line.value, self.shared)
-        if isinstance(line, Let):
-            name = self.d.name(line.target) if line.target in self.read else self.w.unused(line.target.name)
-            return self.assigned(name, line.value, self.flow.types[line.target])
-        return [self.line(line, in_loop=False)]
-
-    def line(self, line: Let | Hold | Guard, in_loop: bool = True) -> Statement:
-        self.where = line.where
-        if isinstance(line, Guard):
-            assert isinstance(line.failure, n.Fail)
-            return p.when(
-                p.negated(self.w.code(line.condition)), p.affix("raise ", self.w.error(line.failure))
-            )
-        code = self.draw(line, in_loop) if isinstance(line, Hold) else self.w.code(line.value)
-        if line.target not in self.read:
-            return Assign("_", code)
-        annotation, name = self.annotation(line.target), self.d.name(line.target)
-        return Assign(name, code, "" if annotation in _INFERRED else annotation)
-
-    def draw(self, line: Let | Hold | Read, in_loop: bool = False) -> Code:
-        """In a loop, all but the simplest are memoised, as many states tend to roll alike."""
-        self.where = line.where
-        if isinstance(line, Read):
-            if line.folds == "fields":
-                return exact("fields_of", self.draw(Let(line.item, line.value, line.where), in_loop))
-            if not in_loop:
-                return self.d.read(line)
-            variables, returns = self.flow.in_order(self.flow.reads(line)), odds_type(self.drawn_type(line))
-            name = self.helper(
-                self._purpose(), variables, returns, lambda inner: [p.returning(inner.d.read(line))]
-            )
-            return p.call(name, *self.arguments(variables))
-        node = line.value
-        if self.is_looked_up(node) or (in_loop and self._chooses_a_call(node)):
-            return self.d.odds(node)
-        return self.outlined(node) if in_loop else self.shared(node)
-
-    def is_looked_up(self, node: n.Expression) -> bool:
-        """Whether a memo of its odds would add nothing to those of what it calls."""
-        dice = node.operands[0] if isinstance(node, n.Apply) and node.operation == "total" else node
-        is_dice = isinstance(dice, n.Apply) and dice.operation == "dice"
-        direct = is_dice or isinstance(node, n.Call | n.Local)
-        return direct and not any(map(self.flow.is_random, walk.children(dice)))
-
-    def _chooses_a_call(self, node: n.Expression) -> bool:
-        if not isinstance(node, n.Cases) or any(self.flow.is_random(each.test) for each in node.branches):
-            return False
-        values = [*(each.value for each in node.branches), node.otherwise]
-        return all(self.flow.is_random(value) and self.is_looked_up(value) for value in values)
-
-    def odds_stem(self, line: Let | Read) -> str:
-        named = (
-            line.target if isinstance(line, Let) else line.item if line.folds == "fields" else line.targets[0]
-        )
-        return f"{named.name}_odds"
-
-    def drawn_type(self, line: Let | Read) -> str:
-        if isinstance(line, Let):
-            return self.annotation(line.target)
-        if line.folds == "fields":
-            return "exact.Row"
-        are_whole = line.folds != "unordered" and set(line.folds) <= {"sum"}
-        return "tuple[int, ...]" if are_whole else self.outcome_type(s.States(line.targets, True))
-
-    def _passes(self, passes: s.Passes) -> list[Statement]:
-        w, loop, others = self.w, passes.loop, passes.others
-        self.where, lines = loop.where, list[Statement]()
-        if passes.fixed_start:
-            lines.append(self.define(passes.start, "start", exact("certain", self.outcome(passes.start))))
-        read = self.flow.read_inside(loop)
-        for each in loop.carried:
-            # In the loop's own functions the step can have its old name, unless its old value is needed too.
-            if each.before not in read and each.before not in others:
-                w.locals.setdefault(each.inside, self.d.name(each.before))
-        state = [*(each.inside for each in loop.carried), *others]
-        names = [self.d.name(variable) for variable in state]
-        rolls = loop.until is not None and self.flow.is_random(loop.until)
-        by_item = loop.item is not None or rolls
-        given = [self.d.name(loop.item) if loop.item else "_", *names] if by_item else names
-
-        body = [*loop.body[:-1], Yield((*(each.end for each in loop.carried), *others), passes.start.tupled)]
-        variables = self.flow.in_order(self.flow.read_from_above(body))
-        returns = odds_type(self.outcome_type(s.States(tuple(state), passes.start.tupled)))
-        places = _PLACES if not by_item and s.number_states(body, self.flow) else None
-        if places:
-            variables, returns = [*variables, places], odds_type("object")
-        name = self.helper(
-            "pass",
-            variables,
-            returns,
-            lambda inner: inner.block(body, places, is_pass=True),
-            remembered=rolls,
-        )
-        one_pass = p.call(name, *self.arguments(variables))
-        if not (by_item or places):
-            one_pass = p.call(f"{self.d.name(_PLACES)}.of", one_pass)
-        until = p.atom("None")
-        if loop.until is not None:
-            until = function_of(given, (self.d.odds if by_item else self.w.code)(loop.until))
-        insides = {each.after: each.inside for each in loop.carried}
-        kept = [p.number(state.index(insides.get(each, each))) for each in passes.target.variables]
-
-        over = self.w.code(loop.over)
-        counted = over if loop.item else exact("passes", over, p.string(loop.where))
-        details = (
-            p.call("range", counted) if rolls and not loop.item else counted,
-            function_of(given if by_item else [self.d.name(_PLACES), *given], one_pass),
-            until,
-            p.tuple_of(kept),
-        )
-        function = "repeat_for" if by_item else "repeat" if passes.start.tupled else "repeat_step"
-        start = p.atom(self.states[passes.start])
-        if self.flow.facts.free(loop.over).isdisjoint(others):
-            code = exact(function, start, *details)
-        else:
-            run = function_of(
-                [self.name("group"), over.flat], exact(function, p.atom(self.name("group")), *details)
-            )
-            code = exact("by_group", start, function_of(names, over), run)
-        if not passes.target.variables:
-            return [*lines, Assign("_", code)]
-        return [*lines, self.define(passes.target, "after_repeat", code)]
-
-    def of_one(self, states: s.States, line: Return) -> Code:
-        """The odds of an expression, where the states are those of a single step."""
-        self.where = line.where
-        random = self.flow.is_random(line.value)
-        name = self.d.name(states.variables[0])
-        odds = p.atom(self.states[states])
-        if not random:
-            return self.d.mapped(odds, name, line.value)
-        return method(odds, "then", function_of([name], self.d.odds(line.value)))
+    over = f.w.code(loop.over)
+    counted = over if loop.item else exact("passes", over, p.string(loop.where))
+    details = (
+        p.call("range", counted) if rolls and not loop.item else counted,
+        function_of(given if by_item else [f.d.name(PLACES), *given], one_pass),
+        until,
+        p.tuple_of(kept),
+    )
+    function = "repeat_for" if by_item else "repeat" if passes.start.tupled else "repeat_step"
+    start = p.atom(f.states[passes.start])
+    if f.flow.facts.free(loop.over).isdisjoint(others):
+        code = exact(function, start, *details)
+    else:
+        run = function_of([f.name("group"), over.flat], exact(function, p.atom(f.name("group")), *details))
+        code = exact("by_group", start, function_of(names, over), run)
+    if not passes.target.variables:
+        return [*lines, Assign("_", code)]
+    return [*lines, f.define(passes.target, "after_repeat", code)]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
-from typing import TYPE_CHECKING
 
 from rulewright.checking import types as t
 from rulewright.lowering import nodes as n
@@ -13,14 +12,10 @@ from rulewright.python.odds import records
 from rulewright.python.odds import stages as s
 from rulewright.python.odds.distributions import exact, odds_type
 from rulewright.python.odds.lines import Guard, Hold, Let, Read, Return, binds
+from rulewright.python.odds.writer import ROWS, FunctionWriter
 from rulewright.python.printer import Assign, Block, Code, Statement
 
-if TYPE_CHECKING:
-    from rulewright.python.odds.functions import FunctionWriter
-
 Lines = Sequence[Let | Hold | Guard | Read]
-
-ROWS = n.Variable("rows", "rows #0")  # the input of a stage that is a function of its own
 
 _FEW_MEMBERS = 8
 
