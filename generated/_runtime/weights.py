@@ -104,14 +104,10 @@ class Scale(dict[int, int], Generic[T]):
 
     def __missing__(self, total: int) -> int:
         if self.common % total:
-            growth, tally = total // gcd(self.common, total), self.tally
+            growth = make_common(self.tally, self.common, total)
             self.common *= growth
             for known in self:
                 self[known] *= growth
-            if tally:
-                spend(len(tally) * (2 + (growth.bit_length() >> 7)) * size_of(self.common))
-                for outcome in tally:
-                    tally[outcome] *= growth
         factor = self[total] = self.common // total
         return factor
 
@@ -139,6 +135,16 @@ class Scale(dict[int, int], Generic[T]):
         total *= self.common
         self.pay(total)
         return Weights(self.tally, total)
+
+
+def make_common(tally: dict[Any, int], common: int, total: int) -> int:
+    """Multiplies a tally by the least that makes `common` a multiple of `total`, and gives that."""
+    growth = total // gcd(common, total)
+    if tally:
+        spend(len(tally) * (2 + (growth.bit_length() >> 7)) * size_of(common * growth))
+        for outcome in tally:
+            tally[outcome] *= growth
+    return growth
 
 
 def tallied(weights: dict[T, int], total: int) -> Weights[T]:

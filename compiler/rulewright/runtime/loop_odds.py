@@ -14,7 +14,7 @@ from .allowance import spend
 from .limits import MOST_REPEATS, too_many_passes
 from .record_odds import Records, Row
 from .records import Fields, made
-from .weights import NO, Scale, Weights, merged, mix, size_of, storing
+from .weights import NO, Scale, Weights, make_common, merged, mix, size_of, storing
 
 Steps = TypeVarTuple("Steps")
 State = TypeVar("State")
@@ -22,6 +22,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _A_MOVE = 32  # states that the bookkeeping for one pass from one state counts as
+_MOST_SCALED = 4096  # distributions
 
 
 def by_group(
@@ -58,7 +59,7 @@ class Places:
     A pass tallies by these, so a state is hashed only once, and those that stop alike merge at once.
     """
 
-    __slots__ = ("keep", "known", "new", "results", "spread", "states", "until")
+    __slots__ = ("common", "keep", "known", "new", "results", "scaled", "spread", "states", "until")
 
     def __init__(self, until: Callable[..., bool] | None, kept: Kept, spread: bool) -> None:
         self.until, self.keep = until, _keeper(kept)
@@ -67,6 +68,19 @@ class Places:
         self.new: Callable[[Any], Any] = self._number
         self.states: list[tuple[Any, ...]] = [()]
         self.results: dict[Any, int] = {}
+        self.scaled: dict[Weights[Any], list[tuple[Any, int]]] = {}
+        self.common = 1  # the total of each that is `scaled`
+
+    def scale(self, drawn: Weights[Item], tally: dict[Any, int]) -> list[tuple[Item, int]]:
+        """For a pass's last roll, if it has few outcomes. Every pass meets the same few distributions."""
+        if self.common % drawn.total or len(self.scaled) > _MOST_SCALED:
+            self.common *= make_common(tally, self.common, drawn.total)
+            self.scaled.clear()
+        factor, found = self.common // drawn.total, []
+        for outcome, ways in drawn.weights.items():
+            found.append((outcome, ways * factor))
+        self.scaled[drawn] = found
+        return found
 
     def _number(self, state: Any) -> int:
         steps = state if self.spread else (state,)

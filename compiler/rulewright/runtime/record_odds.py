@@ -107,8 +107,8 @@ def add_part(
 
 def records(kind: type[F], source: Weights[T], row_for: Callable[[T], Row]) -> Weights[F]:
     weights = source.weights
-    rows = list(map(row_for, weights if len(weights) <= FEW else paced(weights, 3)))
-    return Records(kind, rows, weights.values(), source.total)
+    rows = tuple(map(row_for, weights if len(weights) <= FEW else paced(weights, 3)))
+    return Records(kind, rows, tuple(weights.values()), source.total)
 
 
 def mix_records(kind: type[F], parts: Sequence[tuple[Weights[F], int]], out_of: int) -> Weights[F]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 
 from rulewright.checking import types as t
@@ -158,32 +158,44 @@ class StageWriter:
         w, target = self.w, self.stage.target
         tally = w.fresh(f"{self.stem}_tally")
         outcome = "object" if self.places else self.f.outcome_type(target)
-        scales = [w.fresh("scale") for _ in self.draws]
+        # The last draw pays as it goes, unless it is so small that the one above can pay for it.
+        ends_small = bool(self.draws) and self._has_few_values(self.draws[-1])
+        payer = len(self.draws) - (2 if ends_small else 1)
+        places = self.f.d.name(self.places) if self.places else ""
+        scaled = w.fresh("scaled") if places and ends_small else ""
+        scales = [w.fresh("scale") for _ in self.draws[: -1 if scaled else None]]
         start: list[Statement] = [Assign(tally, p.atom("{}"), f"dict[{outcome}, int]")]
         start += [Assign(scale, exact("Scale", p.atom(tally))) for scale in scales]
-        # The last draw pays as it goes, unless it is so small that the one above can pay for it.
-        payer = len(scales) - (2 if scales and self._has_few_values(self.draws[-1]) else 1)
-        place_of = w.fresh("place_of") if self.places else ""
-        if self.places:
-            start.append(f"{place_of} = {self.f.d.name(self.places)}.known.get")
+        place_of = w.fresh("place_of") if places else ""
+        start += [f"{place_of} = {places}.known.get"] if places else []
+        start += [f"{scaled} = {places}.scaled.get"] if scaled else []
+
+        def scaled_outcomes(odds: str) -> Code:
+            return p.atom(f"{scaled}({odds}) or {places}.scale({odds}, {tally})")
+
         with self._around(self.stage.sources, self.stage.lines) as hoisted:
-            head, (body, inside, weight) = self._each_state(), self._in_each_state(scales, payer)
+            head, (body, inside, weight) = (
+                self._each_state(),
+                self._in_each_state(scales, payer, scaled_outcomes),
+            )
         inside += self._counted(tally, weight, place_of)
         start += [*hoisted, Block(head, body)]
         if not self.stage.is_read:
             return start
         last = scales.pop(payer) if scales else None
-        total = p.atom(" * ".join([*self._totals(), *(f"{scale}.common" for scale in scales)]))
+        commons = [f"{scale}.common" for scale in ([*scales, places] if scaled else scales)]
+        total = p.atom(" * ".join([*self._totals(), *commons]))
         self.f.states[target] = w.fresh(f"after_{self.stem}")
         found = p.call(f"{last}.over", total) if last else exact("tallied", p.atom(tally), total)
         return [*start, Assign(self.f.states[target], found)]
 
     def _in_each_state(
-        self, scales: Sequence[str], payer: int
+        self, scales: Sequence[str], payer: int, scaled_outcomes: Callable[[str], Code]
     ) -> tuple[list[Statement], list[Statement], str]:
         """The body, its innermost block, and the weight there.
 
         Each roll has a scale of its own, so its share is worked out once for all the rolls inside it.
+        One that has none finds its outcomes ready scaled.
         """
         f, body = self.f, list[Statement]()
         inside, weight = body, f.name("weight")
@@ -192,15 +204,16 @@ class StageWriter:
                 inside += self._plain([line])
                 continue
             (drawn, draw), depth = self._draw(line), self.draws.index(line)
-            odds, scale, is_last = f.states[drawn], scales[depth], line is self.draws[-1]
+            odds, is_last = f.states[drawn], line is self.draws[-1]
             share, ways = (f.name(stem if is_last else f"{stem}_{depth + 1}") for stem in ("share", "ways"))
-            factor = (
-                f"{scale}.share({weight}, {odds})" if depth == payer else f"{weight} * {scale}[{odds}.total]"
-            )
-            head, nested = (
-                _for(f.outcome(drawn, self.wanted), ways, p.call(f"{odds}.weights.items")),
-                list[Statement](),
-            )
+            outcomes = p.call(f"{odds}.weights.items")
+            if depth == len(scales):
+                factor, outcomes = weight, scaled_outcomes(odds)
+            elif depth == payer:
+                factor = f"{scales[depth]}.share({weight}, {odds})"
+            else:
+                factor = f"{weight} * {scales[depth]}[{odds}.total]"
+            head, nested = _for(f.outcome(drawn, self.wanted), ways, outcomes), list[Statement]()
             inside += [draw, f"{share} = {factor}", Block(head, nested)]
             inside, weight = nested, f"{share} * {ways}"
         return body, inside, weight
