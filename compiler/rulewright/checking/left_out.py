@@ -10,6 +10,7 @@ from rulewright.checking import book as b
 from rulewright.checking import expressions as e
 from rulewright.checking import types as t
 from rulewright.checking import walk
+from rulewright.checking.identity import once_each
 
 _PROSE_ONLY: WeakKeyDictionary[b.Book, dict[str, b.Special]] = WeakKeyDictionary()
 
@@ -22,11 +23,16 @@ def prose_only_specials(book: b.Book) -> Mapping[str, b.Special]:
             it.name: it for it in declarations if isinstance(it, b.Special) and not walk.is_executable(it)
         }
         for declaration in declarations if idle else ():
-            for node in walk.descendants(*walk.logic_of(declaration)):
-                if isinstance(node, e.Has | e.Sources):
-                    idle.pop(node.special, None)
+            for name in _asked_about(declaration):
+                idle.pop(name, None)
         _PROSE_ONLY[book] = idle
     return _PROSE_ONLY[book]
+
+
+@once_each
+def _asked_about(declaration: b.Declaration) -> list[str]:
+    nodes = walk.descendants(*walk.logic_of(declaration))
+    return [node.special for node in nodes if isinstance(node, e.Has | e.Sources)]
 
 
 def left_out(book: b.Book, question: e.Expression, loops: Iterable[e.Loop] = ()) -> list[b.Special]:

@@ -40,6 +40,10 @@ class CodeMemory:
         memory = self._memory.memory
         return memory.get((key, self._fingerprint(name)), work) if memory.keeps else work()
 
+    def has(self, key: object, name: str) -> bool:
+        memory = self._memory.memory
+        return memory.keeps and memory.has((key, self._fingerprint(name)))
+
     def _fingerprint(self, name: str) -> bytes:
         if name not in self._fingerprints:
             if self._base and self._memory.works_as_in_base(name):

@@ -57,7 +57,7 @@ class Build:
             raise Refusal(
                 f"`{self._out}` is a file, so nothing can be written in it.", "Give --out a folder."
             )
-        with replacing(*folders.values(), on_wait=progress):
+        with replacing(*folders.values(), on_wait=progress), self._compiler.library.memory.busy():
             if site:
                 from rulewright.site.publish import build_site
 

@@ -49,7 +49,7 @@ class Forms:
     def __init__(self, compiled: Compiled) -> None:
         self._compiled = compiled
         self._declarations = compiled.book.declarations
-        self._likely = Likely(compiled.book, compiled.memory)
+        self._likely = Likely(compiled.lowered)
         specials = (it for it in self._declarations.values() if isinstance(it, b.Special))
         self._hidden_specials = {it.name for it in specials if it.is_workings}
         self._key = "form", digest(self._likely.fingerprint, sorted(self._hidden_specials))

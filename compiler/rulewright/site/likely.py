@@ -16,7 +16,7 @@ from rulewright.checking import expressions as e
 from rulewright.checking import types as t
 from rulewright.checking import walk
 from rulewright.checking.paths import Path, field_at, fields_of
-from rulewright.remembering import BookMemory
+from rulewright.lowering.book import Lowered
 from rulewright.storage.memory import digest
 
 _MOST_KEPT = 24  # of each sort, for one input: more than any form shows
@@ -44,8 +44,9 @@ Origin = Path | dict[str, "Origin"]
 class Likely:
     """`fingerprint` is of all that it draws on, beyond the logic that the function in question reaches."""
 
-    def __init__(self, book: b.Book, memory: BookMemory) -> None:
-        self._declarations, self._memory = book.declarations, memory
+    def __init__(self, lowered: Lowered) -> None:
+        book, memory = lowered.book, lowered.memory
+        self._declarations, self._memory, self._code_memory = book.declarations, memory, lowered.code_memory
         self._uses: dict[str, dict[Use, int]] = {}  # each with how many calls away it is
         mentions = Counter(key for name in book.declarations for key in memory.fact(_given_in, name))
         for key in dict.fromkeys(_asked_in(book)):
@@ -60,12 +61,11 @@ class Likely:
 
     def uses(self, function: b.Rule | b.Table) -> list[Use]:
         """Likeliest first. One whose way was lost is put down to every input that it could be of."""
-        self._work_out(function.name)
         inputs = walk.inputs_of(function)
         origins = _Origins(self._declarations, inputs)
         holding = cache(origins.holding)
         found = []
-        for use, calls in self._uses[function.name].items():
+        for use, calls in self._uses_of(function.name).items():
             if use.at:
                 found.append((use, calls))
             else:
@@ -81,18 +81,20 @@ class Likely:
         use, calls = found
         return calls + use.is_choice + max(len(use.at), _FAR) - self._doublings.get((use.holder, use.name), 0)
 
-    def _work_out(self, name: str) -> None:
+    def _uses_of(self, name: str) -> dict[Use, int]:
         """Callees first, without recursion: a chain of calls may be long."""
-        pending = [name]
+        pending, key = [name], ("uses", self.fingerprint)
         while pending:
             function = self._declarations[pending[-1]]
             if function.name not in self._uses:
-                if callees := self._memory.fact(_callees, function.name) - self._uses.keys():
+                callees = self._memory.fact(_callees, function.name) - self._uses.keys()
+                if callees and not self._code_memory.has(key, function.name):
                     pending += sorted(callees)
                     continue
-                key, work = ("uses", self.fingerprint), partial(self._likeliest, function)
-                self._uses[function.name] = self._memory.by_logic(key, [function.name], work)
+                work = partial(self._likeliest, function)
+                self._uses[function.name] = self._code_memory.get(key, function.name, work)
             pending.pop()
+        return self._uses[name]
 
     def _likeliest(self, function: b.Declaration) -> dict[Use, int]:
         kept: dict[Use, int] = {}
@@ -120,7 +122,7 @@ class Likely:
                     given = {it.name: origins.of(it.value) for it in arguments if _is_record(it.value.type)}
                     uses = [
                         (use, _within(given, use.at) if use.at else (), min(calls + 1, _FAR))
-                        for use, calls in self._uses[rule].items()
+                        for use, calls in self._uses_of(rule).items()
                     ]
                 case _:
                     continue

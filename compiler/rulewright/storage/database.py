@@ -3,7 +3,8 @@
 import hashlib
 import sqlite3
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from rulewright.storage.cache import own_file
@@ -13,6 +14,7 @@ _SEAL_BYTES = hashlib.sha256().digest_size
 _SECONDS_TO_WAIT = 2  # for another process that is writing
 # Writing a row costs far less than a transaction does, so rows wait for one another.
 _SECONDS_UNSAVED = 0.25
+_SELECT = "SELECT rowid, CAST(sealed AS BLOB) FROM work WHERE key = ?"
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 
 
@@ -25,6 +27,7 @@ class Database:
         self._unweighed = MOST_BYTES  # bytes written since its size was last looked at
         self._unsaved: dict[bytes, bytes] = {}
         self._saved_at = time.monotonic()
+        self._is_busy = self._is_reading = False
         self._next_to_go = 0  # the rows up to this one
         try:
             try:
@@ -39,7 +42,7 @@ class Database:
     def get(self, key: bytes) -> bytes | None:
         if key in self._unsaved:
             return self._unsaved[key]
-        found = self._run("SELECT rowid, CAST(sealed AS BLOB) FROM work WHERE key = ?", key)
+        found = self._row(key)
         if found is None or found[1] is None:
             return None
         row, seal, content = found[0], found[1][:_SEAL_BYTES], found[1][_SEAL_BYTES:]
@@ -48,6 +51,31 @@ class Database:
         if row <= self._next_to_go:
             self.put(key, content)
         return bytes(content)
+
+    def _row(self, key: bytes) -> sqlite3.Row | None:
+        if self._is_busy and not self._is_reading:
+            self._run("BEGIN")
+            self._is_reading = True
+        found = self._run(_SELECT, key)
+        if found is None and self._is_busy:  # another process may have written it since
+            self._stop_reading()
+            return self._run(_SELECT, key)
+        return found
+
+    @contextmanager
+    def busy(self) -> Iterator[None]:
+        """Reads share a transaction, which saves a third. A process that idled in one would swell the log."""
+        self._is_busy = True
+        try:
+            yield
+        finally:
+            self._is_busy = False
+            self._stop_reading()
+
+    def _stop_reading(self) -> None:
+        self._is_reading = False
+        with suppress(sqlite3.Error):
+            self._connection.rollback()
 
     def put(self, key: bytes, content: bytes) -> None:
         if len(content) > MOST_BYTES // 4:
@@ -64,6 +92,7 @@ class Database:
     def save(self) -> None:
         rows = [(key, _seal(key, content) + content) for key, content in self._unsaved.items()]
         self._unsaved, self._saved_at = {}, time.monotonic()
+        self._stop_reading()
         try:
             with self._connection:
                 if rows:
@@ -81,6 +110,7 @@ class Database:
             self._connection.close()
 
     def _make_room(self) -> None:
+        self._stop_reading()
         if self._weigh() > MOST_BYTES:
             self._run("DELETE FROM work WHERE rowid <= ?", self._next_to_go)
             self._weigh()

@@ -7,7 +7,7 @@ import os
 import pickle
 import weakref
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from contextvars import ContextVar
 from functools import cached_property
 from pathlib import Path
@@ -113,6 +113,10 @@ class Memory:
         """Lets other processes find all that has been remembered so far."""
         if self._database:
             self._database.save()
+
+    def busy(self) -> AbstractContextManager[None]:
+        """For a stretch of work that recalls much, and never waits for a person."""
+        return self._database.busy() if self._database else nullcontext()
 
     def spoil(self) -> None:
         """Keeps none of the work in hand. It has met a limit, which another run might not."""
