@@ -78,9 +78,9 @@ class Figures:
         answer = self.example(example).answer
         return inline(self._in_words.to_example(answer, example)) if answer else ()
 
-    def example_sentence(self, example: b.Example) -> Words:
-        """'Movement 4, rolling 3 and 5: 12".' Empty if it has no answer."""
-        answer = self.example_answer(example)
+    def example_sentence(self, example: b.Example, answer: Words = ()) -> Words:
+        """'Movement 4, rolling 3 and 5: 12".' Empty if it has no answer, which may be handed in."""
+        answer = answer or self.example_answer(example)
         if not answer:
             return ()
         caption = (

@@ -6,9 +6,9 @@ has left free. So the calls to `Names` are noted, and a piece is used again if t
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from rulewright.checking import book as b
 from rulewright.lowering.code_memory import CodeMemory
@@ -20,16 +20,9 @@ T = TypeVar("T")
 _NOTED = ("fresh", "reserved", "helper", "is_private", "local", "parameter", "is_needed_in_bodies")
 
 
-class _Call(NamedTuple):
-    method: str
-    arguments: tuple[str, ...]
-    answer: object
-
-
-class _Piece(NamedTuple, Generic[T]):
-    code: T
-    calls: Sequence[_Call]  # each once
-    used: dict[str, str]
+# Plain tuples are far quicker to recall than named ones.
+_Call = tuple[str, tuple[str, ...], object]  # a method, its arguments and its answer
+_Piece = tuple[T, list[_Call], dict[str, str]]  # the code, each call once, and the names that it uses
 
 
 class NamesForPieces(Names):
@@ -44,13 +37,13 @@ class NamesForPieces(Names):
         """What `write` gives for a declaration, which must be plain data."""
         misfits: list[object] = []
         while True:
-            piece = self._memory.get((key, misfits), name, partial(self._noted, write))
+            code, calls, uses = self._memory.get((key, misfits), name, partial(self._noted, write))
             taken, used = len(self._fresh), self.take_used()
-            answers = [getattr(Names, call.method)(self, *call.arguments) for call in piece.calls]
+            answers = [getattr(Names, method)(self, *arguments) for method, arguments, _ in calls]
             self._used = used
-            if answers == [call.answer for call in piece.calls]:
-                self._used |= piece.used
-                return piece.code
+            if answers == [answer for _, _, answer in calls]:
+                self._used |= uses
+                return code
             self._give_up(taken)
             misfits.append(answers)
 
@@ -59,7 +52,7 @@ class NamesForPieces(Names):
         self._calls = calls
         try:
             code = write()
-            return _Piece(code, list(dict.fromkeys(calls)), self.take_used())
+            return code, list(dict.fromkeys(calls)), self.take_used()
         finally:
             self._calls, self._used = None, used
             self._give_up(taken)
@@ -69,5 +62,5 @@ class NamesForPieces(Names):
         answer = getattr(Names, method)(self, *arguments)
         self._calls = calls
         if calls is not None:
-            calls.append(_Call(method, arguments, answer))
+            calls.append((method, arguments, answer))
         return answer

@@ -168,8 +168,8 @@ def _caution(html: str, questions: Iterable[Expression], compiled: Compiled) -> 
 
 def _example(example: b.Example, compiled: Compiled) -> Markup:
     """Its sentence, with a short answer set apart from the dice before it."""
-    sentence = words(compiled.figures.example_sentence(example))
     answer = compiled.figures.example_answer(example)
+    sentence = words(compiled.figures.example_sentence(example, answer))
     if not 0 < len(plain(answer)) <= _LONGEST_BOLD_ANSWER:
         return sentence
     start, found, end = sentence.rpartition(words(answer))

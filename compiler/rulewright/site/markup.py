@@ -32,7 +32,9 @@ def one_line(text: str) -> str:
 
 def block(html: str, classes: str = "") -> Markup:
     """Sets HTML apart from the Markdown around it."""
-    line = _CONTROLS.sub("", _LINE_BREAK.sub(" ", str(html).strip())).replace("{", "&#123;")
+    line = _LINE_BREAK.sub(" ", str(html).strip()).replace("{", "&#123;")
+    if not line.isprintable():  # which is far quicker to ask than the pattern is
+        line = _CONTROLS.sub("", line)
     return Markup(f'\n\n<div class="{f"rw {classes}".strip()}">{line}</div>\n\n' if line else "")
 
 

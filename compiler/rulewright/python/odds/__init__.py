@@ -168,7 +168,7 @@ class OddsCompiler:
         odds = _for_callers(context, writer.d.odds(walk.without_notes(question)), question.type)
         answer = p.returning(exact("ask", p.string(""), function_of([], odds)))
         reached = self._writer.reached(unit.calls)
-        texts = [text for functions in reached.values() for text in functions]
+        texts = ["\n".join(parts) for parts in reached.values()]
         texts += [*map(flat, unit.parts()), flat([p.Block(head, [answer])])]
         self._run(texts, self._writer.own(reached), self._namespace)
         self._writer.written.update(reached)
