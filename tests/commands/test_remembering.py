@@ -163,6 +163,87 @@ def test_an_edit_is_followed_only_where_it_reaches(project, cache, monkeypatch):
     assert examples == []
 
 
+BENEATH = """
+value reach = 3
+value sixes_wanted = 2
+value twice = reach * 2
+value passes = 2
+value usual_bonus = 1
+
+table bonus [roll: 1..6] -> number
+  | roll | bonus |
+  | 1-6  | 1     |
+
+rule near (distance: number) -> flag
+  result distance <= twice
+
+rule looked_up -> number
+  result bonus[reach + D3]
+
+rule is_lucky -> flag
+  thrown = 3D6
+  result count(thrown showing 6) >= sixes_wanted and thrown > 9
+
+rule repeated (more: number = usual_bonus) -> number
+  total = 0
+  repeat passes times
+    total = total + more
+  result total
+
+rule turn -> number
+  unused = looked_up()
+  result if near(D6) and is_lucky() then repeated() else 0
+
+rule game -> number
+  result turn() + D2
+
+rule lucky_or_near -> flag
+  result near(D6) or is_lucky()
+  show lucky_or_near()
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "rewritten"),
+    [
+        ("value twice = reach * 2", "value twice = reach", {"twice", "near"}),
+        ("sixes_wanted = 2", "sixes_wanted = 3", {"sixes_wanted", "is_lucky"}),
+        (
+            "reach = 3",
+            "reach = 4",
+            {"reach", "twice", "near", "looked_up", "turn", "game"},
+        ),  # it can now fail
+        ("passes = 2", "passes = 900", {"passes", "repeated", "turn", "game"}),  # it now needs a budget
+        ("usual_bonus = 1", "usual_bonus = 2", {"usual_bonus", "repeated", "turn", "game"}),
+    ],
+)
+def test_code_outlasts_an_edit_to_a_value_unless_that_changes_how_it_runs(
+    tmp_path, cache, monkeypatch, old, new, rewritten
+):
+    monkeypatch.chdir(write_rules(tmp_path, {"rules/game/a.rule": BENEATH}))
+    assert built()[""].status == 0
+    resolvers = calls(monkeypatch, package, "_resolver")
+    edit(tmp_path / "rules/game/a.rule", old, new)
+    warm = built()
+    assert warm[""].status == 0, warm[""].err
+    assert {name for _, name, _ in resolvers} == rewritten
+    assert differences(warm, built_afresh()) == []
+
+
+def test_a_busy_memory_finds_what_another_process_has_just_written(cache):
+    reader, writer = Memory.in_cache(), Memory.in_cache()
+    writer.remember("first", 1)
+    writer.save()
+    with reader.busy():
+        assert reader.recall("first") == 1
+        writer.remember("second", 2)
+        writer.save()
+        assert reader.recall("second") == 2
+        reader.remember("third", 3)
+        reader.save()
+    assert writer.recall("third") == 3
+
+
 def test_a_release_is_compiled_only_for_its_first_build(project, cache, monkeypatch):
     for version in "123":
         edit(project / "rules/house/house.rule", "Too far", f"Too far {version}")

@@ -186,3 +186,23 @@ def test_threads_have_budgets_of_their_own():
     with ThreadPoolExecutor(4) as threads:
         found = list(threads.map(ask, range(401, 441)))
     assert found == [Fraction(7 * dice, 2) if dice % 2 else None for dice in range(401, 441)]
+
+
+def test_small_questions_do_not_share_one_budget():
+    game = support.module("rule spread (sides: 1+) -> number\n  x = D(sides)\n  result x * x\n")
+    with state_budget(2000):
+        for sides in range(100, 140):
+            assert game.odds.spread(sides).chance(1) == Fraction(1, sides)
+        with pytest.raises(BudgetError):
+            game.odds.spread(5000)
+        assert game.odds.spread(99).chance(1) == Fraction(1, 99)
+
+
+def test_an_input_without_a_default_is_needed_even_after_one_with():
+    game = support.module(
+        "rule more (by: number = 1, sides: 1+, less: number = 0) -> number\n  result D(sides) + by - less\n"
+    )
+    assert game.odds.more(sides=2).mean() == game.odds.more(1, 2).mean() == Fraction(5, 2)
+    for given in (), (1,):
+        with pytest.raises((TypeError, RuleError), match="sides"):
+            game.odds.more(*given)

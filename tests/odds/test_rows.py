@@ -6,6 +6,7 @@ from itertools import product
 
 import pytest
 
+import rulewright
 from rulewright.runtime.allowance import caches
 from tests import support
 
@@ -43,6 +44,10 @@ rule sometimes (own: Pair) -> Pair
 rule kept_whole (own: Pair) -> Pair
   both = sometimes(own)
   result if both.left > 0 then both else Pair(0, 9)
+
+rule read_twice (own: Pair) -> number
+  both = sometimes(own)
+  result both.left + both.left * both.right
 
 rule over (count: 1+) -> number
   x = D(count)
@@ -123,3 +128,18 @@ def test_long_answers_that_a_program_asked_for_are_kept(game):
     for by in range(40):
         game.odds.spread(400, by)
     assert game.odds._spread.cache_info().currsize == 40
+
+
+def test_a_field_that_a_programs_own_class_overrides_is_read_as_a_roll_reads_it(game):
+    class Hasted(game.Pair):
+        left = property(lambda self: 6, lambda self, value: None)
+
+    assert game.odds.read_twice(Hasted(3, 1))[12] == Fraction(1, 2)
+
+
+def test_a_loaded_book_is_asked_about_a_record_whose_default_is_worked_out(tmp_path):
+    path = tmp_path / "game.rule"
+    path.write_text("value pace = 4\nrecord Unit\n  models: number\n  movement: number = pace + 1\n", "utf-8")
+    book = rulewright.load(path)
+    odds = rulewright.ask(book, "Unit(models: D2)").odds()
+    assert dict(odds) == {book.Unit(1, 5): Fraction(1, 2), book.Unit(2, 5): Fraction(1, 2)}

@@ -30,6 +30,7 @@ from rulewright.python.definitions import definitions, maker
 from rulewright.python.expressions import ExpressionWriter
 from rulewright.python.modules import flat, joined
 from rulewright.python.replay import IMPORTED, Script
+from rulewright.python.signatures import default_definitions
 from rulewright.runtime.limits import MOST_ITEMS, too_long
 
 if TYPE_CHECKING:
@@ -271,8 +272,7 @@ class Program:
         context = self._context
         for name in context.lowered.dependencies.in_order(names, self._is_at_hand):
             if self._loaded and not isinstance(self.book.declarations[name], b.Rule | b.Table):
-                own, public = vars(self._loaded), context.names.spelt(name)
-                self._main.update({each: own[each] for each in (public, f"_{public}") if each in own})
+                self._borrow(name, vars(self._loaded))
             elif text := context.piece("program", name, partial(_source, context, name)):
                 context.names.take_used()
                 try:
@@ -280,6 +280,16 @@ class Program:
                 except rt.RuleError as error:
                     raise type(error)(error.reason, error.where or name) from None
             self._defined.add(name)
+
+    def _borrow(self, name: str, loaded: Mapping[str, Any]) -> None:
+        context, public = self._context, self._context.names.spelt(name)
+        self._main.update({each: loaded[each] for each in (public, f"_{public}") if each in loaded})
+        if isinstance(self.book.declarations[name], b.Record):
+            # Odds name its defaults, which the loaded module may call something else.
+            shape = context.lowered.definition(name)
+            assert isinstance(shape, n.Shape)
+            self._execute(flat(default_definitions(context, shape)), self._main)
+            context.names.take_used()
 
     def _is_at_hand(self, name: str) -> bool:
         """Whether it is defined, or else could be taken over from the base."""

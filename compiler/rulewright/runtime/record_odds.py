@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import partial, wraps
 from math import lcm
-from operator import attrgetter
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar, cast
 
 from .allowance import paced, remembered, spend
@@ -20,7 +19,6 @@ Row = tuple[Any, ...]
 _MOST_ROWS = 4096  # that are kept before those which are alike are merged
 _LONG = 32  # rows
 _MOST_PARTS = 64
-_row_of = attrgetter("_values")
 
 
 class Records(Weights[F]):
@@ -82,6 +80,11 @@ def fields_of(records: Weights[Fields]) -> Weights[Row]:
 @remembered
 def _taken_apart(records: Weights[Fields]) -> Weights[Row]:
     return records.map(_row_of)
+
+
+def _row_of(record: Fields) -> Row:
+    """By name, as a program's own subclass may override a field."""
+    return tuple(map(record.__getattribute__, record._fields[: len(record._values)]))
 
 
 def outcomes(source: Weights[T]) -> Iterable[T]:

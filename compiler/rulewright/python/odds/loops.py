@@ -68,7 +68,7 @@ class StageWriter:
     def _shared(self, source: s.States) -> list[Statement]:
         """By a memoised function, as many of a loop's passes draw the same rows and do the same with them."""
         f, stage = self.f, self.stage
-        fixed = self.flow.in_order(self.flow.read_from_above(stage.lines).difference(source.variables))
+        fixed = self.flow.in_order(self.wanted.difference(source.variables, *map(binds, stage.lines)))
 
         def write(inner: FunctionWriter) -> list[Statement]:
             inner.states[source] = inner.d.name(ROWS)

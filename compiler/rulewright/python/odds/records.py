@@ -91,7 +91,7 @@ def is_row(node: n.Expression, flow: Flow) -> bool:
     """Whether it makes a record from nothing but its fields, which can then stand for it."""
     if "split_records" in flow.without or not isinstance(node, n.Make) or node.base is not None:
         return False
-    if not isinstance(node.type, RecordType) or shape_of(node, flow).can_hold_itself:
+    if not isinstance(node.type, RecordType):
         return False
     given = [each.name for each in node.arguments]
     return given == [each.name for each in shape_of(node, flow).parameters if each.name in given]
