@@ -10,7 +10,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, partial
 from itertools import chain, islice
-from typing import TypeAlias, TypeVar
+from typing import Protocol, TypeAlias, TypeVar, cast
 
 from .errors import DiceError, LimitError, OutOfDice, RuleError
 from .limits import MOST_DICE, MOST_SIDES, spend, too_many_dice
@@ -206,20 +206,20 @@ class _Borrowed(Roller):
         return int(self._draw() * sides) + 1
 
 
-class _ThisThread(threading.local):
-    """The dice of a roll that is given none."""
-
-    def __init__(self) -> None:
-        self.renew()
-
-    def renew(self) -> None:
-        self.dice: Roller = Dice()
+class _ThisThread(Protocol):
+    dice: Roller  # of a roll that is given none; missing until the thread's first
 
 
-this_thread = _ThisThread()
+this_thread = cast(_ThisThread, threading.local())  # a subclass would be slower to read
+
+
+def new_dice() -> Roller:
+    this_thread.dice = Dice()
+    return this_thread.dice
+
 
 if hasattr(os, "register_at_fork"):  # or else parent and child would roll alike
-    os.register_at_fork(after_in_child=this_thread.renew)
+    os.register_at_fork(after_in_child=new_dice)
 
 Rng: TypeAlias = Roller | random.Random | None
 
@@ -229,7 +229,7 @@ def roller(rng: Rng, where: str = "") -> Roller:
     if type(rng) is Dice:
         return rng
     if rng is None:
-        return this_thread.dice
+        return getattr(this_thread, "dice", None) or new_dice()
     if isinstance(rng, Roller):
         if isinstance(rng, Rolls):
             rng._where = where

@@ -21,6 +21,8 @@ from fractions import Fraction
 
 from .. import _runtime as rt
 from builtins import type as _type
+from builtins import AttributeError as _AttributeError
+from .._runtime import this_thread as _this_thread
 from .._runtime import NEVER, Dice, Rolls, RuleError
 from typing import TYPE_CHECKING
 
@@ -4093,7 +4095,10 @@ def roll_one_die(needed: rt.Target, rerolls: Rerolls = Rerolls.no_rerolls, *, rn
         needed = rt.check.target(needed, "roll_one_die", "needed")
     if not isinstance(rerolls, Rerolls):
         rerolls = rt.check.instance(rerolls, "roll_one_die", "rerolls", Rerolls)
-    rng = rt.this_thread.dice if rng is None else rt.roller(rng, "roll_one_die")
+    try:
+        rng = _this_thread.dice if rng is None else rt.roller(rng, "roll_one_die")
+    except _AttributeError:
+        rng = rt.new_dice()
     lowest_success: rt.Target = min(needed, 6)
     return (
         (rng.d6() if (face := rng.d6()) < lowest_success else face)
@@ -4118,10 +4123,11 @@ def characteristic_test(values: Sequence[int], *, rng: rt.Rng = None) -> bool:
     less. A natural 6 always fails and a natural 1 always passes. A model with several values uses the
     highest, and a value of 0 fails without a roll.
     """
-    return _characteristic_test(
-        rt.this_thread.dice if rng is None else rt.roller(rng, "characteristic_test"),
-        rt.check.wholes(values, "characteristic_test", "values"),
-    )
+    try:
+        rng = _this_thread.dice if rng is None else rt.roller(rng, "characteristic_test")
+    except _AttributeError:
+        rng = rt.new_dice()
+    return _characteristic_test(rng, rt.check.wholes(values, "characteristic_test", "values"))
 
 
 def _characteristic_test(rng: rt.Roller, values: tuple[int, ...]) -> bool:
@@ -4197,7 +4203,10 @@ def goes_first(has_finished_first: bool, *, rng: rt.Rng = None) -> bool:
     """
     if _type(has_finished_first) is not bool:
         has_finished_first = rt.check.flag(has_finished_first, "goes_first", "has_finished_first")
-    rng = rt.this_thread.dice if rng is None else rt.roller(rng, "goes_first")
+    try:
+        rng = _this_thread.dice if rng is None else rt.roller(rng, "goes_first")
+    except _AttributeError:
+        rng = rt.new_dice()
     bonus_for_finishing = 1
     for _ in rt.QUICK_TRIES:
         lead = rng.d6() - rng.d6() + (bonus_for_finishing if has_finished_first else -bonus_for_finishing)
@@ -5024,7 +5033,10 @@ def strikes_rider(attack: Attack, is_aimed_at_rider: bool = False, *, rng: rt.Rn
         attack = rt.check.instance(attack, "strikes_rider", "attack", Attack)
     if _type(is_aimed_at_rider) is not bool:
         is_aimed_at_rider = rt.check.flag(is_aimed_at_rider, "strikes_rider", "is_aimed_at_rider")
-    rng = rt.this_thread.dice if rng is None else rt.roller(rng, "strikes_rider")
+    try:
+        rng = _this_thread.dice if rng is None else rt.roller(rng, "strikes_rider")
+    except _AttributeError:
+        rng = rt.new_dice()
     rider_needed: rt.Target = 5
     if attack.source == Source.close_combat:
         return is_aimed_at_rider
@@ -5274,7 +5286,10 @@ def simple_roll(needed: rt.Target, *, rng: rt.Rng = None) -> bool:
     """
     if _type(needed) is not int or needed < -10**9 or needed > 10**9:
         needed = rt.check.target(needed, "simple_roll", "needed")
-    rng = rt.this_thread.dice if rng is None else rt.roller(rng, "simple_roll")
+    try:
+        rng = _this_thread.dice if rng is None else rt.roller(rng, "simple_roll")
+    except _AttributeError:
+        rng = rt.new_dice()
     return needed <= 6 and rng.d6() >= max(needed, 2)
 
 
@@ -5329,7 +5344,10 @@ def wounds_inflicted(
         defender = rt.check.instance(defender, "wounds_inflicted", "defender", Model)
     if _type(is_killing_blow) is not bool:
         is_killing_blow = rt.check.flag(is_killing_blow, "wounds_inflicted", "is_killing_blow")
-    rng = rt.this_thread.dice if rng is None else rt.roller(rng, "wounds_inflicted")
+    try:
+        rng = _this_thread.dice if rng is None else rt.roller(rng, "wounds_inflicted")
+    except _AttributeError:
+        rng = rt.new_dice()
     wounds = 1
     if multiple_wounds in attack._specials:
         wounds = attack._specials[multiple_wounds].each.roll(rng)
@@ -5604,7 +5622,10 @@ def leadership_roll(needed: int, extra_dice: int = 0, *, rng: rt.Rng = None) -> 
         needed = rt.check.whole(needed, "leadership_roll", "needed")
     if _type(extra_dice) is not int or extra_dice < 0 or extra_dice > 10**9:
         extra_dice = rt.check.whole(extra_dice, "leadership_roll", "extra_dice", 0)
-    rng = rt.this_thread.dice if rng is None else rt.roller(rng, "leadership_roll")
+    try:
+        rng = _this_thread.dice if rng is None else rt.roller(rng, "leadership_roll")
+    except _AttributeError:
+        rng = rt.new_dice()
     roll = sum(sorted(rng.pool(2 + extra_dice, 6, "leadership_roll.roll"))[:2])
     return roll <= needed
 
@@ -5744,9 +5765,11 @@ def roll_hits(natural_roll: int, needed: rt.Target, *, rng: rt.Rng = None) -> bo
         natural_roll = rt.check.whole(natural_roll, "roll_hits", "natural_roll", 1, 6)
     if _type(needed) is not int or needed < -10**9 or needed > 10**9:
         needed = rt.check.target(needed, "roll_hits", "needed")
-    return _roll_hits(
-        rt.this_thread.dice if rng is None else rt.roller(rng, "roll_hits"), natural_roll, needed
-    )
+    try:
+        rng = _this_thread.dice if rng is None else rt.roller(rng, "roll_hits")
+    except _AttributeError:
+        rng = rt.new_dice()
+    return _roll_hits(rng, natural_roll, needed)
 
 
 def _roll_hits(rng: rt.Roller, natural_roll: int, needed: rt.Target) -> bool:
@@ -5820,13 +5843,12 @@ def resolve_attacks(attacks: int, attack: Attack, defender: Model, *, rng: rt.Rn
         attack = rt.check.instance(attack, "resolve_attacks", "attack", Attack)
     if not isinstance(defender, Model):
         defender = rt.check.instance(defender, "resolve_attacks", "defender", Model)
+    try:
+        rng = _this_thread.dice if rng is None else rt.roller(rng, "resolve_attacks")
+    except _AttributeError:
+        rng = rt.new_dice()
     with rt.Budget("resolve_attacks"):
-        return _resolve_attacks(
-            rt.this_thread.dice if rng is None else rt.roller(rng, "resolve_attacks"),
-            attacks,
-            attack,
-            defender,
-        )
+        return _resolve_attacks(rng, attacks, attack, defender)
 
 
 def _resolve_attacks(rng: rt.Roller, attacks: int, attack: Attack, defender: Model) -> int:
@@ -5982,12 +6004,11 @@ def look_out_sir(character: Model, unit: Unit, distance_from_unit: int = 0, *, r
         unit = rt.check.instance(unit, "look_out_sir", "unit", Unit)
     if _type(distance_from_unit) is not int or distance_from_unit < -10**9 or distance_from_unit > 10**9:
         distance_from_unit = rt.check.whole(distance_from_unit, "look_out_sir", "distance_from_unit")
-    return _look_out_sir(
-        rt.this_thread.dice if rng is None else rt.roller(rng, "look_out_sir"),
-        character,
-        unit,
-        distance_from_unit,
-    )
+    try:
+        rng = _this_thread.dice if rng is None else rt.roller(rng, "look_out_sir")
+    except _AttributeError:
+        rng = rt.new_dice()
+    return _look_out_sir(rng, character, unit, distance_from_unit)
 
 
 def _look_out_sir(rng: rt.Roller, character: Model, unit: Unit, distance_from_unit: int = 0) -> bool:
@@ -6193,13 +6214,12 @@ def wounds_on_handlers(
         )
     if _type(handlers) is not int or handlers < 0 or handlers > 10**9:
         handlers = rt.check.whole(handlers, "wounds_on_handlers", "handlers", 0)
+    try:
+        rng = _this_thread.dice if rng is None else rt.roller(rng, "wounds_on_handlers")
+    except _AttributeError:
+        rng = rt.new_dice()
     with rt.Budget("wounds_on_handlers"):
-        return _wounds_on_handlers(
-            rt.this_thread.dice if rng is None else rt.roller(rng, "wounds_on_handlers"),
-            wounds,
-            monster_wounds_left,
-            handlers,
-        )
+        return _wounds_on_handlers(rng, wounds, monster_wounds_left, handlers)
 
 
 def _wounds_on_handlers(
@@ -7127,7 +7147,10 @@ def flee_distance(unit: Unit, dice_lost: int = 0, *, rng: rt.Rng = None) -> int:
         unit = rt.check.instance(unit, "flee_distance", "unit", Unit)
     if _type(dice_lost) is not int or dice_lost < 0 or dice_lost > 10**9:
         dice_lost = rt.check.whole(dice_lost, "flee_distance", "dice_lost", 0)
-    rng = rt.this_thread.dice if rng is None else rt.roller(rng, "flee_distance")
+    try:
+        rng = _this_thread.dice if rng is None else rt.roller(rng, "flee_distance")
+    except _AttributeError:
+        rng = rt.new_dice()
     dice_counted = 2
     extra_dice = 0
     if swiftstride in unit._specials:
@@ -7161,7 +7184,10 @@ def pursuit_distance(unit: Unit, *, rng: rt.Rng = None) -> int:
     """
     if not isinstance(unit, Unit):
         unit = rt.check.instance(unit, "pursuit_distance", "unit", Unit)
-    rng = rt.this_thread.dice if rng is None else rt.roller(rng, "pursuit_distance")
+    try:
+        rng = _this_thread.dice if rng is None else rt.roller(rng, "pursuit_distance")
+    except _AttributeError:
+        rng = rt.new_dice()
     if swiftstride in unit._specials:
         roll = rt.sum_of_highest(2, rng.d6(), rng.d6(), rng.d6())
     else:
@@ -7186,11 +7212,12 @@ def is_caught(fleeing: Unit, pursuer: Unit, flee_roll: int | None = None, *, rng
         fleeing = rt.check.instance(fleeing, "is_caught", "fleeing", Unit)
     if not isinstance(pursuer, Unit):
         pursuer = rt.check.instance(pursuer, "is_caught", "pursuer", Unit)
+    try:
+        rng = _this_thread.dice if rng is None else rt.roller(rng, "is_caught")
+    except _AttributeError:
+        rng = rt.new_dice()
     return _is_caught(
-        rt.this_thread.dice if rng is None else rt.roller(rng, "is_caught"),
-        fleeing,
-        pursuer,
-        rt.check.optional(flee_roll, "is_caught", "flee_roll", rt.check.whole),
+        rng, fleeing, pursuer, rt.check.optional(flee_roll, "is_caught", "flee_roll", rt.check.whole)
     )
 
 
@@ -7208,7 +7235,10 @@ def ambusher_arrives(turn: int, *, rng: rt.Rng = None) -> bool:
     """
     if _type(turn) is not int or turn < 1 or turn > 10**9:
         turn = rt.check.whole(turn, "ambusher_arrives", "turn", 1)
-    rng = rt.this_thread.dice if rng is None else rt.roller(rng, "ambusher_arrives")
+    try:
+        rng = _this_thread.dice if rng is None else rt.roller(rng, "ambusher_arrives")
+    except _AttributeError:
+        rng = rt.new_dice()
     first_turn = 2
     needed: rt.Target = 3
     return turn >= first_turn and rng.d6() >= needed
@@ -7228,8 +7258,12 @@ def ambush_turn(turns: int = 6, *, rng: rt.Rng = None) -> int:
     """
     if _type(turns) is not int or turns < 1 or turns > 10**9:
         turns = rt.check.whole(turns, "ambush_turn", "turns", 1)
+    try:
+        rng = _this_thread.dice if rng is None else rt.roller(rng, "ambush_turn")
+    except _AttributeError:
+        rng = rt.new_dice()
     with rt.Budget("ambush_turn"):
-        return _ambush_turn(rt.this_thread.dice if rng is None else rt.roller(rng, "ambush_turn"), turns)
+        return _ambush_turn(rng, turns)
 
 
 def _ambush_turn(rng: rt.Roller, turns: int = 6) -> int:
@@ -7637,7 +7671,10 @@ def shots_each(archer: Model, unit: Unit, aim: Aim, *, rng: rt.Rng = None) -> in
         unit = rt.check.instance(unit, "shots_each", "unit", Unit)
     if not isinstance(aim, Aim):
         aim = rt.check.instance(aim, "shots_each", "aim", Aim)
-    rng = rt.this_thread.dice if rng is None else rt.roller(rng, "shots_each")
+    try:
+        rng = _this_thread.dice if rng is None else rt.roller(rng, "shots_each")
+    except _AttributeError:
+        rng = rt.new_dice()
     result = 1
     if multiple_shots in archer._specials and aim.uses_multiple_shots:
         result = archer._specials[multiple_shots].shots.roll(rng)
@@ -7657,7 +7694,10 @@ def scatter_die_hits(*, rng: rt.Rng = None) -> bool:
     The scatter die has four arrows and two Hits; each Hit carries a small arrow too. With an ordinary
     die, 5+ is a Hit.
     """
-    rng = rt.this_thread.dice if rng is None else rt.roller(rng, "scatter_die_hits")
+    try:
+        rng = _this_thread.dice if rng is None else rt.roller(rng, "scatter_die_hits")
+    except _AttributeError:
+        rng = rt.new_dice()
     hit_score: rt.Target = 5
     return rng.d6() >= hit_score
 
@@ -7677,7 +7717,11 @@ def cannon_stray(gun: Unit, *, rng: rt.Rng = None) -> int:
     """
     if not isinstance(gun, Unit):
         gun = rt.check.instance(gun, "cannon_stray", "gun", Unit)
-    return _cannon_stray(rt.this_thread.dice if rng is None else rt.roller(rng, "cannon_stray"), gun)
+    try:
+        rng = _this_thread.dice if rng is None else rt.roller(rng, "cannon_stray")
+    except _AttributeError:
+        rng = rt.new_dice()
+    return _cannon_stray(rng, gun)
 
 
 def _cannon_stray(rng: rt.Roller, gun: Unit) -> int:
@@ -7738,7 +7782,10 @@ def scatter_arrow(*, rng: rt.Rng = None) -> int:
 
     The arrow is as likely to point to any hour of a clock face as to any other.
     """
-    rng = rt.this_thread.dice if rng is None else rt.roller(rng, "scatter_arrow")
+    try:
+        rng = _this_thread.dice if rng is None else rt.roller(rng, "scatter_arrow")
+    except _AttributeError:
+        rng = rt.new_dice()
     hour = rng.die(12)
     return hour
 
@@ -7866,7 +7913,10 @@ def artillery_die(*, rng: rt.Rng = None) -> int | None:
 
     Roll the artillery die, or an ordinary die in its place.
     """
-    rng = rt.this_thread.dice if rng is None else rt.roller(rng, "artillery_die")
+    try:
+        rng = _this_thread.dice if rng is None else rt.roller(rng, "artillery_die")
+    except _AttributeError:
+        rng = rt.new_dice()
     return _artillery_faces(rng.d6())
 
 
@@ -7999,7 +8049,10 @@ def black_powder_misfire(*, rng: rt.Rng = None) -> tuple[rt.Effect, ...]:
 
     Roll on the misfire table.
     """
-    rng = rt.this_thread.dice if rng is None else rt.roller(rng, "black_powder_misfire")
+    try:
+        rng = _this_thread.dice if rng is None else rt.roller(rng, "black_powder_misfire")
+    except _AttributeError:
+        rng = rt.new_dice()
     roll = rng.d6()
     return _black_powder_misfires(roll)
 
@@ -8454,9 +8507,11 @@ def stone_scatter(machine: Unit, is_indirect: bool, *, rng: rt.Rng = None) -> in
         machine = rt.check.instance(machine, "stone_scatter", "machine", Unit)
     if _type(is_indirect) is not bool:
         is_indirect = rt.check.flag(is_indirect, "stone_scatter", "is_indirect")
-    return _stone_scatter(
-        rt.this_thread.dice if rng is None else rt.roller(rng, "stone_scatter"), machine, is_indirect
-    )
+    try:
+        rng = _this_thread.dice if rng is None else rt.roller(rng, "stone_scatter")
+    except _AttributeError:
+        rng = rt.new_dice()
+    return _stone_scatter(rng, machine, is_indirect)
 
 
 def _stone_scatter(rng: rt.Roller, machine: Unit, is_indirect: bool) -> int | None:
@@ -14833,7 +14888,11 @@ def winds_of_magic(*, rng: rt.Rng = None) -> Winds:
 
     Roll 2D6. The caster's power dice are the total, and the opponent's dispel dice are the highest die.
     """
-    return _winds_of_magic(rt.this_thread.dice if rng is None else rt.roller(rng, "winds_of_magic"))
+    try:
+        rng = _this_thread.dice if rng is None else rt.roller(rng, "winds_of_magic")
+    except _AttributeError:
+        rng = rt.new_dice()
+    return _winds_of_magic(rng)
 
 
 def _winds_of_magic(rng: rt.Roller) -> Winds:
@@ -15066,7 +15125,10 @@ def dimensional_cascade(*, rng: rt.Rng = None) -> tuple[rt.Effect, ...]:
     After the blast, roll a die. On 4+ the wizard survives, and D6 power dice are lost. Otherwise the
     wizard is removed from the game.
     """
-    rng = rt.this_thread.dice if rng is None else rt.roller(rng, "dimensional_cascade")
+    try:
+        rng = _this_thread.dice if rng is None else rt.roller(rng, "dimensional_cascade")
+    except _AttributeError:
+        rng = rt.new_dice()
     survival_score: rt.Target = 4
     wizard_survives = rng.d6() >= survival_score
     dice_lost = rng.d6() if wizard_survives else 0
@@ -16089,9 +16151,13 @@ def side_tested(
     """
     if _type(has_lost) is not bool:
         has_lost = rt.check.flag(has_lost, "side_tested", "has_lost")
+    try:
+        rng = _this_thread.dice if rng is None else rt.roller(rng, "side_tested")
+    except _AttributeError:
+        rng = rt.new_dice()
     with rt.Budget("side_tested"):
         return _side_tested(
-            rt.this_thread.dice if rng is None else rt.roller(rng, "side_tested"),
+            rng,
             rt.check.items(units, "side_tested", "units", rt.check.instance, Unit),
             rt.check.items(muster, "side_tested", "muster", rt.check.instance, Muster),
             has_lost,
@@ -16421,11 +16487,13 @@ def is_run_down(unit: Unit, pursuers: Sequence[Unit], *, rng: rt.Rng = None) -> 
     """
     if not isinstance(unit, Unit):
         unit = rt.check.instance(unit, "is_run_down", "unit", Unit)
+    try:
+        rng = _this_thread.dice if rng is None else rt.roller(rng, "is_run_down")
+    except _AttributeError:
+        rng = rt.new_dice()
     with rt.Budget("is_run_down"):
         return _is_run_down(
-            rt.this_thread.dice if rng is None else rt.roller(rng, "is_run_down"),
-            unit,
-            rt.check.items(pursuers, "is_run_down", "pursuers", rt.check.instance, Unit),
+            rng, unit, rt.check.items(pursuers, "is_run_down", "pursuers", rt.check.instance, Unit)
         )
 
 
@@ -17061,7 +17129,10 @@ def template_on_building(*, rng: rt.Rng = None) -> int:
 
     A template that touches a building causes D6 hits on its garrison.
     """
-    rng = rt.this_thread.dice if rng is None else rt.roller(rng, "template_on_building")
+    try:
+        rng = _this_thread.dice if rng is None else rt.roller(rng, "template_on_building")
+    except _AttributeError:
+        rng = rt.new_dice()
     hits = rng.d6()
     return hits
 

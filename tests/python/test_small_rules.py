@@ -1,5 +1,7 @@
 """Small rules skip the budget and the calls of checks. They must refuse all that larger ones do."""
 
+import os
+from concurrent.futures import ThreadPoolExecutor
 from enum import IntEnum
 
 import pytest
@@ -79,6 +81,32 @@ def test_a_rule_and_its_input_may_be_called_type():
     assert game.type(2) == 3
     with pytest.raises(game.RuleError, match="from 1 to 6"):
         game.type(True)
+
+
+@pytest.mark.parametrize("result", ["D6", "D6 + count([x for x in 1..200 if x < 0])"])
+def test_a_new_thread_finds_dice_whatever_the_book_has_named(result):
+    names = "record AttributeError\n  size: number = 0\nvalue this_thread = 1\n"
+    game = support.module(f"{names}rule go -> number\n  result {result}\n")
+    with ThreadPoolExecutor(1) as thread:
+        assert thread.submit(lambda: {game.go() for _ in range(300)}).result() == {1, 2, 3, 4, 5, 6}
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_a_forked_process_does_not_roll_its_parents_dice():
+    game = support.module("rule go -> number\n  result D6\n")
+    game.go()
+    reading, writing = os.pipe()
+    child = os.fork()
+    rolls = bytes(game.go() for _ in range(40))
+    if not child:
+        os.write(writing, rolls)
+        os._exit(0)
+    os.close(writing)
+    with os.fdopen(reading, "rb") as pipe:
+        theirs = pipe.read()
+    os.waitpid(child, 0)
+    assert len(theirs) == 40
+    assert theirs != rolls
 
 
 def test_unusual_inputs_are_converted(game):

@@ -5,7 +5,10 @@ is called only for the rest, which it converts or refuses. The very smallest rep
 
     if _type(needed) is not int or needed < 2 or needed > 6:
         needed = rt.check.whole(needed, "to_hit", "needed", 2, 6)
-    rng = rt.this_thread.dice if rng is None else rt.roller(rng, "to_hit")
+    try:
+        rng = _this_thread.dice if rng is None else rt.roller(rng, "to_hit")
+    except _AttributeError:
+        rng = rt.new_dice()
     return rng.d6() >= needed
 """
 
@@ -17,12 +20,13 @@ from rulewright.python import printer as p
 from rulewright.python.context import Context
 from rulewright.python.expressions import ExpressionWriter
 from rulewright.python.functions import FunctionWriter
-from rulewright.python.printer import Assign, Code, Level, Statement
+from rulewright.python.printer import Assign, Block, Code, Level, Statement
 from rulewright.python.signatures import budget_of, budgeted, checked_arguments, definition, public_parameters
 
 _SMALL_RULE = 100  # operations
 _TINY_RULE = 25
 _IN_TESTS = frozenset(["int", "bool", "isinstance"])  # an input may hide any of these
+_IMPORTED = ("builtins", "type"), ("builtins", "AttributeError"), (".._runtime", "this_thread")
 
 
 def entry(context: Context, function: n.Function, doc: list[Statement]) -> Statement:
@@ -37,20 +41,17 @@ def entry(context: Context, function: n.Function, doc: list[Statement]) -> State
     if not function.rolls:
         unused = p.call("rt.check.rng", *rng)
         lines.append(p.when(p.atom("rng is not None"), unused) if is_small else unused)
-    elif is_small:
-        arguments.append(
-            p.ternary(p.atom("rng is None"), p.atom("rt.this_thread.dice"), p.call("rt.roller", *rng))
-        )
     else:
-        arguments.append(p.call("rt.roller", *rng))
+        arguments.append(p.atom("rng") if is_small else p.call("rt.roller", *rng))
     for each, check in zip(function.parameters, checked_arguments(context, function), strict=True):
         name = inputs[each.name]
         doubt = _is_unusual(context, name, each.type) if is_small else None
         lines += [p.when(doubt, Assign(name, check))] if doubt else []
         arguments.append(p.atom(name) if doubt else check)
         is_tiny = is_tiny and doubt is not None and name == names.parameter(function.name, each.name)
+    if is_small and function.rolls:
+        lines += _finding_dice(context, p.call("rt.roller", *rng))
     if is_tiny and function.result_type is not t.POOL:
-        lines += [Assign("rng", arguments[0])] if function.rolls else []
         lines += FunctionWriter(ExpressionWriter(context), function).written().body
     else:
         call = p.call(names.private(function.name), *arguments)
@@ -62,9 +63,18 @@ def entry(context: Context, function: n.Function, doc: list[Statement]) -> State
     )
 
 
-def type_of(context: Context) -> str:
-    """Python's `type`, under a name that no rule or input can hide."""
-    return context.names.reserved("type")
+def entry_imports(context: Context) -> list[str]:
+    """Under names that no rule or input can hide."""
+    return [f"from {module} import {name} as {context.names.reserved(name)}" for module, name in _IMPORTED]
+
+
+def _finding_dice(context: Context, given: Code) -> list[Statement]:
+    reserved = context.names.reserved
+    found = p.ternary(p.atom("rng is None"), p.atom(f"{reserved('this_thread')}.dice"), given)
+    return [
+        Block("try", [Assign("rng", found)]),
+        Block(f"except {reserved('AttributeError')}", [Assign("rng", p.call("rt.new_dice"))]),
+    ]
 
 
 def _is_unusual(context: Context, name: str, type: t.Type) -> Code | None:
@@ -74,13 +84,13 @@ def _is_unusual(context: Context, name: str, type: t.Type) -> Code | None:
             lowest = "-10**9" if low is None else p.number(low).flat  # far from the limit on digits
             highest = "10**9" if high is None else p.number(high).flat
             tests = (
-                f"{type_of(context)}({name}) is not int",
+                f"{context.names.reserved('type')}({name}) is not int",
                 f"or {name} < {lowest}",
                 f"or {name} > {highest}",
             )
             return p.chain(Level.OR, map(p.atom, tests))
         case t.Plain.FLAG:
-            return p.atom(f"{type_of(context)}({name}) is not bool")
+            return p.atom(f"{context.names.reserved('type')}({name}) is not bool")
         case t.KindType(declared) | t.RecordType(declared):
             return p.atom(f"not isinstance({name}, {context.names.public(declared)})")
     return None

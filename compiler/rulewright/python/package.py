@@ -14,7 +14,7 @@ from rulewright.python import printer as p
 from rulewright.python.contents import contents_module
 from rulewright.python.context import Context
 from rulewright.python.definitions import definitions, maker
-from rulewright.python.entries import type_of
+from rulewright.python.entries import entry_imports
 from rulewright.python.modules import NOTICE, alias_lines, flat, header, joined, packed, part_module, twin
 from rulewright.python.names import package_name
 from rulewright.python.odds import odds_module
@@ -71,7 +71,7 @@ def _resolver(context: Context, name: str, doc: str) -> str:
 
 def _main_module(context: Context, prose: Mapping[str, str]) -> str:
     book, parts, public = context.lowered.book, [], list[str]()
-    imports = [f"from builtins import type as {type_of(context)}"]
+    imports = entry_imports(context)
     for name in context.lowered.defined_names:
         declaration = book.declarations[name]
         doc = _documentation(declaration, prose.get(name, ""))

@@ -12,7 +12,7 @@ from .limits import Budget, spend
 T = TypeVar("T")
 R = TypeVar("R", bound=Roller)
 
-QUICK_TRIES = range(50)  # that a resolver may make by itself, before it turns to `until`
+QUICK_TRIES = tuple(range(50))  # that a resolver may make by itself, before it turns to `until`
 _PATIENCE = 200  # tries, after which each is matched by a look at one way in which the dice could fall
 _MOST_DICE = 100  # in one such way. An `until` within an `until` has ways without end.
 
