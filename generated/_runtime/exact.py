@@ -18,20 +18,20 @@ from .item_folds import (
 )
 from .item_odds import EMPTY, dice_in, draw, each, for_each, joined, single, times
 from .limits import after
+from .listed_odds import Row, one_for_each_pair, outcomes, to_cross
 from .loop_odds import Places, by_group, passes, repeat, repeat_for, repeat_step
 from .odds import with_totals
 from .readings import Reading, read
 from .record_odds import (
-    Row,
     add_part,
     fields_of,
     mix_records,
     one_for_each,
-    outcomes,
     records,
     remembered_if_wanted,
+    shared_records,
 )
-from .sums import plus, shifted
+from .sums import capped, plus, shifted
 from .throws import (
     FAIR_DICE,
     at_least,
@@ -71,7 +71,6 @@ from .weights import (
     settle,
     states,
     tallied,
-    to_cross,
     until,
 )
 
@@ -95,6 +94,7 @@ __all__ = [
     "boiled_down",
     "both",
     "by_group",
+    "capped",
     "certain",
     "choose",
     "compare",
@@ -122,6 +122,7 @@ __all__ = [
     "negated",
     "once",
     "one_for_each",
+    "one_for_each_pair",
     "outcomes",
     "paired",
     "passes",
@@ -140,6 +141,7 @@ __all__ = [
     "roll_amount",
     "roll_some",
     "settle",
+    "shared_records",
     "shifted",
     "showing",
     "single",

@@ -3,19 +3,20 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from itertools import compress
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from itertools import compress, starmap
 from math import lcm
 from operator import itemgetter
 from typing import Any, TypeVar, TypeVarTuple
 
 from .allowance import spend
 from .limits import MOST_REPEATS, too_many_passes
-from .record_odds import Records, Row
+from .listed_odds import Listed, Row, mix_as_they_come
+from .record_odds import Records
 from .records import Fields, made
-from .weights import NO, Scale, Weights, make_common, merged, mix, size_of, storing
+from .weights import Scale, Weights, make_common, mix, size_of, storing
 
 Steps = TypeVarTuple("Steps")
 State = TypeVar("State")
@@ -102,13 +103,17 @@ class Places:
     def of(self, outcomes: Weights[Any]) -> Weights[Any]:
         known, new = self.known, self.new
         if isinstance(outcomes, Records):
-            ways, kind = outcomes.ways, outcomes.kind
-            places = [known.get(row) or self._of_row(kind, row) for row in outcomes.rows]
+            ways, kind, outcomes.is_read = outcomes.ways, outcomes.kind, True
+            places = list(map(known.get, outcomes.rows))
+            if not all(places):
+                places = [
+                    at or self._of_row(kind, row) for at, row in zip(places, outcomes.rows, strict=True)
+                ]
         else:
             ways = outcomes.weights.values()
             places = [known.get(state) or new(state) for state in outcomes.weights]
         spend(len(places))
-        return Weights(merged(places, ways), outcomes.total)
+        return Listed(places, ways, outcomes.total)
 
     def _of_row(self, kind: type[Fields], row: Row) -> Any:
         state = made(kind, row)
@@ -122,10 +127,21 @@ _Move = tuple[int, list[int], list[int], list[int], list[int]]
 
 def _move(outcomes: Weights[int]) -> _Move:
     """Splits states into running and finished."""
-    places = sorted(outcomes.weights)
-    weights, stopped = list(map(outcomes.weights.__getitem__, places)), bisect_left(places, 0)
-    spend(_A_MOVE + storing(len(places), outcomes.total.bit_length()) // 3)
-    return outcomes.total, places[stopped:], weights[stopped:], places[:stopped], weights[:stopped]
+    if type(outcomes) is Listed and len(set(outcomes.rows)) == len(outcomes.rows):
+        pairs: Iterable[tuple[int, int]] = zip(outcomes.rows, outcomes.ways, strict=True)
+    else:
+        pairs = outcomes.weights.items()
+    move: _Move = outcomes.total, [], [], [], []
+    _, states, weights, results, endings = move
+    for place, weight in pairs:
+        if place > 0:
+            states.append(place)
+            weights.append(weight)
+        else:
+            results.append(place)
+            endings.append(weight)
+    spend(_A_MOVE + storing(len(states) + len(results), outcomes.total.bit_length()) // 3)
+    return move
 
 
 def _last_move(outcomes: Weights[Any], numbers: dict[Any, int]) -> _Move:
@@ -227,22 +243,19 @@ def repeat_for(
     kept: Kept,
 ) -> Weights[Any]:
     """For passes that differ from one another, or an `until` that rolls dice."""
+    if until is None:
+        return _every_pass(start, items, one_pass, kept)
     keep = _keeper(kept)
     going, total = start.weights, start.total
     finished: dict[Any, int] = {}
     for item in items:
         if not going:
             break
-        if until is None and len(going) == 1:
-            spend(_A_MOVE)
-            outcomes = one_pass(item, *next(iter(going)))
-            going, total = outcomes.weights, outcomes.total
-            continue
         reached: dict[tuple[*Steps], int] = {}
         scale = Scale(reached)
         stopped: list[tuple[tuple[*Steps], int, int]] = []
         for state, weight in going.items():
-            test = NO if until is None else until(item, *state)
+            test = until(item, *state)
             for stops, ways in test.weights.items():
                 if stops:
                     scale.share(0, test)
@@ -262,9 +275,23 @@ def repeat_for(
             result = keep(state)
             finished[result] = finished.get(result, 0) + weight * scale[out_of]
         going = reached
-    if not finished and len(kept) > 1 and kept == tuple(range(len(next(iter(going))))):
-        return Weights(going, total)
     for state, weight in going.items():
         result = keep(state)
         finished[result] = finished.get(result, 0) + weight
     return Weights(finished, total)
+
+
+def _every_pass(
+    going: Weights[Row], items: Sequence[Item], one_pass: Callable[..., Weights[Row]], kept: Kept
+) -> Weights[Any]:
+    keeps_all = len(kept) > 1 and kept == tuple(range(len(next(iter(going.weights)))))
+    for item in items:
+        states = going.weights
+        if len(states) == 1:
+            spend(_A_MOVE)
+            going = one_pass(item, *next(iter(states)))
+        else:
+            after = zip(starmap(partial(one_pass, item), states), states.values(), strict=True)
+            going = mix_as_they_come(after, going.total)
+            spend((_A_MOVE // 2 * len(states) + _A_MOVE) * size_of(going.total))
+    return going if keeps_all else going.map(_keeper(kept), cost=0)

@@ -44,6 +44,18 @@ def plus(left: Weights[int], right: Weights[int], bonus: int = 0) -> Weights[int
     return Weights(found, total)
 
 
+def capped(numbers: Weights[int], most: int) -> Weights[int]:
+    """The same object if no outcome is too high, so that memos know it again."""
+    if len(numbers.weights) > _FEW_PAIRS:
+        spend(len(numbers.weights))
+    return numbers if max(numbers.weights) <= most else _cut(numbers, most)
+
+
+@remembered
+def _cut(numbers: Weights[int], most: int) -> Weights[int]:
+    return numbers.map(lambda number: number if number < most else most)
+
+
 def shifted(numbers: Weights[int], by: int) -> Weights[int]:
     items = numbers.weights.items()
     found = {}

@@ -524,11 +524,11 @@ def _attack_unit(attacks: int, attack: Attack, target: Unit, is_aimed_at_rider: 
 
 @exact.remembered
 def _attack_unit_wounds(attack: Attack, number: int, target: Unit) -> exact.Weights[int]:
-    return exact.mapped(_resolve_attacks(number if 0 <= number <= 536_870_911 else rt.check.whole(number, "attack_unit.wounds", "`attacks` of `resolve_attacks`", 0), attack, _defender_in(target)), lambda resolve_attacks: number_2 if (number_2 := _wounds_left(target)) < resolve_attacks else resolve_attacks)
+    return exact.capped(_resolve_attacks(number if 0 <= number <= 536_870_911 else rt.check.whole(number, "attack_unit.wounds", "`attacks` of `resolve_attacks`", 0), attack, _defender_in(target)), _wounds_left(target))
 
 @exact.remembered
 def _attack_unit_rider_wounds(attack: Attack, attacks_at_the_rider: int, target: Unit) -> exact.Weights[int]:
-    return exact.mapped(_resolve_attacks(attacks_at_the_rider, attack, _rider_profile(_with_unit_rules(target))), lambda resolve_attacks: number_2 if (number_2 := number if (number := target.model.wounds - target.model.wounds_lost) > 0 else 0) < resolve_attacks else resolve_attacks)
+    return exact.capped(_resolve_attacks(attacks_at_the_rider, attack, _rider_profile(_with_unit_rules(target))), number if (number := target.model.wounds - target.model.wounds_lost) > 0 else 0)
 
 @exact.remembered
 def _attack_unit_result(attack: Attack, attacks: int, rider_wounds: int, target: Unit, wounds: int) -> exact.Weights[Damage]:
@@ -970,7 +970,7 @@ def _is_forced_to_charge_result(unit: Unit) -> exact.Weights[bool]:
 
 _is_forced_to_charge_against_frenzy = Test.against_frenzy
 
-@exact.remembered_if_wanted
+@exact.remembered
 def _swift_reform(unit: Unit) -> exact.Weights[Manoeuvre]:
     is_swift_odds: exact.Weights[bool] = _leadership_test(unit, _swift_reform_to_reform_swiftly) if unit.has_musician else exact.NO
     may_shoot = move_or_fire not in _shooter_in(unit)._specials
@@ -1122,17 +1122,22 @@ def _miscast(dice: int = 0, natural_total: int = 0) -> exact.Weights[Mishap]:
 @exact.remembered_if_wanted
 def _miscast_table(roll: int) -> exact.Weights[Mishap]:
     if roll <= 4:
-        return exact.records(Mishap, exact.joined([exact.certain((_template_on_caster(_miscast_table_large_template, 10),)), _dimensional_cascade()]), lambda outcome: ("Dimensional Cascade", outcome))
+        return exact.shared_records(Mishap, exact.joined([exact.certain((_template_on_caster(_miscast_table_large_template, 10),)), _dimensional_cascade()]), _miscast_table_row)
     if roll <= 6:
-        return exact.records(Mishap, exact.joined([exact.certain((_template_on_caster(_miscast_table_small_template, 10),)), exact.single(exact.FAIR_DICE[6].map(lambda roll_2: _lose_power_dice(roll_2)))]), lambda outcome_2: ("Calamitous Detonation", outcome_2))
+        return exact.shared_records(Mishap, exact.joined([exact.certain((_template_on_caster(_miscast_table_small_template, 10),)), exact.single(exact.FAIR_DICE[6].map(lambda roll_2: _lose_power_dice(roll_2)))]), _miscast_table_row_2)
     if roll == 7:
-        return exact.records(Mishap, exact.joined([exact.certain((_neighbours_hit(10),)), exact.single(exact.FAIR_DICE[6].map(lambda roll_3: _lose_power_dice(roll_3)))]), lambda outcome_3: ("Detonation", outcome_3))
+        return exact.shared_records(Mishap, exact.joined([exact.certain((_neighbours_hit(10),)), exact.single(exact.FAIR_DICE[6].map(lambda roll_3: _lose_power_dice(roll_3)))]), _miscast_table_row_3)
     if roll <= 9:
-        return exact.records(Mishap, exact.joined([exact.certain((_wizards_hit(6),)), exact.single(exact.FAIR_DICE[6].map(lambda roll_4: _lose_power_dice(roll_4)))]), lambda outcome_4: ("Magical Feedback", outcome_4))
-    return exact.records(Mishap, exact.joined([exact.single(exact.FAIR_DICE[3].map(lambda roll_5: _lose_levels(roll_5))), exact.certain((_stop_casting(),))]), lambda outcome_5: ("Power Drain", outcome_5))
+        return exact.shared_records(Mishap, exact.joined([exact.certain((_wizards_hit(6),)), exact.single(exact.FAIR_DICE[6].map(lambda roll_4: _lose_power_dice(roll_4)))]), _miscast_table_row_4)
+    return exact.shared_records(Mishap, exact.joined([exact.single(exact.FAIR_DICE[3].map(lambda roll_5: _lose_levels(roll_5))), exact.certain((_stop_casting(),))]), _miscast_table_row_5)
 
 _miscast_table_large_template = Template.large_template
+_miscast_table_row = lambda outcome: ("Dimensional Cascade", outcome)
 _miscast_table_small_template = Template.small_template
+_miscast_table_row_2 = lambda outcome_2: ("Calamitous Detonation", outcome_2)
+_miscast_table_row_3 = lambda outcome_3: ("Detonation", outcome_3)
+_miscast_table_row_4 = lambda outcome_4: ("Magical Feedback", outcome_4)
+_miscast_table_row_5 = lambda outcome_5: ("Power Drain", outcome_5)
 
 @exact.remembered
 def _dimensional_cascade() -> exact.Weights[tuple[rt.Effect, ...]]:
@@ -1470,14 +1475,14 @@ def _exchange_blows_pass(first: Unit, first_allies: tuple[Unit, ...], first_hurt
     on_first_odds: exact.Weights[exact.Row] = exact.fields_of(_exchange_blows_on_first(first_standing, first_survivors, step not in second_steps, is_plain, second_standing, second_survivors, step))
     after_second_hurts: exact.Weights[tuple[int, tuple[Hurt, ...]]] = _exchange_blows_second_hurts(on_second_odds, second_hurts, second_losses, second_side)
     after_first_hurts: exact.Weights[tuple[int, tuple[Hurt, ...]]] = _exchange_blows_first_hurts(on_first_odds, first_hurts, first_losses, first_side)
-    return exact.Weights({(second_losses_2, second_hurts_2, first_losses_2, first_hurts_2): weight * ways for (second_losses_2, second_hurts_2), weight in exact.to_cross(after_second_hurts, after_first_hurts) for (first_losses_2, first_hurts_2), ways in after_first_hurts.weights.items()}, after_second_hurts.total * after_first_hurts.total)
+    return exact.one_for_each_pair(after_second_hurts, after_first_hurts, [(second_losses_2, second_hurts_2, first_losses_2, first_hurts_2) for (second_losses_2, second_hurts_2) in exact.to_cross(after_second_hurts, after_first_hurts) for (first_losses_2, first_hurts_2) in after_first_hurts.weights])
 
 @exact.remembered
 def _exchange_blows_on_second(first_standing: tuple[Unit, ...], first_survivors: Unit, holds: bool, is_plain: bool, second_standing: tuple[Unit, ...], second_survivors: Unit, step: int) -> exact.Weights[Toll]:
     if holds:
         return _exchange_blows_certain
     if is_plain:
-        return exact.records(Toll, _wounds_at_step(first_survivors, second_survivors, step), lambda wounds_at_step: (wounds_at_step if 0 <= wounds_at_step <= 536_870_911 else rt.check.whole(wounds_at_step, "exchange_blows.on_second", "`wounds` of `Toll`", 0), ()))
+        return exact.shared_records(Toll, _wounds_at_step(first_survivors, second_survivors, step), _exchange_blows_row)
     return _side_strikes(first_standing, second_standing, step)
 
 @exact.remembered
@@ -1485,7 +1490,7 @@ def _exchange_blows_on_first(first_standing: tuple[Unit, ...], first_survivors: 
     if holds:
         return _exchange_blows_certain
     if is_plain:
-        return exact.records(Toll, _wounds_at_step(second_survivors, first_survivors, step), lambda wounds_at_step: (wounds_at_step if 0 <= wounds_at_step <= 536_870_911 else rt.check.whole(wounds_at_step, "exchange_blows.on_first", "`wounds` of `Toll`", 0), ()))
+        return exact.shared_records(Toll, _wounds_at_step(second_survivors, first_survivors, step), _exchange_blows_row_2)
     return _side_strikes(second_standing, first_standing, step)
 
 @exact.remembered
@@ -1509,6 +1514,8 @@ def _exchange_blows_first_hurts(rows: exact.Weights[exact.Row], first_hurts: tup
     return exact.tallied(first_hurts_tally, rows.total)
 
 _exchange_blows_certain = exact.certain(_Toll())
+_exchange_blows_row = lambda wounds_at_step: (wounds_at_step if 0 <= wounds_at_step <= 536_870_911 else rt.check.whole(wounds_at_step, "exchange_blows.on_second", "`wounds` of `Toll`", 0), ())
+_exchange_blows_row_2 = lambda wounds_at_step: (wounds_at_step if 0 <= wounds_at_step <= 536_870_911 else rt.check.whole(wounds_at_step, "exchange_blows.on_first", "`wounds` of `Toll`", 0), ())
 
 @exact.remembered
 def _blow(fighter: Model, unit: Unit, enemy: Unit, defender: Model) -> Attack:
@@ -1715,7 +1722,7 @@ def _wounds_at_step(unit: Unit, enemy: Unit, step: int, spare_wounds: int = 0, l
     wounds_from_special_attacks_odds: exact.Weights[int] = _wounds_at_step_wounds_from_special_attacks(enemy, step == closing_step, step == opening_step, spare_wounds, unit)
     wounds_from_breath_odds: exact.Weights[int] = exact.sum_of(exact.for_each(_breathers(unit, enemy, step), lambda model: exact.single(_breath_attack(model, _without_rider(enemy, spare_wounds)))))
     wounds_caused_odds: exact.Weights[int] = exact.plus(exact.plus(exact.plus(exact.plus(wounds_from_impacts_odds, wounds_from_blows_odds), wounds_from_stomps_odds), wounds_from_special_attacks_odds), wounds_from_breath_odds)
-    return wounds_caused_odds.map(lambda wounds_caused: number if (number := _wounds_left(enemy) + spare_wounds) < wounds_caused else wounds_caused)
+    return exact.capped(wounds_caused_odds, _wounds_left(enemy) + spare_wounds)
 
 @exact.remembered
 def _wounds_at_step_wounds_from_special_attacks(enemy: Unit, holds: bool, holds_2: bool, spare_wounds: int, unit: Unit) -> exact.Weights[int]:
@@ -2316,7 +2323,7 @@ def _combat_margin(side: tuple[Unit, ...], enemies: tuple[Unit, ...], lead_in_wo
         return difference
     return musician_margin * (_musicians_of(side) - _musicians_of(enemies))
 
-@exact.remembered_if_wanted
+@exact.remembered
 def _settle_round(first: Unit, second: Unit, lead_in_wounds: int, first_allies: tuple[Unit, ...] = (), second_allies: tuple[Unit, ...] = ()) -> exact.Weights[Round]:
     rt.spend(200, "settle_round")
     first_side: tuple[Unit, ...] = (_regrouped(first),) + (first_allies and exact.after(1, first_allies, "settle_round.first_side"))
@@ -2336,7 +2343,7 @@ def _settle_round(first: Unit, second: Unit, lead_in_wounds: int, first_allies: 
         second_hurts = ()
     first_is_destroyed = first_wounds_left == 0 and not _leaves_a_survivor(first, first_hurts)
     second_is_destroyed = second_wounds_left == 0 and not _leaves_a_survivor(second, second_hurts)
-    outcome_odds: exact.Weights[Outcome] = _settle_round_certain if first_is_destroyed and second_is_destroyed else _settle_round_certain_2 if second_is_destroyed else _settle_round_certain_3 if first_is_destroyed else exact.settle(exact.negated(_break_test(_regrouped(second), first_side, margin if 0 <= margin <= 536_870_911 else rt.check.whole(margin, "settle_round.outcome", "`lost_by` of `break_test`", 0))) if margin > 0 else exact.NO, _settle_round_first_wins, lambda: exact.pick(exact.negated(_break_test(_regrouped(first), second_side, number_2 if 0 <= (number_2 := -margin) <= 536_870_911 else rt.check.whole(number_2, "settle_round.outcome", "`lost_by` of `break_test`", 0))) if margin < 0 else exact.NO, _settle_round_second_wins, _settle_round_undecided))
+    outcome_odds: exact.Weights[Outcome] = _settle_round_certain if first_is_destroyed and second_is_destroyed else _settle_round_certain_2 if second_is_destroyed else _settle_round_certain_3 if first_is_destroyed else exact.settle(test, _settle_round_first_wins, exact.pick(exact.negated(_break_test(_regrouped(first), second_side, number_2 if 0 <= (number_2 := -margin) <= 536_870_911 else rt.check.whole(number_2, "settle_round.outcome", "`lost_by` of `break_test`", 0))) if margin < 0 else exact.NO, _settle_round_second_wins, _settle_round_undecided)) if False in (test := exact.negated(_break_test(_regrouped(second), first_side, margin if 0 <= margin <= 536_870_911 else rt.check.whole(margin, "settle_round.outcome", "`lost_by` of `break_test`", 0))) if margin > 0 else exact.NO).weights else _settle_round_certain_2
     return exact.records(Round, outcome_odds, lambda outcome: (outcome, margin, first_wounds_left if 0 <= first_wounds_left <= 536_870_911 else rt.check.whole(first_wounds_left, "settle_round.result", "`first_wounds_left` of `Round`", 0), second_wounds_left if 0 <= second_wounds_left <= 536_870_911 else rt.check.whole(second_wounds_left, "settle_round.result", "`second_wounds_left` of `Round`", 0), first_hurts, second_hurts, (), ()))
 
 _settle_round_both_destroyed = Outcome.both_destroyed
@@ -2429,12 +2436,13 @@ def _combat(first: Unit, second: Unit, rounds: int = 6) -> exact.Weights[Combat]
     standing = _Standing(first, second)
     start: exact.Weights[Standing] = exact.certain(standing)
     after_repeat: exact.Weights[Standing] = exact.repeat_step(start, exact.passes(rounds, "combat"), lambda places, standing: places.of(_combat_pass(standing)), lambda standing: standing.outcome != _combat_undecided, (0,))
-    return exact.records(Combat, after_repeat, lambda standing_2: (standing_2.outcome, standing_2.first.models, standing_2.second.models))
+    return exact.shared_records(Combat, after_repeat, _combat_row)
 
 def _combat_pass(standing: Standing) -> exact.Weights[Standing]:
     return _fight_another_round(standing)
 
 _combat_undecided = Outcome.undecided
+_combat_row = lambda standing_2: (standing_2.outcome, standing_2.first.models, standing_2.second.models)
 
 def _has_advantage(unit: Unit, enemies: tuple[Unit, ...], advantage: Advantage) -> bool:
     if advantage == _has_advantage_charging:
@@ -2546,12 +2554,13 @@ def _fight(first: tuple[Unit, ...], second: tuple[Unit, ...], rounds: int = 1) -
     melee = _Melee(tuple([_Combatant(unit) for unit in rt.each(_numbered(first), "fight.melee", 42)]), tuple([_Combatant(unit) for unit in rt.each(_numbered(second), "fight.melee", 42)]))
     start: exact.Weights[Melee] = exact.certain(melee)
     after_repeat: exact.Weights[Melee] = exact.repeat_step(start, exact.passes(rounds, "fight"), lambda places, melee: places.of(_fight_pass(melee)), lambda melee: melee.outcome != _fight_undecided or not _still_engaged(melee.first), (0,))
-    return exact.records(Fight, after_repeat, lambda melee_2: (melee_2.outcome, tuple([_report_on(each) for each in rt.each(melee_2.first, "fight.result", 200)]) if melee_2.first else (), tuple([_report_on(each) for each in rt.each(melee_2.second, "fight.result", 200)]) if melee_2.second else ()))
+    return exact.shared_records(Fight, after_repeat, _fight_row)
 
 def _fight_pass(melee: Melee) -> exact.Weights[Melee]:
     return _fight_on(melee)
 
 _fight_undecided = Outcome.undecided
+_fight_row = lambda melee_2: (melee_2.outcome, tuple([_report_on(each) for each in rt.each(melee_2.first, "fight.result", 200)]) if melee_2.first else (), tuple([_report_on(each) for each in rt.each(melee_2.second, "fight.result", 200)]) if melee_2.second else ())
 
 @exact.remembered
 def _drawn_up(first: tuple[Unit, ...], second: tuple[Unit, ...]) -> Standing:
@@ -2970,10 +2979,11 @@ def _cannon_shot_result(gun: Unit, holds: bool, holds_2: bool, is_stopped_by_mov
     if is_stopped_by_move:
         return _cannon_shot_certain
     if holds:
-        return exact.records(Damage, _black_powder_misfire(), lambda black_powder_misfire: (0, 0, black_powder_misfire, (), 0))
+        return exact.shared_records(Damage, _black_powder_misfire(), _cannon_shot_row)
     return _cannonball_damage(gun, target, ranks if 0 <= ranks <= 536_870_911 else rt.check.whole(ranks, "cannon_shot.result", "`ranks` of `cannonball_damage`", 0), holds_2, ranks_overflown if 0 <= ranks_overflown <= 536_870_911 else rt.check.whole(ranks_overflown, "cannon_shot.result", "`ranks_overflown` of `cannonball_damage`", 0))
 
 _cannon_shot_certain = exact.certain(_Damage())
+_cannon_shot_row = lambda black_powder_misfire: (0, 0, black_powder_misfire, (), 0)
 
 @exact.remembered
 def _cannonball_hit(gun: Unit, is_bouncing: bool) -> Attack:
@@ -3056,7 +3066,9 @@ def _grapeshot_volley(gun: Unit, target: Unit, aim: Aim = _grapeshot_volley_aim)
     if not _may_shoot(loaded_gun, target, aim):
         raise rt.RuleError("The cannon cannot fire grapeshot at that target.", "grapeshot_volley")
     shots_odds: exact.Weights[int | None] = _artillery_die()
-    return shots_odds.then(lambda shots: exact.records(Damage, _black_powder_misfire(), lambda black_powder_misfire: (0, 0, black_powder_misfire, (), 0)) if shots is None else _attack_unit(shots if 0 <= shots <= 536_870_911 else rt.check.whole(shots, "grapeshot_volley.result", "`attacks` of `attack_unit`", 0), _shot(loaded_gun, target, aim), target))
+    return shots_odds.then(lambda shots: exact.shared_records(Damage, _black_powder_misfire(), _grapeshot_volley_row) if shots is None else _attack_unit(shots if 0 <= shots <= 536_870_911 else rt.check.whole(shots, "grapeshot_volley.result", "`attacks` of `attack_unit`", 0), _shot(loaded_gun, target, aim), target))
+
+_grapeshot_volley_row = lambda black_powder_misfire: (0, 0, black_powder_misfire, (), 0)
 
 @exact.remembered_if_wanted
 def _stone_thrower_shot(machine: Unit, target: Unit, distance: int, is_indirect: bool = False, scatter_direction: Side = Side.rear, arrow: int | None = None, rolls_the_arrow: bool = False, uses_agreed_counts: bool = False) -> exact.Weights[Damage]:
@@ -3096,7 +3108,7 @@ def _stone_thrower_shot_result(holds: bool, holds_2: bool, hour: int | None, is_
     if is_stopped_by_move:
         return _stone_thrower_shot_certain
     if scatter is None:
-        return exact.records(Damage, misfire_odds, lambda misfire: (0, 0, misfire, (), 0))
+        return exact.shared_records(Damage, misfire_odds, _stone_thrower_shot_row)
     if scatter == 0:
         return _stone_damage(machine, target, _Drift(), uses_agreed_counts)
     if hour is not None:
@@ -3108,6 +3120,7 @@ def _stone_thrower_shot_result(holds: bool, holds_2: bool, hour: int | None, is_
     return _stone_damage(machine, target, _Drift(-scatter))
 
 _stone_thrower_shot_certain = exact.certain(_Damage())
+_stone_thrower_shot_row = lambda misfire: (0, 0, misfire, (), 0)
 _stone_thrower_shot_flank = Side.flank
 _stone_thrower_shot_rear = Side.rear
 
@@ -3203,13 +3216,15 @@ def _bolt_thrower_shot(machine: Unit, target: Unit, aim: Aim = _bolt_thrower_sho
     rt.spend(200, "bolt_thrower_shot")
     bolt = _shot(machine, target, aim)._with(side=machine.side_attacked)
     bolt_hits_odds: exact.Weights[bool] = _bolt_thrower_shot_bolt_hits(aim, bolt.hit_needed, machine, bolt.rerolls, target)
-    return exact.choose(exact.negated(bolt_hits_odds), lambda: _bolt_thrower_shot_certain, lambda: _shared_hits(1, bolt._with(hits_automatically=True), target) if _is_exposed(target, bolt) and (not target.characters or target.models == 0) else exact.choose(_strikes_rider(bolt) if _has_living_rider(target.model) else exact.NO, lambda: exact.records(Damage, _resolve_hit(bolt, _rider_profile(_with_unit_rules(target))), lambda resolve_hit: (0, resolve_hit if 0 <= resolve_hit <= 536_870_911 else rt.check.whole(resolve_hit, "bolt_thrower_shot.result", "`rider_wounds` of `Damage`", 0), (), (), 0)), lambda: exact.records(Damage, _bolt_damage(bolt, target), lambda bolt_damage: (bolt_damage if 0 <= bolt_damage <= 536_870_911 else rt.check.whole(bolt_damage, "bolt_thrower_shot.result", "`wounds` of `Damage`", 0), 0, (), (), 0))))
+    return exact.choose(exact.negated(bolt_hits_odds), lambda: _bolt_thrower_shot_certain, lambda: _shared_hits(1, bolt._with(hits_automatically=True), target) if _is_exposed(target, bolt) and (not target.characters or target.models == 0) else exact.choose(_strikes_rider(bolt) if _has_living_rider(target.model) else exact.NO, lambda: exact.shared_records(Damage, _resolve_hit(bolt, _rider_profile(_with_unit_rules(target))), _bolt_thrower_shot_row), lambda: exact.shared_records(Damage, _bolt_damage(bolt, target), _bolt_thrower_shot_row_2)))
 
 @exact.remembered
 def _bolt_thrower_shot_bolt_hits(aim: Aim, hit_needed: rt.Target, machine: Unit, rerolls: Rerolls, target: Unit) -> exact.Weights[bool]:
     return _roll_one_die(hit_needed, rerolls).then(lambda roll_one_die: _roll_hits(roll_one_die if 1 <= roll_one_die <= 6 else rt.check.whole(roll_one_die, "bolt_thrower_shot.bolt_hits", "`natural_roll` of `roll_hits`", 1, 6), hit_needed)) if _may_shoot(machine, target, aim) else exact.NO
 
 _bolt_thrower_shot_certain = exact.certain(_Damage())
+_bolt_thrower_shot_row = lambda resolve_hit: (0, resolve_hit if 0 <= resolve_hit <= 536_870_911 else rt.check.whole(resolve_hit, "bolt_thrower_shot.result", "`rider_wounds` of `Damage`", 0), (), (), 0)
+_bolt_thrower_shot_row_2 = lambda bolt_damage: (bolt_damage if 0 <= bolt_damage <= 536_870_911 else rt.check.whole(bolt_damage, "bolt_thrower_shot.result", "`wounds` of `Damage`", 0), 0, (), (), 0)
 
 @exact.remembered
 def _bolt_damage(bolt: Attack, target: Unit) -> exact.Weights[int]:
@@ -3448,7 +3463,7 @@ _shared_hits_certain = exact.certain(_Damage())
 @exact.remembered_if_wanted
 def _shot_on(attack: Attack, roll_that_hit: int | None, target: Unit, victim: Victim, so_far: Damage) -> exact.Weights[Damage]:
     rt.spend(200, "shot_on")
-    struck_odds: exact.Weights[Victim | None] = exact.settle(_escort_takes_the_hit(target), None, lambda: _rider_or_mount(target, victim, attack))
+    struck_odds: exact.Weights[Victim | None] = exact.settle(test, None, _rider_or_mount(target, victim, attack)) if False in (test := _escort_takes_the_hit(target)).weights else exact.certain(None)
     handlers = target.handlers - _wounds_on(_Victim(_shot_on_the_handlers, unit=target.place), so_far.hurts)
     result_tally: dict[Damage, int] = {}
     scale = exact.Scale(result_tally)
@@ -3557,7 +3572,7 @@ _line_of_fire_rear = Side.rear
 def _shielded(target: Unit, victim: Victim) -> exact.Weights[Victim | None]:
     rt.spend(200, "shielded")
     model = _model_of(_with_numbered_characters(target), victim)
-    return exact.settle(_escort_takes_the_hit(target), None, lambda: exact.mapped(_look_out_sir(model, target) if victim.part != _shielded_the_troops else exact.NO, lambda outcome: _Victim(_shielded_the_troops, unit=target.place) if outcome else victim))
+    return exact.settle(test, None, exact.mapped(_look_out_sir(model, target) if victim.part != _shielded_the_troops else exact.NO, lambda outcome: _Victim(_shielded_the_troops, unit=target.place) if outcome else victim)) if False in (test := _escort_takes_the_hit(target)).weights else exact.certain(None)
 
 _shielded_the_troops = Part.the_troops
 
@@ -3757,7 +3772,7 @@ def _cross_terrain(unit: Unit, terrain: Terrain, is_dangerous_to_all: bool = Fal
     trooper = unit.model._with(rules=rt.joined(rt.joined(unit.model.rules, _shared_rules(unit), "cross_terrain.trooper"), marsh_rules, "cross_terrain.trooper"))
     wound_limit = _target_profile(trooper).wounds
     leaders: tuple[Model, ...] = tuple([model._with(rules=rt.joined(rt.joined(model.rules, _shared_rules(unit), "cross_terrain.leaders"), _bogging(model, terrain), "cross_terrain.leaders")) for model in rt.each(at_risk, "cross_terrain.leaders", 200) if unit_must_test and strider not in model._specials and ethereal not in model._specials]) if at_risk else ()
-    return exact.plus(exact.sum_of_times(models_testing, lambda: _dangerous_terrain_test(trooper).map(lambda dangerous_terrain_test: wound_limit if wound_limit < dangerous_terrain_test else dangerous_terrain_test), "cross_terrain.result"), exact.sum_of(exact.for_each(leaders, lambda model: exact.single(_dangerous_terrain_test(model).map(lambda dangerous_terrain_test_2: number if (number := _target_profile(model).wounds) < dangerous_terrain_test_2 else dangerous_terrain_test_2)))))
+    return exact.plus(exact.sum_of_times(models_testing, lambda: exact.capped(_dangerous_terrain_test(trooper), wound_limit), "cross_terrain.result"), exact.sum_of(exact.for_each(leaders, lambda model: exact.single(exact.capped(_dangerous_terrain_test(model), _target_profile(model).wounds)))))
 
 @exact.remembered
 def _breath_attack(model: Model, target: Unit, models_under_flame: int | None = None) -> exact.Weights[int]:
@@ -3835,7 +3850,7 @@ _fume_wounds_hazard = Source.hazard
 @exact.remembered
 def _billowing_death(unit: Unit, target: Unit, models_under_flame: int, is_engaged: bool = False) -> exact.Weights[int]:
     hits = 0 if is_engaged or not unit.is_own_turn else models_under_flame
-    return _fume_wounds(hits, _defender_in(target)).map(lambda fume_wounds: number if (number := _wounds_left(target)) < fume_wounds else fume_wounds)
+    return exact.capped(_fume_wounds(hits, _defender_in(target)), _wounds_left(target))
 
 @exact.remembered
 def _enshrouded_by_fog(victim: Unit) -> exact.Weights[int]:

@@ -2,43 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import partial, wraps
-from math import lcm
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar, cast
 
-from .allowance import paced, remembered, spend
+from .allowance import paced, remembered
+from .listed_odds import MOST_ROWS, Listed, Row, end_to_end
 from .records import Fields, made
-from .weights import FEW, STORING, Weights, merged, mix, pay_for_digits, size_of, tallied
+from .weights import FEW, STORING, Weights, merged, mix
 
 T = TypeVar("T")
 F = TypeVar("F", bound=Fields)
 P = ParamSpec("P")
-Row = tuple[Any, ...]
 
-_MOST_ROWS = 4096  # that are kept before those which are alike are merged
 _LONG = 32  # rows
 _MOST_PARTS = 64
 
 
-class Records(Weights[F]):
-    """`rows` has the fields of each outcome, and `ways` its weight. A row may be there more than once."""
+class Records(Listed[F]):
+    """A row has the fields of an outcome."""
 
-    __slots__ = ("_fields", "_made", "is_read", "kind", "rows", "ways")
+    __slots__ = ("_made", "is_read", "kind")
 
     def __init__(self, kind: type[F], rows: Collection[Row], ways: Collection[int], total: int) -> None:
-        self.kind, self.rows, self.ways, self.total = kind, rows, ways, total
-        self.is_read = False
-        self._fields: Weights[Row] | None = None
+        self.kind, self.is_read = kind, False
         self._made: dict[F, int] | None = None
-        if len(rows) > _MOST_ROWS:
-            once_each = self.fields().weights
-            self.rows, self.ways = once_each.keys(), once_each.values()
-
-    def fields(self) -> Weights[Row]:
-        if self._fields is None:
-            self._fields = tallied(merged(self.rows, self.ways), self.total)
-        return self._fields
+        Listed.__init__(self, rows, ways, total)
 
     if not TYPE_CHECKING:
 
@@ -46,35 +35,21 @@ class Records(Weights[F]):
         def weights(self):
             if self._made is None:
                 kind, found = self.kind, {}
-                rows = merged(self.rows, self.ways) if self._fields is None else self._fields.weights
+                rows = merged(self.rows, self.ways) if self._once_each is None else self._once_each.weights
                 for row, weight in rows.items() if len(rows) <= _LONG else paced(rows.items(), STORING):
                     found[made(kind, row)] = weight
                 self._made = found
             return self._made
 
 
-class _Unmerged(Weights[Row]):
-    """Many rows, as their first reader has them. If it only lists others from them, none need be hashed."""
-
-    __slots__ = ("records",)
-
-    def __init__(self, records: Records[Any]) -> None:
-        self.records, self.total = records, records.total
-
-    if not TYPE_CHECKING:
-
-        @property
-        def weights(self):
-            return self.records.fields().weights
-
-
 def fields_of(records: Weights[Fields]) -> Weights[Row]:
+    """The first reader of many has them unmerged. If it only lists others from them, none need be hashed."""
     if not isinstance(records, Records):
         return _taken_apart(records)
     if records.is_read or len(records.rows) <= _LONG:
-        return records.fields()
+        return records.once_each()
     records.is_read = True
-    return _Unmerged(records)
+    return Listed(records.rows, records.ways, records.total)
 
 
 @remembered
@@ -87,15 +62,9 @@ def _row_of(record: Fields) -> Row:
     return tuple(map(record.__getattribute__, record._fields[: len(record._values)]))
 
 
-def outcomes(source: Weights[T]) -> Iterable[T]:
-    """For a loop that is about to list a row for each."""
-    found: Collection[Any] = source.records.rows if isinstance(source, _Unmerged) else source.weights
-    return paced(found, 3)
-
-
 def one_for_each(kind: type[F], source: Weights[Any], rows: list[Row]) -> Weights[F]:
     """From the rows that were listed for its `outcomes`."""
-    ways = source.records.ways if isinstance(source, _Unmerged) else source.weights.values()
+    ways = source.ways if type(source) is Listed else tuple(source.weights.values())
     return Records(kind, rows, ways, source.total)
 
 
@@ -114,30 +83,26 @@ def records(kind: type[F], source: Weights[T], row_for: Callable[[T], Row]) -> W
     return Records(kind, rows, tuple(weights.values()), source.total)
 
 
+shared_records = remembered(records)  # for a `row_for` that reads nothing but the outcome
+
+
 def mix_records(kind: type[F], parts: Sequence[tuple[Weights[F], int]], out_of: int) -> Weights[F]:
     """As `mix`, but that no record is made."""
     if len(parts) == 1:
         return parts[0][0]
-    if len(parts) > _MOST_ROWS:
+    if len(parts) > MOST_ROWS:
         return _mix_many(kind, parts, out_of)
-    rows: list[Row] = []
-    ways: list[int] = []
-    scale = lcm(*{part.total for part, _ in parts})
-    for part, weight in parts:
-        share = weight * (scale // part.total)
+    lists: list[Any] = []
+    count = 0
+    for each in parts:
+        part = each[0]
         if type(part) is Records and len(part.rows) <= FEW:
-            rows += part.rows
-            for each in part.ways:
-                ways.append(share * each)
-        elif _is_plain(kind, part) and len(rows) + len(once_each := fields_of(part).weights) <= _MOST_ROWS:
-            rows += once_each
-            ways += [share * each for each in once_each.values()]
+            lists.append(each)
+        elif _is_plain(kind, part) and (count := count + len(rows := fields_of(part).weights)) <= MOST_ROWS:
+            lists.append((Listed(rows.keys(), rows.values(), part.total), each[1]))
         else:
             return _mix_many(kind, parts, out_of)
-    total = out_of * scale
-    spend(len(rows) * (1 + size_of(total)))
-    pay_for_digits(total)
-    return Records(kind, rows, ways, total)
+    return Records(kind, *end_to_end(lists, out_of))
 
 
 def _mix_many(kind: type[F], parts: Sequence[tuple[Weights[F], int]], out_of: int) -> Weights[F]:
@@ -171,10 +136,7 @@ class _Demand:
         if self._latest is not None and self._latest.is_read:
             self._rows_read += len(self._latest.rows)
         self._latest = answer
-        if self._has_repeated or self._rows_read <= _MOST_ROWS:
-            return False
-        self._rows_read = 0
-        return True
+        return not self._has_repeated and self._rows_read > MOST_ROWS
 
 
 def remembered_if_wanted(function: Callable[P, Weights[F]]) -> Callable[P, Weights[F]]:

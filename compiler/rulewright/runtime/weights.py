@@ -179,12 +179,6 @@ def crossed(earlier: Iterable[tuple[T, int]], source: Weights[U]) -> Iterable[tu
     return _pairs(firsts, source, storing(1, bits))
 
 
-def to_cross(first: Weights[T], second: Weights[Any]) -> Iterable[tuple[T, int]]:
-    """The states of `first`, for a loop that is about to store each with each outcome of `second`."""
-    bits = first.total.bit_length() + second.total.bit_length()
-    return paced(first.weights.items(), storing(len(second.weights), bits))
-
-
 def _pairs(
     firsts: Collection[tuple[T, int]], source: Weights[U], states_each: int
 ) -> Iterable[tuple[tuple[T, U], int]]:
@@ -309,14 +303,12 @@ def choose(flag: Weights[bool], yes: Callable[[], Weights[T]], no: Callable[[], 
     return mix(((yes(), weights[True]), (no(), weights[False])), flag.total)
 
 
-def settle(flag: Weights[bool], yes: T, no: Callable[[], Weights[T]]) -> Weights[T]:
-    """The commonest choice of all: a test that settles the matter if it is passed."""
+def settle(flag: Weights[bool], yes: T, otherwise: Weights[T]) -> Weights[T]:
+    """The commonest choice of all: a test, which may be failed, that settles the matter if it is passed."""
     weights = flag.weights
     if True not in weights:
-        return no()
-    if False not in weights:
-        return certain(yes)
-    otherwise, share = no(), weights[False]
+        return otherwise
+    share = weights[False]
     if otherwise.__class__ is not Weights or len(otherwise.weights) > FEW:
         return mix(((certain(yes), weights[True]), (otherwise, share)), flag.total)
     found = {yes: weights[True] * otherwise.total}

@@ -13,6 +13,7 @@ from typing import assert_never
 
 from attrs import evolve
 
+from rulewright.analysis.facts import mentions_of_usual
 from rulewright.checking import types as t
 from rulewright.lowering import nodes as n
 from rulewright.lowering import walk
@@ -181,25 +182,31 @@ class DistributionWriter:
             for each, _, odds in drawn
         ]
         if len(parts) == 1:
-            return self.mapped(parts[0], drawn[0][1], rest)
+            return self.mapped(parts[0], drawn[0][0].variable, rest)
         function = function_of([name for _, name, _ in drawn], self.w.code(rest))
         return exact("joint", function, *parts) if parts[2:] else method(parts[0], "pair", parts[1], function)
 
-    def mapped(self, odds: Code, name: str, value: n.Expression) -> Code:
-        """The odds of a value that rolls nothing, but reads an outcome of `odds` by that name."""
+    def mapped(self, odds: Code, outcome: n.Variable, value: n.Expression) -> Code:
+        """The odds of a value that rolls nothing, but reads an `outcome` of `odds`."""
         if not records.is_row(value, self.flow):
-            return method(odds, "map", function_of([name], self.w.code(value)))
-        row = function_of([name], records.row(self.w, value, self.flow))
-        return exact("records", records.class_of(value, self.flow), odds, row)
+            return method(odds, "map", function_of([self.name(outcome)], self.w.code(value)))
+        kind = records.class_of(value, self.flow)
+        row = function_of([self.name(outcome)], records.row(self.w, value, self.flow))
+        if self.flow.facts.free(value) <= {outcome} and mentions_of_usual(value) == (0, 0):
+            return exact("shared_records", kind, odds, self.w.constants.named(row, "row"))
+        return exact("records", kind, odds, row)
 
     def _relabelled(self, node: n.Expression, outcome: n.Local, odds: Code) -> Code | None:
-        """Where no two outcomes can merge, they are changed without a call for each."""
+        """The commonest changes to outcomes, which need no call for each."""
         match node:
             case n.Apply("not", (flag,)) if flag is outcome:
                 return exact("negated", odds)
             case n.Apply("+", (left, right)) if is_finite(left.type) and is_finite(right.type):
                 if left is outcome or right is outcome:
                     return exact("shifted", odds, self.w.code(right if left is outcome else left))
+            case n.Apply("min", (left, right)) if is_finite(left.type) and is_finite(right.type):
+                if left is outcome or right is outcome:
+                    return exact("capped", odds, self.w.code(right if left is outcome else left))
         return None
 
     def _as_needed(self, odds: Code, type: t.Type, need: Callable[[], Need]) -> Code:
@@ -410,11 +417,19 @@ class DistributionWriter:
         random = self.flow.is_random(test)
         holds, value = self.odds(test) if random else self.w.code(test), node.branches[0].value
         if random and _is_fixed(value):
-            return exact("settle", holds, self.w.code(value), function_of([], self.odds(rest)))
+            return self._settled(holds, value, rest)
         then, otherwise = self.odds(value), self.odds(rest)
         if random:
             return exact("choose", holds, function_of([], then), function_of([], otherwise))
         return p.ternary(holds, then, otherwise)
+
+    def _settled(self, holds: Code, value: n.Expression, rest: n.Expression) -> Code:
+        """The `rest` is not reached if the test is sure to be passed."""
+        flag = self.w.fresh("test")
+        may_fail = p.atom(f"False in ({flag} := {holds.flat}).weights")
+        return p.ternary(
+            may_fail, exact("settle", p.atom(flag), self.w.code(value), self.odds(rest)), self.odds(value)
+        )
 
     def _fold(self, node: n.Apply, items: n.Expression) -> Code:
         operation = node.operation

@@ -11,10 +11,12 @@ from rulewright.python import printer as p
 from rulewright.python.odds import stages as s
 from rulewright.python.odds.distributions import exact, function_of, odds_type
 from rulewright.python.odds.lines import (
+    Flow,
     Guard,
     Hold,
     Let,
     Line,
+    Loop,
     Read,
     Return,
     Yield,
@@ -32,14 +34,25 @@ from rulewright.python.signatures import definition, parameters, payment
 def function_odds(unit: Unit, function: n.Function) -> list[Statement]:
     writer, names = FunctionWriter(unit, function.name), unit.context.names
     given = parameters(writer.w, function)
-    body = _block(writer, rewrite(lines_of(function, unit.flow), unit.flow))
+    lines = rewrite(lines_of(function, unit.flow), unit.flow)
+    body = _block(writer, lines)
     returns = odds_type(names.annotation(function.result_type))
     written = definition(names.private(function.name), given, returns, [*payment(function), *body])
     is_relay = not function.body and writer.is_looked_up(function.result) and only_passes_on(function)
     if is_relay:
         return [written]
     in_rows = comes_in_rows(walk.without_notes(function.result), unit.flow)
-    return ["@exact.remembered_if_wanted" if in_rows else REMEMBERED, written]
+    is_long = in_rows and not _has_few_outcomes(lines, unit.flow)
+    return ["@exact.remembered_if_wanted" if is_long else REMEMBERED, written]
+
+
+def _has_few_outcomes(lines: Sequence[Line], flow: Flow) -> bool:
+    rolled = [line for line in lines if isinstance(line, Loop | Read) or _rolls_itself(line, flow)]
+    return len(rolled) == 1 and s.has_few_values(rolled[0], flow)
+
+
+def _rolls_itself(line: Line, flow: Flow) -> bool:
+    return isinstance(line, Let | Hold | Return) and flow.facts.rolls(line.value)
 
 
 def _block(

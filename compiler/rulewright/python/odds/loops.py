@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 
-from rulewright.checking import types as t
 from rulewright.lowering import nodes as n
 from rulewright.python import printer as p
 from rulewright.python.odds import records
@@ -16,8 +15,6 @@ from rulewright.python.odds.writer import ROWS, FunctionWriter
 from rulewright.python.printer import Assign, Block, Code, Statement
 
 Lines = Sequence[Let | Hold | Guard | Read]
-
-_FEW_MEMBERS = 8
 
 
 def _for(outcome: Code, weight: str, states: Code) -> Code:
@@ -59,7 +56,7 @@ class StageWriter:
                 if records.is_row(value, self.flow) and last not in self.draws:
                     if not self.draws and len(sources) == 1:
                         return self._listed(above, last)
-                    if len(self.draws) == 1 and not self._has_few_values(self.draws[0]):
+                    if len(self.draws) == 1 and not s.has_few_values(self.draws[0], self.flow):
                         return self._listed_for_each_state(above, last)
             case s.Stage((source,), _, _, True) if source in f.recurring and not self.draws:
                 return self._shared(source)
@@ -145,21 +142,18 @@ class StageWriter:
     def _product(self, left: s.States, right: s.States) -> Code:
         """Of two distributions that are kept whole, so that no two pairs of states merge."""
         f = self.f
-        first, second, weight, ways = f.states[left], f.states[right], f.name("weight"), f.name("ways")
-        loops = [
-            _for(f.outcome(left), weight, exact("to_cross", p.atom(first), p.atom(second))),
-            _for(f.outcome(right), ways, p.call(f"{second}.weights.items")),
-        ]
-        each = f"{f.outcome(self.stage.target).flat}: {weight} * {ways}"
-        weights = f"{{{each} {' '.join(loop.flat for loop in loops)}}}"
-        return exact("Weights", p.atom(weights), p.atom(f"{first}.total * {second}.total"))
+        first, second = p.atom(f.states[left]), p.atom(f.states[right])
+        outer = _for(f.outcome(left), "", exact("to_cross", first, second))
+        inner = _for(f.outcome(right), "", p.suffixed(second, ".weights"))
+        rows = p.atom(f"[{f.outcome(self.stage.target).flat} {outer.flat} {inner.flat}]")
+        return exact("one_for_each_pair", first, second, rows)
 
     def _tallied(self) -> list[Statement]:
         w, target = self.w, self.stage.target
         tally = w.fresh(f"{self.stem}_tally")
         outcome = "object" if self.places else self.f.outcome_type(target)
         # The last draw pays as it goes, unless it is so small that the one above can pay for it.
-        ends_small = bool(self.draws) and self._has_few_values(self.draws[-1])
+        ends_small = bool(self.draws) and s.has_few_values(self.draws[-1], self.flow)
         payer = len(self.draws) - (2 if ends_small else 1)
         places = self.f.d.name(self.places) if self.places else ""
         scaled = w.fresh("scaled") if places and ends_small else ""
@@ -231,8 +225,3 @@ class StageWriter:
         lines.append(f"{place} = {place_of}({key}) or {self.f.d.name(self.places)}.new({key})")
         # A number is quick to look up twice, and most come up only once.
         return [*lines, f"{tally}[{place}] = {tally}[{place}] + {weight} if {place} in {tally} else {weight}"]
-
-    def _has_few_values(self, draw: Let | Read) -> bool:
-        type = self.flow.types[draw.target] if isinstance(draw, Let) else None
-        kind = self.flow.context.lowered.definition(type.name) if isinstance(type, t.KindType) else None
-        return type is t.FLAG or (isinstance(kind, n.Kind) and len(kind.members) <= _FEW_MEMBERS)

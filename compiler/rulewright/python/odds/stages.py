@@ -11,7 +11,7 @@ from collections.abc import Set as AbstractSet
 
 from attrs import Factory, define, frozen
 
-from rulewright.checking.types import TEXT
+from rulewright.checking.types import FLAG, TEXT, KindType
 from rulewright.lowering import nodes as n
 from rulewright.lowering import walk
 from rulewright.python.odds.lines import (
@@ -30,6 +30,7 @@ from rulewright.python.odds.lines import (
 
 _MOST_DRAWS = 3  # in one stage; each is a loop inside the last
 _MOST_SOURCES = 6
+_FEW_MEMBERS = 8
 
 
 @frozen(eq=False)
@@ -89,6 +90,12 @@ Action = Fixed | Draw | Stage | Passes | Answer
 
 def draws(line: Line, flow: Flow) -> bool:
     return isinstance(line, Read) or (isinstance(line, Let | Return) and flow.is_random(line.value))
+
+
+def has_few_values(draw: Line, flow: Flow) -> bool:
+    type = flow.types[draw.target] if isinstance(draw, Let | Hold) else None
+    kind = flow.context.lowered.definition(type.name) if isinstance(type, KindType) else None
+    return type is FLAG or (isinstance(kind, n.Kind) and len(kind.members) <= _FEW_MEMBERS)
 
 
 def plan(lines: Sequence[Line], flow: Flow) -> list[Action]:

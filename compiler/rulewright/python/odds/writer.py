@@ -239,9 +239,7 @@ class FunctionWriter:
     def of_one(self, states: s.States, line: Return) -> Code:
         """The odds of an expression, where the states are those of a single step."""
         self.where = line.where
-        random = self.flow.is_random(line.value)
-        name = self.d.name(states.variables[0])
-        odds = p.atom(self.states[states])
-        if not random:
-            return self.d.mapped(odds, name, line.value)
-        return method(odds, "then", function_of([name], self.d.odds(line.value)))
+        (outcome,), odds = states.variables, p.atom(self.states[states])
+        if not self.flow.is_random(line.value):
+            return self.d.mapped(odds, outcome, line.value)
+        return method(odds, "then", function_of([self.d.name(outcome)], self.d.odds(line.value)))
