@@ -325,6 +325,9 @@ def pick(flag: Weights[bool], yes: T, no: T) -> Weights[T]:
     return Weights({yes: weights[True], no: weights[False]}, flag.total)
 
 
+settle_member, pick_member = remembered(settle), remembered(pick)
+
+
 @remembered
 def negated(flag: Weights[bool]) -> Weights[bool]:
     weights = flag.weights

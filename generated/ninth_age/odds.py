@@ -1299,7 +1299,7 @@ def _resolve_spell(caster: Model, spell: Spell, dice: int, target: Unit = _resol
 def _resolve_spell_fate(answer: Dispel | None, holds: bool, spell_is_opposed: bool, target: Unit, total: int) -> exact.Weights[SpellFate]:
     if holds:
         return _resolve_spell_certain
-    return exact.pick(_dispel(rt.present(answer, "resolve_spell.fate"), total, target) if spell_is_opposed else exact.NO, _resolve_spell_is_dispelled, _resolve_spell_takes_effect)
+    return exact.pick_member(_dispel(rt.present(answer, "resolve_spell.fate"), total, target) if spell_is_opposed else exact.NO, _resolve_spell_is_dispelled, _resolve_spell_takes_effect)
 
 @exact.remembered
 def _resolve_spell_shared(chosen: Victim | None, holds: bool, spell: Spell, target: Unit) -> exact.Weights[Damage]:
@@ -1315,7 +1315,7 @@ def _resolve_spell_wounds(holds: bool, shared_wounds: int, spell: Spell, target:
 
 @exact.remembered
 def _resolve_spell_result(attempt: Cast, dice: int, dispeller_effects: tuple[rt.Effect, ...], fate: SpellFate, shared_hits_passed_on: int, shared_hurts: tuple[Hurt, ...], shared_rider_wounds: int, spell: Spell, wounds: int) -> exact.Weights[SpellResult]:
-    return exact.records(SpellResult, exact.joined([exact.certain(dispeller_effects), _casting_backlash(spell, attempt, dice)]), lambda outcome: (fate, wounds if 0 <= wounds <= 536_870_911 else rt.check.whole(wounds, "resolve_spell.result", "`wounds` of `SpellResult`", 0), outcome, shared_rider_wounds, shared_hurts, shared_hits_passed_on))
+    return exact.records_around(SpellResult, exact.joined([exact.certain(dispeller_effects), _casting_backlash(spell, attempt, dice)]), (fate, wounds if 0 <= wounds <= 536_870_911 else rt.check.whole(wounds, "resolve_spell.result", "`wounds` of `SpellResult`", 0)), (shared_rider_wounds, shared_hurts, shared_hits_passed_on))
 
 _resolve_spell_direct_damage = SpellType.direct_damage
 _resolve_spell_magic = Source.magic
@@ -2448,8 +2448,8 @@ def _settle_round(first: Unit, second: Unit, lead_in_wounds: int, first_allies: 
         second_hurts = ()
     first_is_destroyed = first_wounds_left == 0 and not _leaves_a_survivor(first, first_hurts)
     second_is_destroyed = second_wounds_left == 0 and not _leaves_a_survivor(second, second_hurts)
-    outcome_odds: exact.Weights[Outcome] = _settle_round_certain if first_is_destroyed and second_is_destroyed else _settle_round_certain_2 if second_is_destroyed else _settle_round_certain_3 if first_is_destroyed else exact.settle(test, _settle_round_first_wins, exact.pick(exact.negated(_break_test(_regrouped(first), second_side, number_2 if 0 <= (number_2 := -margin) <= 536_870_911 else rt.check.whole(number_2, "settle_round.outcome", "`lost_by` of `break_test`", 0))) if margin < 0 else exact.NO, _settle_round_second_wins, _settle_round_undecided)) if False in (test := exact.negated(_break_test(_regrouped(second), first_side, margin if 0 <= margin <= 536_870_911 else rt.check.whole(margin, "settle_round.outcome", "`lost_by` of `break_test`", 0))) if margin > 0 else exact.NO).weights else _settle_round_certain_2
-    return exact.records(Round, outcome_odds, lambda outcome: (outcome, margin, first_wounds_left if 0 <= first_wounds_left <= 536_870_911 else rt.check.whole(first_wounds_left, "settle_round.result", "`first_wounds_left` of `Round`", 0), second_wounds_left if 0 <= second_wounds_left <= 536_870_911 else rt.check.whole(second_wounds_left, "settle_round.result", "`second_wounds_left` of `Round`", 0), first_hurts, second_hurts, (), ()))
+    outcome_odds: exact.Weights[Outcome] = _settle_round_certain if first_is_destroyed and second_is_destroyed else _settle_round_certain_2 if second_is_destroyed else _settle_round_certain_3 if first_is_destroyed else exact.settle_member(test, _settle_round_first_wins, exact.pick_member(exact.negated(_break_test(_regrouped(first), second_side, number_2 if 0 <= (number_2 := -margin) <= 536_870_911 else rt.check.whole(number_2, "settle_round.outcome", "`lost_by` of `break_test`", 0))) if margin < 0 else exact.NO, _settle_round_second_wins, _settle_round_undecided)) if False in (test := exact.negated(_break_test(_regrouped(second), first_side, margin if 0 <= margin <= 536_870_911 else rt.check.whole(margin, "settle_round.outcome", "`lost_by` of `break_test`", 0))) if margin > 0 else exact.NO).weights else _settle_round_certain_2
+    return exact.records_around(Round, outcome_odds, (), (margin, first_wounds_left if 0 <= first_wounds_left <= 536_870_911 else rt.check.whole(first_wounds_left, "settle_round.result", "`first_wounds_left` of `Round`", 0), second_wounds_left if 0 <= second_wounds_left <= 536_870_911 else rt.check.whole(second_wounds_left, "settle_round.result", "`second_wounds_left` of `Round`", 0), first_hurts, second_hurts, (), ()))
 
 _settle_round_both_destroyed = Outcome.both_destroyed
 _settle_round_certain = exact.certain(_settle_round_both_destroyed)
@@ -3009,7 +3009,7 @@ def _next_move_result(assault_is_over: bool, combatant: Combatant, fleeing: tupl
         if holding != ():
             return exact.certain(_Combatant(_turned_to(unit, rt.item(holding, 1, "next_move.result"))._with(opponent=rt.item(holding, 1, "next_move.result").place)))
         if not fleeing:
-            return exact.records(Combatant, exact.pick(_overrunning(number), _next_move_overruns_ahead, _next_move_stands_free), lambda outcome: (unit, outcome, 0))
+            return exact.records_around(Combatant, exact.pick_member(_overrunning(number), _next_move_overruns_ahead, _next_move_stands_free), (unit,), (0,))
         return exact.mapped(exact.YES if not _may_pursue(unit) else _reform_on_restraint(unit) if unit.holds_back else exact.NO, lambda outcome_2: _Combatant(unit, _next_move_stands_free) if outcome_2 else _Combatant(unit._with(opponent=rt.item(fleeing, 1, "next_move.result").place), _next_move_pursues))
 
     if assault_is_over:

@@ -154,6 +154,8 @@ def joined(parts: Iterable[Weights[tuple[T, ...]]]) -> Weights[tuple[T, ...]]:
 
 
 def for_each(items: Sequence[T], function: Callable[[T], Weights[tuple[U, ...]]]) -> Weights[tuple[U, ...]]:
+    if len(items) == 1:
+        return function(items[0])
     return joined(map(function, items)) if items else EMPTY
 
 

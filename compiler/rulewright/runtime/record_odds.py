@@ -83,6 +83,14 @@ def records(kind: type[F], source: Weights[T], row_for: Callable[[T], Row]) -> W
     return Records(kind, rows, tuple(weights.values()), source.total)
 
 
+def records_around(kind: type[F], source: Weights[Any], before: Row, after: Row) -> Weights[F]:
+    """They differ only in one field, which is the outcome."""
+    weights, rows = source.weights, []
+    for outcome in weights if len(weights) <= FEW else paced(weights, 3):
+        rows.append(before + (outcome,) + after)  # noqa: RUF005 (unpacking takes half as long again)
+    return Records(kind, rows, weights.values(), source.total)
+
+
 shared_records = remembered(records)  # for a `row_for` that reads nothing but the outcome
 
 

@@ -190,9 +190,12 @@ class DistributionWriter:
         """The odds of a value that rolls nothing, but reads an `outcome` of `odds`."""
         if not records.is_row(value, self.flow):
             return method(odds, "map", function_of([self.name(outcome)], self.w.code(value)))
-        kind = records.class_of(value, self.flow)
+        kind, facts = records.class_of(value, self.flow), self.flow.facts
+        is_closed = facts.free(value) <= {outcome} and mentions_of_usual(value) == (0, 0)
+        if not is_closed and (others := records.fields_around(outcome, self.w, value, self.flow)):
+            return exact("records_around", kind, odds, *others)
         row = function_of([self.name(outcome)], records.row(self.w, value, self.flow))
-        if self.flow.facts.free(value) <= {outcome} and mentions_of_usual(value) == (0, 0):
+        if is_closed:
             return exact("shared_records", kind, odds, self.w.constants.named(row, "row"))
         return exact("records", kind, odds, row)
 
@@ -413,7 +416,7 @@ class DistributionWriter:
     def _choice(self, node: n.Cases) -> Code:
         test, rest = node.branches[0].test, _other_cases(node, 1)
         if self._picks(node):
-            return exact("pick", self.odds(test), *map(self.w.code, walk.children(node)[1:]))
+            return exact(_choosing("pick", node), self.odds(test), *map(self.w.code, walk.children(node)[1:]))
         random = self.flow.is_random(test)
         holds, value = self.odds(test) if random else self.w.code(test), node.branches[0].value
         if random and _is_fixed(value):
@@ -427,9 +430,8 @@ class DistributionWriter:
         """The `rest` is not reached if the test is sure to be passed."""
         flag = self.w.fresh("test")
         may_fail = p.atom(f"False in ({flag} := {holds.flat}).weights")
-        return p.ternary(
-            may_fail, exact("settle", p.atom(flag), self.w.code(value), self.odds(rest)), self.odds(value)
-        )
+        mixed = exact(_choosing("settle", rest), p.atom(flag), self.w.code(value), self.odds(rest))
+        return p.ternary(may_fail, mixed, self.odds(value))
 
     def _fold(self, node: n.Apply, items: n.Expression) -> Code:
         operation = node.operation
@@ -501,6 +503,11 @@ class DistributionWriter:
 
 def _is_fixed(node: n.Expression) -> bool:
     return isinstance(node, n.Constant | n.Global)
+
+
+def _choosing(function: str, node: n.Expression) -> str:
+    """Few choices between a kind's members differ, and no member is equal to a value of another type."""
+    return f"{function}_member" if isinstance(node.type, t.KindType) else function
 
 
 def _faces(*limits: Code) -> list[Code]:

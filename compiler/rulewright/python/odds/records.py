@@ -123,14 +123,27 @@ def _results(root: n.Expression, flow: Flow) -> list[n.Expression]:
 
 def row(w: Scope, node: n.Expression, flow: Flow) -> Code:
     """Of what `is_row`."""
+    return p.tuple_of(_fields(w, node, flow))
+
+
+def fields_around(outcome: n.Variable, w: Scope, node: n.Expression, flow: Flow) -> tuple[Code, Code] | None:
+    """Those before and after the field that is the `outcome` itself, if no other field reads it."""
+    assert isinstance(node, n.Make)
+    readers = [each for each in node.arguments if outcome in flow.facts.free(each.value)]
+    if len(readers) != 1 or not isinstance(readers[0].value, n.Local):
+        return None
+    at = [each.name for each in shape_of(node, flow).parameters].index(readers[0].name)
+    fields = _fields(w, node, flow)
+    return p.tuple_of(fields[:at]), p.tuple_of(fields[at + 1 :])
+
+
+def _fields(w: Scope, node: n.Expression, flow: Flow) -> list[Code]:
     assert isinstance(node, n.Make)
     shape, given = shape_of(node, flow), {each.name: each.value for each in node.arguments}
-    return p.tuple_of(
-        [
-            w.code(given[each.name]) if each.name in given else default_of(w.context, shape, each)
-            for each in shape.parameters
-        ]
-    )
+    return [
+        w.code(given[each.name]) if each.name in given else default_of(w.context, shape, each)
+        for each in shape.parameters
+    ]
 
 
 def class_of(node: n.Expression, flow: Flow) -> Code:
