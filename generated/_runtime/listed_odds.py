@@ -9,14 +9,13 @@ from math import lcm
 from operator import mul
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from .allowance import paced, spend
+from .allowance import paced, remembered, spend
 from .weights import FEW, Scale, Weights, merged, pay_for_digits, size_of, storing, tallied
 
 T = TypeVar("T")
 Row = tuple[Any, ...]
 
 MOST_ROWS = 4096  # that are kept before those which are alike are merged
-_FEW_PAIRS = 4 * FEW  # which their caller's payment covers
 
 
 class Listed(Weights[T]):
@@ -51,10 +50,8 @@ def outcomes(source: Weights[T]) -> Iterable[T]:
 
 def to_cross(first: Weights[T], second: Weights[Any]) -> Iterable[T]:
     """The outcomes of `first`, for a loop that is about to list a row for each with each of `second`."""
-    firsts, count = first.weights, len(second.weights)
-    if len(firsts) * count <= _FEW_PAIRS:
-        return firsts
-    return paced(firsts, storing(count, first.total.bit_length() + second.total.bit_length()))
+    bits = first.total.bit_length() + second.total.bit_length()
+    return paced(first.weights, storing(len(second.weights), bits))
 
 
 def one_for_each_pair(first: Weights[Any], second: Weights[Any], rows: list[T]) -> Weights[T]:
@@ -77,7 +74,12 @@ def mix_as_they_come(parts: Iterator[tuple[Weights[T], int]], out_of: int) -> We
         if type(part) is not Listed or (count := count + len(part.rows)) > MOST_ROWS:
             return _tallied(chain(held, [(part, weight)], parts), out_of)
         held.append((part, weight))
-    return Listed(*end_to_end(held, out_of))
+    return _short_lists(tuple(held), out_of)
+
+
+@remembered
+def _short_lists(parts: Sequence[tuple[Listed[T], int]], out_of: int) -> Weights[T]:
+    return Listed(*end_to_end(parts, out_of))
 
 
 def end_to_end(parts: Sequence[tuple[Listed[Any], int]], out_of: int) -> tuple[list[Any], list[int], int]:

@@ -88,7 +88,7 @@ def records_around(kind: type[F], source: Weights[Any], before: Row, after: Row)
     """They differ only in one field, which is the outcome."""
     weights, rows = source.weights, []
     for outcome in weights if len(weights) <= FEW else paced(weights, 3):
-        rows.append(before + (outcome,) + after)  # noqa: RUF005 (unpacking takes half as long again)
+        rows.append((*before, outcome, *after))
     return Records(kind, rows, weights.values(), source.total)
 
 

@@ -1199,13 +1199,23 @@ def _miscast_table(total: int) -> exact.Weights[Mishap]:
         return exact.shared_records(Mishap, exact.joined([exact.single(exact.FAIR_DICE[3].map(lambda roll_6: _caster_hit(roll_6, 10))), exact.single(exact.FAIR_DICE[6].map(lambda roll_7: _lose_power_dice(roll_7))), exact.certain((_template_on_caster(_miscast_table_small_template, 10),)), exact.certain((_lose_levels(1),))]), _miscast_table_row_4)
     return exact.shared_records(Mishap, exact.joined([exact.single(exact.FAIR_DICE[6].map(lambda roll_8: _caster_hit(roll_8, 10))), exact.single(exact.FAIR_DICE[6].map(lambda roll_9: _lose_power_dice(roll_9))), exact.certain((_template_on_caster(_miscast_table_large_template, 10),)), exact.single(exact.FAIR_DICE[3].map(lambda roll_10: _lose_levels(roll_10)))]), _miscast_table_row_5)
 
-_miscast_table_row = lambda outcome: ("Sting", outcome)
-_miscast_table_row_2 = lambda outcome_2: ("Lash", outcome_2)
+def _miscast_table_row(outcome: tuple[rt.Effect, ...]) -> exact.Row:
+    return ("Sting", outcome)
+
+def _miscast_table_row_2(outcome_2: tuple[rt.Effect, ...]) -> exact.Row:
+    return ("Lash", outcome_2)
+
+def _miscast_table_row_3(outcome_3: tuple[rt.Effect, ...]) -> exact.Row:
+    return ("Blast", outcome_3)
+
+def _miscast_table_row_4(outcome_4: tuple[rt.Effect, ...]) -> exact.Row:
+    return ("Draining Blast", outcome_4)
+
+def _miscast_table_row_5(outcome_5: tuple[rt.Effect, ...]) -> exact.Row:
+    return ("Cataclysm", outcome_5)
+
 _miscast_table_small_template = Template.small_template
-_miscast_table_row_3 = lambda outcome_3: ("Blast", outcome_3)
-_miscast_table_row_4 = lambda outcome_4: ("Draining Blast", outcome_4)
 _miscast_table_large_template = Template.large_template
-_miscast_table_row_5 = lambda outcome_5: ("Cataclysm", outcome_5)
 
 @exact.remembered_if_wanted
 def _cast_bound_spell(bearer: Model, spell: Spell, dice: int) -> exact.Weights[Cast]:
@@ -1635,7 +1645,7 @@ def _exchange_blows_pass(first: Unit, first_allies: tuple[Unit, ...], first_hurt
     on_first_odds: exact.Weights[exact.Row] = exact.fields_of(_exchange_blows_on_first(first_standing, first_survivors, step not in second_steps, is_plain, second_standing, second_survivors, step))
     after_second_hurts: exact.Weights[tuple[int, tuple[Hurt, ...]]] = _exchange_blows_second_hurts(on_second_odds, second_hurts, second_losses, second_side)
     after_first_hurts: exact.Weights[tuple[int, tuple[Hurt, ...]]] = _exchange_blows_first_hurts(on_first_odds, first_hurts, first_losses, first_side)
-    return exact.one_for_each_pair(after_second_hurts, after_first_hurts, [(second_losses_2, second_hurts_2, first_losses_2, first_hurts_2) for (second_losses_2, second_hurts_2) in exact.to_cross(after_second_hurts, after_first_hurts) for (first_losses_2, first_hurts_2) in after_first_hurts.weights])
+    return _exchange_blows_live(after_second_hurts, after_first_hurts)
 
 @exact.remembered
 def _exchange_blows_on_second(first_standing: tuple[Unit, ...], first_survivors: Unit, holds: bool, is_plain: bool, second_standing: tuple[Unit, ...], second_survivors: Unit, step: int) -> exact.Weights[Toll]:
@@ -1653,7 +1663,7 @@ def _exchange_blows_on_first(first_standing: tuple[Unit, ...], first_survivors: 
         return exact.shared_records(Toll, _wounds_at_step(second_survivors, first_survivors, step), _exchange_blows_row_2)
     return _side_strikes(second_standing, first_standing, step)
 
-@exact.remembered
+@exact.remembered_as_one
 def _exchange_blows_second_hurts(rows: exact.Weights[exact.Row], second_hurts: tuple[Hurt, ...], second_losses: int, second_side: tuple[Unit, ...]) -> exact.Weights[tuple[int, tuple[Hurt, ...]]]:
     second_hurts_tally: dict[tuple[int, tuple[Hurt, ...]], int] = {}
     for (on_second_wounds, on_second_hurts), weight in exact.states(rows):
@@ -1663,7 +1673,7 @@ def _exchange_blows_second_hurts(rows: exact.Weights[exact.Row], second_hurts: t
         second_hurts_tally[state] = second_hurts_tally.get(state, 0) + weight
     return exact.tallied(second_hurts_tally, rows.total)
 
-@exact.remembered
+@exact.remembered_as_one
 def _exchange_blows_first_hurts(rows: exact.Weights[exact.Row], first_hurts: tuple[Hurt, ...], first_losses: int, first_side: tuple[Unit, ...]) -> exact.Weights[tuple[int, tuple[Hurt, ...]]]:
     first_hurts_tally: dict[tuple[int, tuple[Hurt, ...]], int] = {}
     for (on_first_wounds, on_first_hurts), weight in exact.states(rows):
@@ -1673,9 +1683,17 @@ def _exchange_blows_first_hurts(rows: exact.Weights[exact.Row], first_hurts: tup
         first_hurts_tally[state] = first_hurts_tally.get(state, 0) + weight
     return exact.tallied(first_hurts_tally, rows.total)
 
+@exact.remembered
+def _exchange_blows_live(rows: exact.Weights[tuple[int, tuple[Hurt, ...]]], rows_2: exact.Weights[tuple[int, tuple[Hurt, ...]]]) -> exact.Weights[tuple[int, tuple[Hurt, ...], int, tuple[Hurt, ...]]]:
+    return exact.one_for_each_pair(rows, rows_2, [(second_losses, second_hurts, first_losses, first_hurts) for (second_losses, second_hurts) in exact.to_cross(rows, rows_2) for (first_losses, first_hurts) in rows_2.weights])
+
+def _exchange_blows_row(wounds_at_step: int) -> exact.Row:
+    return (wounds_at_step if 0 <= wounds_at_step <= 536_870_911 else rt.check.whole(wounds_at_step, "exchange_blows.on_second", "`wounds` of `Toll`", 0), ())
+
+def _exchange_blows_row_2(wounds_at_step: int) -> exact.Row:
+    return (wounds_at_step if 0 <= wounds_at_step <= 536_870_911 else rt.check.whole(wounds_at_step, "exchange_blows.on_first", "`wounds` of `Toll`", 0), ())
+
 _exchange_blows_certain = exact.certain(_Toll())
-_exchange_blows_row = lambda wounds_at_step: (wounds_at_step if 0 <= wounds_at_step <= 536_870_911 else rt.check.whole(wounds_at_step, "exchange_blows.on_second", "`wounds` of `Toll`", 0), ())
-_exchange_blows_row_2 = lambda wounds_at_step: (wounds_at_step if 0 <= wounds_at_step <= 536_870_911 else rt.check.whole(wounds_at_step, "exchange_blows.on_first", "`wounds` of `Toll`", 0), ())
 
 @exact.remembered
 def _blow(fighter: Model, unit: Unit, enemy: Unit, defender: Model) -> Attack:
@@ -2698,8 +2716,10 @@ def _combat(first: Unit, second: Unit, rounds: int = 6) -> exact.Weights[Combat]
 def _combat_pass(standing: Standing) -> exact.Weights[Standing]:
     return _fight_another_round(standing)
 
+def _combat_row(standing_2: Standing) -> exact.Row:
+    return (standing_2.outcome, standing_2.first.models, standing_2.second.models)
+
 _combat_undecided = Outcome.undecided
-_combat_row = lambda standing_2: (standing_2.outcome, standing_2.first.models, standing_2.second.models)
 
 def _has_advantage(unit: Unit, enemies: tuple[Unit, ...], advantage: Advantage) -> bool:
     if advantage == _has_advantage_charging:
@@ -2820,8 +2840,10 @@ def _fight(first: tuple[Unit, ...], second: tuple[Unit, ...], rounds: int = 1) -
 def _fight_pass(melee: Melee) -> exact.Weights[Melee]:
     return _fight_on(melee)
 
+def _fight_row(melee_2: Melee) -> exact.Row:
+    return (melee_2.outcome, tuple([_report_on(each) for each in rt.each(melee_2.first, "fight.result", 200)]) if melee_2.first else (), tuple([_report_on(each) for each in rt.each(melee_2.second, "fight.result", 200)]) if melee_2.second else ())
+
 _fight_undecided = Outcome.undecided
-_fight_row = lambda melee_2: (melee_2.outcome, tuple([_report_on(each) for each in rt.each(melee_2.first, "fight.result", 200)]) if melee_2.first else (), tuple([_report_on(each) for each in rt.each(melee_2.second, "fight.result", 200)]) if melee_2.second else ())
 
 @exact.remembered
 def _drawn_up(first: tuple[Unit, ...], second: tuple[Unit, ...]) -> Standing:
@@ -3247,8 +3269,10 @@ def _cannon_shot_result(gun: Unit, holds: bool, holds_2: bool, is_stopped_by_mov
         return exact.shared_records(Damage, _black_powder_misfire(), _cannon_shot_row)
     return _cannonball_damage(gun, target, ranks if 0 <= ranks <= 536_870_911 else rt.check.whole(ranks, "cannon_shot.result", "`ranks` of `cannonball_damage`", 0), holds_2, ranks_overflown if 0 <= ranks_overflown <= 536_870_911 else rt.check.whole(ranks_overflown, "cannon_shot.result", "`ranks_overflown` of `cannonball_damage`", 0))
 
+def _cannon_shot_row(black_powder_misfire: tuple[rt.Effect, ...]) -> exact.Row:
+    return (0, 0, black_powder_misfire, (), 0)
+
 _cannon_shot_certain = exact.certain(_Damage())
-_cannon_shot_row = lambda black_powder_misfire: (0, 0, black_powder_misfire, (), 0)
 
 @exact.remembered
 def _cannonball_hit(gun: Unit, is_bouncing: bool) -> Attack:
@@ -3332,7 +3356,8 @@ def _grapeshot_volley(gun: Unit, target: Unit, aim: Aim = _grapeshot_volley_aim)
     shots_odds: exact.Weights[int | None] = _artillery_die()
     return shots_odds.then(lambda shots: exact.shared_records(Damage, _black_powder_misfire(), _grapeshot_volley_row) if shots is None else _attack_unit(shots if 0 <= shots <= 536_870_911 else rt.check.whole(shots, "grapeshot_volley.result", "`attacks` of `attack_unit`", 0), _shot(loaded_gun, target, aim), target))
 
-_grapeshot_volley_row = lambda black_powder_misfire: (0, 0, black_powder_misfire, (), 0)
+def _grapeshot_volley_row(black_powder_misfire: tuple[rt.Effect, ...]) -> exact.Row:
+    return (0, 0, black_powder_misfire, (), 0)
 
 @exact.remembered_if_wanted
 def _stone_thrower_shot(machine: Unit, target: Unit, distance: int, is_indirect: bool = False, scatter_direction: Side = Side.rear, arrow: int | None = None, rolls_the_arrow: bool = False, uses_agreed_counts: bool = False) -> exact.Weights[Damage]:
@@ -3383,8 +3408,10 @@ def _stone_thrower_shot_result(holds: bool, holds_2: bool, hour: int | None, is_
         return _stone_damage(machine, target, _Drift(scatter))
     return _stone_damage(machine, target, _Drift(-scatter))
 
+def _stone_thrower_shot_row(misfire: tuple[rt.Effect, ...]) -> exact.Row:
+    return (0, 0, misfire, (), 0)
+
 _stone_thrower_shot_certain = exact.certain(_Damage())
-_stone_thrower_shot_row = lambda misfire: (0, 0, misfire, (), 0)
 _stone_thrower_shot_flank = Side.flank
 _stone_thrower_shot_rear = Side.rear
 
@@ -3483,9 +3510,13 @@ def _bolt_thrower_shot(machine: Unit, target: Unit, aim: Aim = _bolt_thrower_sho
 def _bolt_thrower_shot_bolt_hits(aim: Aim, hit_needed: rt.Target, machine: Unit, rerolls: Rerolls, target: Unit) -> exact.Weights[bool]:
     return _roll_one_die(hit_needed, rerolls).then(lambda roll_one_die: _roll_hits(roll_one_die if 1 <= roll_one_die <= 6 else rt.check.whole(roll_one_die, "bolt_thrower_shot.bolt_hits", "`natural_roll` of `roll_hits`", 1, 6), hit_needed)) if _may_shoot(machine, target, aim) else exact.NO
 
+def _bolt_thrower_shot_row(resolve_hit: int) -> exact.Row:
+    return (0, resolve_hit if 0 <= resolve_hit <= 536_870_911 else rt.check.whole(resolve_hit, "bolt_thrower_shot.result", "`rider_wounds` of `Damage`", 0), (), (), 0)
+
+def _bolt_thrower_shot_row_2(bolt_damage: int) -> exact.Row:
+    return (bolt_damage if 0 <= bolt_damage <= 536_870_911 else rt.check.whole(bolt_damage, "bolt_thrower_shot.result", "`wounds` of `Damage`", 0), 0, (), (), 0)
+
 _bolt_thrower_shot_certain = exact.certain(_Damage())
-_bolt_thrower_shot_row = lambda resolve_hit: (0, resolve_hit if 0 <= resolve_hit <= 536_870_911 else rt.check.whole(resolve_hit, "bolt_thrower_shot.result", "`rider_wounds` of `Damage`", 0), (), (), 0)
-_bolt_thrower_shot_row_2 = lambda bolt_damage: (bolt_damage if 0 <= bolt_damage <= 536_870_911 else rt.check.whole(bolt_damage, "bolt_thrower_shot.result", "`wounds` of `Damage`", 0), 0, (), (), 0)
 
 @exact.remembered
 def _bolt_damage(bolt: Attack, target: Unit) -> exact.Weights[int]:

@@ -66,7 +66,7 @@ GUARDED = [
         amendments._Layers.applied,
     ),
     *(WRITER._rolls_only_operands, WRITER._has_closed_form, WRITER._picks, WRITER._fold),
-    *(WRITER._relabelled, WRITER._is_source, WRITER._is_bonus, loops.StageWriter.written),
+    *(WRITER.mapped, WRITER._relabelled, WRITER._is_source, WRITER._is_bonus, loops.StageWriter.written),
     *(values.QuickWriter.call, values.QuickWriter._is_fixed_record),
 ]
 

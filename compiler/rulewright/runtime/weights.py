@@ -11,11 +11,12 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from itertools import compress, repeat
 from math import gcd, lcm
 from operator import eq, ge, gt, le, lt, ne
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeVar
 
 from .allowance import afford, paced, remembered, spend
 from .tries import never_holds
 
+P = ParamSpec("P")
 T = TypeVar("T")
 U = TypeVar("U")
 V = TypeVar("V")
@@ -161,6 +162,21 @@ def merged(outcomes: Collection[T], ways: Collection[int]) -> dict[T, int]:
         for outcome, weight in zip(outcomes, ways, strict=True):
             found[outcome] += weight
     return found
+
+
+def remembered_as_one(function: Callable[P, Weights[T]]) -> Callable[P, Weights[T]]:
+    """As `remembered`, and short answers that are alike are one object, which later memos know again."""
+
+    @remembered
+    def one(items: tuple[tuple[T, int], ...], total: int) -> Weights[T]:
+        return Weights(dict(items), total)
+
+    @remembered
+    def work_out(*given: P.args, **named: P.kwargs) -> Weights[T]:
+        found = function(*given, **named)
+        return found if len(found.weights) > _ROOM else one(tuple(found.weights.items()), found.total)
+
+    return work_out
 
 
 def states(source: Weights[T]) -> Iterable[tuple[T, int]]:

@@ -191,25 +191,24 @@ class DistributionWriter:
         if not records.is_row(value, self.flow):
             return method(odds, "map", function_of([self.name(outcome)], self.w.code(value)))
         kind, facts = records.class_of(value, self.flow), self.flow.facts
-        is_closed = facts.free(value) <= {outcome} and mentions_of_usual(value) == (0, 0)
-        if not is_closed and (others := records.fields_around(outcome, self.w, value, self.flow)):
+        name = self.name(outcome)
+        if facts.free(value) <= {outcome} and mentions_of_usual(value) == (0, 0):
+            signature = f"({name}: {self.w.names.annotation(self.flow.types[outcome])}) -> exact.Row"
+            row = self.w.constants.function("row", signature, records.row(self.w, value, self.flow))
+            return exact("shared_records", kind, odds, row)
+        if others := records.fields_around(outcome, self.w, value, self.flow):
             return exact("records_around", kind, odds, *others)
-        row = function_of([self.name(outcome)], records.row(self.w, value, self.flow))
-        if is_closed:
-            return exact("shared_records", kind, odds, self.w.constants.named(row, "row"))
-        return exact("records", kind, odds, row)
+        return exact("records", kind, odds, function_of([name], records.row(self.w, value, self.flow)))
 
     def _relabelled(self, node: n.Expression, outcome: n.Local, odds: Code) -> Code | None:
         """The commonest changes to outcomes, which need no call for each."""
         match node:
             case n.Apply("not", (flag,)) if flag is outcome:
                 return exact("negated", odds)
-            case n.Apply("+", (left, right)) if is_finite(left.type) and is_finite(right.type):
+            case n.Apply("+" | "min", (left, right)) if is_finite(left.type) and is_finite(right.type):
                 if left is outcome or right is outcome:
-                    return exact("shifted", odds, self.w.code(right if left is outcome else left))
-            case n.Apply("min", (left, right)) if is_finite(left.type) and is_finite(right.type):
-                if left is outcome or right is outcome:
-                    return exact("capped", odds, self.w.code(right if left is outcome else left))
+                    other = self.w.code(right if left is outcome else left)
+                    return exact("shifted" if node.operation == "+" else "capped", odds, other)
         return None
 
     def _as_needed(self, odds: Code, type: t.Type, need: Callable[[], Need]) -> Code:

@@ -69,7 +69,7 @@ def _block(
             case s.Draw(line, target):
                 body.append(f.define(target, f.odds_stem(line), f.draw(line), f.drawn_type(line)))
                 if is_pass and isinstance(line, Read) and line.folds == "fields":
-                    f.recurring.add(target)
+                    f.recurring[target] = f.drawn_type(line)
             case s.Stage():
                 body += StageWriter(f, action, places if places and action is actions[-2] else None).written()
             case s.Passes():
@@ -122,7 +122,7 @@ def _passes(f: FunctionWriter, passes: s.Passes) -> list[Statement]:
         variables,
         returns,
         lambda inner: _block(inner, body, places, is_pass=True),
-        remembered=rolls,
+        memo=REMEMBERED if rolls else "",
     )
     one_pass = p.call(name, *f.arguments(variables))
     if not (by_item or places):

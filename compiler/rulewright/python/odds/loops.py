@@ -11,7 +11,7 @@ from rulewright.python.odds import records
 from rulewright.python.odds import stages as s
 from rulewright.python.odds.distributions import exact, odds_type
 from rulewright.python.odds.lines import Guard, Hold, Let, Read, Return, binds
-from rulewright.python.odds.writer import ROWS, FunctionWriter
+from rulewright.python.odds.writer import REMEMBERED, FunctionWriter
 from rulewright.python.printer import Assign, Block, Code, Statement
 
 Lines = Sequence[Let | Hold | Guard | Read]
@@ -47,6 +47,8 @@ class StageWriter:
             ) if kept == only:
                 return [f.define(stage.target, f"{self.stem}_odds", f.of_one(source, Return(value, where)))]
             case s.Stage((left, right), ()) if self.wanted == {*left.variables, *right.variables}:
+                if left in f.recurring and right in f.recurring:
+                    return self._shared(REMEMBERED)
                 return self._found(self._product(left, right))
             case s.Stage(sources, (*above, Let(made, value) as last), s.States((kept,), False)) if (
                 kept == made
@@ -59,20 +61,25 @@ class StageWriter:
                     if len(self.draws) == 1 and not s.has_few_values(self.draws[0], self.flow):
                         return self._listed_for_each_state(above, last)
             case s.Stage((source,), _, _, True) if source in f.recurring and not self.draws:
-                return self._shared(source)
+                return self._shared("@exact.remembered_as_one")
         return self._tallied()
 
-    def _shared(self, source: s.States) -> list[Statement]:
+    def _shared(self, memo: str) -> list[Statement]:
         """By a memoised function, as many of a loop's passes draw the same rows and do the same with them."""
         f, stage = self.f, self.stage
-        fixed = self.flow.in_order(self.wanted.difference(source.variables, *map(binds, stage.lines)))
+        varying = [*(each.variables for each in stage.sources), *map(binds, stage.lines)]
+        fixed = self.flow.in_order(self.wanted.difference(*varying))
+        given = {source: n.Variable("rows", f"rows of {source.variables}") for source in stage.sources}
+        f.unit.sources.update({variable: f.recurring[source] for source, variable in given.items()})
 
         def write(inner: FunctionWriter) -> list[Statement]:
-            inner.states[source] = inner.d.name(ROWS)
+            inner.states.update({source: inner.d.name(variable) for source, variable in given.items()})
             return inner.answered(StageWriter(inner, stage, None).written(), stage.target)
 
-        name = f.helper(self.stem, [ROWS, *fixed], odds_type(f.outcome_type(stage.target)), write)
-        return self._found(p.call(name, p.atom(f.states[source]), *f.arguments(fixed)))
+        outcome = f.recurring[stage.target] = f.outcome_type(stage.target)
+        name = f.helper(self.stem, [*given.values(), *fixed], odds_type(outcome), write, memo)
+        sources = [p.atom(f.states[source]) for source in stage.sources]
+        return self._found(p.call(name, *sources, *f.arguments(fixed)))
 
     def _found(self, odds: Code) -> list[Statement]:
         return [self.f.define(self.stage.target, f"after_{self.stem}", odds)]

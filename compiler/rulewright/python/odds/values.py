@@ -55,14 +55,21 @@ class Constants:
     def __init__(self, context: Context, owner: str) -> None:
         self._fresh, self._owner = context.names.fresh, owner
         self._names: dict[str, str] = {}  # by their code
+        self._functions: list[Statement] = []
 
     def named(self, code: Code, stem: str) -> Code:
         if code.flat not in self._names:
             self._names[code.flat] = self._fresh(f"{self._owner}_{stem}")
         return p.atom(self._names[code.flat])
 
-    def lines(self) -> list[Statement]:
-        return [f"{name} = {code}" for code, name in self._names.items()]
+    def function(self, stem: str, signature: str, result: Code) -> Code:
+        name = self._fresh(f"{self._owner}_{stem}")
+        self._functions.append(p.Block(f"def {name}{signature}", [p.returning(result)]))
+        return p.atom(name)
+
+    def parts(self) -> list[list[Statement]]:
+        values: list[Statement] = [f"{name} = {code}" for code, name in self._names.items()]
+        return [*([each] for each in self._functions), *filter(None, [values])]
 
 
 class QuickWriter(ExpressionWriter):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
-from attrs import define
+from attrs import Factory, define
 
 from rulewright.analysis.facts import rolls_itself
 from rulewright.checking import types as t
@@ -33,7 +33,6 @@ REMEMBERED = "@exact.remembered"
 
 _INFERRED = ("int", "bool", "str")
 PLACES = n.Variable("places", "places #0")
-ROWS = n.Variable("rows", "rows #0")  # the input of a stage that is a function of its own
 
 
 @define
@@ -46,10 +45,12 @@ class Unit:
     helpers: list[list[Statement]]
     calls: dict[str, None]
     constants: Constants
+    # The inputs of stages that are functions of their own, each with the type of its outcomes.
+    sources: dict[n.Variable, str] = Factory(dict)
 
     def parts(self) -> list[list[Statement]]:
         """All but its own function, once that is written."""
-        return [*self.helpers, *filter(None, [self.constants.lines()])]
+        return [*self.helpers, *self.constants.parts()]
 
 
 class _Values(QuickWriter):
@@ -74,7 +75,8 @@ class FunctionWriter:
         self.d = DistributionWriter(self.w, unit.flow)
         self.states: dict[s.States, str] = {}
         self.read: frozenset[n.Variable] = frozenset()
-        self.recurring: set[s.States] = set()  # rows that other passes of a loop are likely to draw too
+        # Those that other passes of a loop are likely to meet too, each with the type of its outcomes.
+        self.recurring: dict[s.States, str] = {}
         self._names: dict[str, str] = {}
 
     # Functions of their own
@@ -85,14 +87,14 @@ class FunctionWriter:
         variables: Iterable[n.Variable],
         returns: str,
         write: Callable[[FunctionWriter], list[Statement]],
-        remembered: bool = True,
+        memo: str = REMEMBERED,
     ) -> str:
         """Defines a function of some variables, and gives its name."""
         given = list(variables)
         name = self.w.names.fresh(f"{self.unit.name}_{purpose}")
         inner = FunctionWriter(self.unit, self.where)
         heads = [p.atom(f"{inner.d.name(variable)}: {self.annotation(variable)}") for variable in given]
-        lines: list[Statement] = [REMEMBERED] if remembered and self.flow.held.isdisjoint(given) else []
+        lines: list[Statement] = [memo] if memo and self.flow.held.isdisjoint(given) else []
         self.unit.helpers.append(lines)
         lines.append(definition(name, heads, returns, write(inner)))
         return name
@@ -145,8 +147,8 @@ class FunctionWriter:
     def annotation(self, variable: n.Variable) -> str:
         if variable == PLACES:
             return "exact.Places"
-        if variable == ROWS:
-            return odds_type("exact.Row")
+        if variable in self.unit.sources:
+            return odds_type(self.unit.sources[variable])
         annotation = self.w.names.annotation(self.flow.types[variable])
         return odds_type(annotation) if variable in self.flow.held else annotation
 
