@@ -19,7 +19,7 @@ SERVED = [
     "editing that value, then the patch notes",
     "editing that value, then every file",
 ]
-ROUNDS_OF_SAVES = 3
+ROUNDS = 3
 
 
 def saves_of_round(number):
@@ -64,7 +64,7 @@ class HouseRules:
 
     def saves(self):
         """For each of `SERVED`, the median seconds until its page is fetched: by processor, and by clock."""
-        saves = json.dumps([save for number in range(ROUNDS_OF_SAVES) for save in saves_of_round(number)])
+        saves = json.dumps([save for number in range(ROUNDS) for save in saves_of_round(number)])
         usage = self.bench.python(
             "-m", "tests.benchmarks.serving", self.rules, self.file, self.folder / "site", saves, **self.where
         )
@@ -95,10 +95,14 @@ def cold(bench):
 
 
 def rebuilding(bench):
-    projects = HouseRules(bench, bench.release), HouseRules(bench)
-    for edit, then, now in zip(EDITS, *map(HouseRules.builds, projects), strict=True):
-        details = f"{duration(now)} against {duration(then)}"
-        yield at_least(f"build after editing {edit}: speed-up", then / now, 3, details)
+    rounds = []
+    for _ in range(ROUNDS):  # each with new projects, as a second such edit could find more remembered
+        projects = HouseRules(bench, bench.release), HouseRules(bench)
+        rounds.append(list(zip(*map(HouseRules.builds, projects), strict=True)))
+    for edit, *pairs in zip(EDITS, *rounds, strict=True):
+        details = " against ".join(duration(median(each)) for each in [*zip(*pairs, strict=True)][::-1])
+        speed_up = median(then / now for then, now in pairs)
+        yield at_least(f"build after editing {edit}: speed-up", speed_up, 3, details)
     saves = zip(SERVED, *map(HouseRules.saves, projects), strict=True)
     for number, (what, (then, clock_then), (now, clock_now)) in enumerate(saves):
         name, details = f"serve after {what}: speed-up", f"{duration(now)} against {duration(then)}"
