@@ -314,3 +314,81 @@ def test_the_cache_is_bounded_and_keeps_what_is_in_use(cache, monkeypatch):
     assert (memory.recall(0), memory.recall(999)) == (None, bytes(10_000))
     del memory
     assert cache.stat().st_size < 1.25 * 2**20
+
+
+DEEP = """
+value far = 3
+value reach = far + 1
+value usual_range = 2
+
+special keen
+special blunt
+  amend strikes.bonus for model: usual - reach
+
+record Model
+  range: number = usual_range * 2
+  rules: specials = []
+
+value kit = [keen]
+
+rule sample -> Model
+  result Model(rules: kit)
+
+rule near (distance: number) -> flag
+  result distance <= reach
+
+rule middle (distance: number) -> flag
+  result near(distance)
+
+rule strikes (model: Model) -> flag
+  bonus = 0
+  result D6 + bonus > 3
+
+rule unmoved -> flag
+  > It is {middle(1)}.
+  result middle(1)
+  example unmoved() is true
+  show middle(D2)
+
+rule in_prose -> number
+  > It is {middle(5)}.
+  result 1
+
+rule in_a_show -> number
+  result 1
+  show middle(D6)
+
+rule in_a_caution -> number
+  result 1
+  show strikes(sample())
+
+rule long_sighted -> Model
+  result Model(range: 6)
+
+rule in_a_default -> number
+  result 1
+  show long_sighted()
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "moved"),
+    [
+        ("far = 3", "far = 4", {"in_prose", "in_a_show", "blunt"}),
+        ("kit = [keen]", "kit = [keen] - [keen]", {"in_a_caution"}),
+        ("usual_range = 2", "usual_range = 3", {"in_a_default"}),
+    ],
+)
+def test_an_entry_outlasts_an_edit_to_a_far_number_unless_its_figures_move(
+    tmp_path, cache, monkeypatch, old, new, moved
+):
+    monkeypatch.chdir(write_rules(tmp_path, {"rules/game/a.rule": DEEP}))
+    first = built()[""]
+    assert first.status == 0, first.err
+    entries = calls(monkeypatch, volumes, "entry_of")
+    edit(tmp_path / "rules/game/a.rule", old, new)
+    warm = built()
+    remade = {declaration.name for declaration, _ in entries}
+    assert moved <= remade
+    assert "unmoved" not in remade
+    assert differences(warm, built_afresh()) == []

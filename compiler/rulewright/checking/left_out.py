@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from weakref import WeakKeyDictionary
 
 from rulewright.analysis.dice import rolls_dice
@@ -12,10 +12,11 @@ from rulewright.checking import types as t
 from rulewright.checking import walk
 from rulewright.checking.identity import once_each
 
+Recall = Callable[[Callable[[b.Declaration], list[str]], str], list[str]]  # see `BookMemory.fact`
 _PROSE_ONLY: WeakKeyDictionary[b.Book, dict[str, b.Special]] = WeakKeyDictionary()
 
 
-def prose_only_specials(book: b.Book) -> Mapping[str, b.Special]:
+def prose_only_specials(book: b.Book, recall: Recall | None = None) -> Mapping[str, b.Special]:
     """Those that amend and grant nothing, and that no rule asks about with `has` or `sources`."""
     if book not in _PROSE_ONLY:
         declarations = book.declarations.values()
@@ -23,7 +24,7 @@ def prose_only_specials(book: b.Book) -> Mapping[str, b.Special]:
             it.name: it for it in declarations if isinstance(it, b.Special) and not walk.is_executable(it)
         }
         for declaration in declarations if idle else ():
-            for name in _asked_about(declaration):
+            for name in recall(_asked_about, declaration.name) if recall else _asked_about(declaration):
                 idle.pop(name, None)
         _PROSE_ONLY[book] = idle
     return _PROSE_ONLY[book]

@@ -39,7 +39,7 @@ from rulewright.python.program import Program
 from rulewright.remembering import BookMemory
 from rulewright.runtime import LimitError, RuleError
 from rulewright.storage.memory import digest
-from rulewright.storage.pickling import WITHOUT_SPANS, Reducers
+from rulewright.storage.pickling import WITHOUT_SPANS, Reducers, pickled
 
 T = TypeVar("T")
 _UNKNOWN = "?"  # stands for a figure that fails, which is an error, so only an editor ever shows it
@@ -176,6 +176,13 @@ class Figures:
             if isinstance(part, Markdown) and not isinstance(following, Markdown | PatchLink | Reference):
                 parts[at] = Markdown(agreeing(part.text, passage_text((following,)), self.book))
         return tuple(parts)
+
+    def fingerprint(self, declaration: b.Declaration) -> bytes:
+        """Of the figures in its prose, rulings, examples and `show` lines."""
+        about = declaration.about
+        passages = [self.prose(it, declaration) for it in (about.prose, *(it.prose for it in about.rulings))]
+        answers = [*map(self.example, about.examples), *map(self.show, about.shows)]
+        return digest(passages, pickled(answers, _WITHOUT_QUESTIONS))
 
     def _passage(self, prose: b.Prose, within: b.Declaration | None) -> Iterator[Markdown | PatchLink | Run]:
         for part in prose:

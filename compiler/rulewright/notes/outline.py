@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import assert_never
 
-from attrs import frozen
-
 from rulewright.diagnostics import listed
 from rulewright.english.text import Lines, plain
 from rulewright.figures.model import Passage
@@ -26,6 +24,7 @@ from rulewright.notes.model import (
 )
 from rulewright.notes.remarks import joined, old, said
 from rulewright.notes.words import paragraphs
+from rulewright.trees import frozen
 
 
 @frozen

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from rulewright.checking import book as b
+from rulewright.checking import types as t
 from rulewright.checking import walk
 from rulewright.remembering.merkle import Merkle
 from rulewright.remembering.summaries import Summary, summary_of, words_summary_of
@@ -70,6 +71,18 @@ class BookMemory:
         """Work that draws only on the `key`, one declaration with its prose and examples, and their logic."""
         return self.memory.get((key, self.words_fingerprint(name)), work) if self.memory.keeps else work()
 
+    def by_words_and_figures(self, key: object, name: str, work: Callable[[], T]) -> T:
+        """Like `by_words`, but the `key` holds every figure that the work is told.
+
+        So it outlasts an edit to a number that the declaration reaches only deep within other rules.
+        """
+        if not self.memory.keeps:
+            return work()
+        mentions = [it for it in self.fact(words_summary_of, name).mentions if it in self._book.declarations]
+        near = [self.own_fingerprint(it) + self.as_callers_see(it) for it in mentions]
+        far = [self._without_numbers.of(it) for it in mentions]
+        return self.memory.get((key, self._words_digest(name), near, far), work)
+
     def fact(self, find: Callable[[b.Declaration], T], name: str) -> T:
         """What a function finds in one declaration alone. Those of a whole book are remembered together."""
         if self._base and self._is_inherited(name):
@@ -110,12 +123,14 @@ class BookMemory:
     def words_fingerprint(self, name: str) -> bytes:
         """Of all that is printed of a declaration."""
         if name not in self._words_fingerprints:
-            said = self.fact(words_summary_of, name)
-            titles = [self._patch_titles.get(patch) for patch in said.patch_links]
-            setting = ascii((titles, self._is_in_english)).encode()
-            whole = hashlib.sha256(said.words + self.fingerprint(said.mentions) + setting)
-            self._words_fingerprints[name] = whole.digest()
+            logic = self.fingerprint(self.fact(words_summary_of, name).mentions)
+            self._words_fingerprints[name] = hashlib.sha256(self._words_digest(name) + logic).digest()
         return self._words_fingerprints[name]
+
+    def _words_digest(self, name: str) -> bytes:
+        said = self.fact(words_summary_of, name)
+        titles = [self._patch_titles.get(patch) for patch in said.patch_links]
+        return said.words + ascii((titles, self._is_in_english)).encode()
 
     def questions_digest(self) -> bytes:
         """Of every declaration's examples, `show` lines and calculator."""
@@ -153,6 +168,26 @@ class BookMemory:
             isinstance(declaration, b.Effect) and self._is_in_english,
         )
         return summary.logic + ascii(setting).encode()
+
+    @cached_property
+    def _without_numbers(self) -> Merkle:
+        """Fingerprints that know the type of a `value` that is a number, but not which number it is."""
+
+        def number(name: str) -> bytes | None:
+            value = self._book.declarations[name]
+            if isinstance(value, b.Value) and isinstance(value.value.type, t.Whole | t.Fractional):
+                return digest(value.title, value.value.type)
+            return None
+
+        def leads_to(name: str) -> list[str]:
+            return [] if number(name) or self.works_as_in_base(name) else self.leads_to(name)
+
+        def own_digest(name: str) -> bytes:
+            if self.works_as_in_base(name):
+                return self._fingerprint(name)
+            return number(name) or self._own_digest(name)
+
+        return Merkle(leads_to, own_digest)
 
     @cached_property
     def _asked_about(self) -> set[str]:

@@ -50,6 +50,12 @@ class Fields:
         def __init__(self):
             self._fill()
 
+        def __setattr__(self, name, value):
+            raise dataclasses.FrozenInstanceError(f"cannot assign to field {name!r}")
+
+        def __delattr__(self, name):
+            raise dataclasses.FrozenInstanceError(f"cannot delete field {name!r}")
+
     _name: ClassVar[str]
     _title: ClassVar[str]
     _fields: ClassVar[tuple[str, ...]]
@@ -73,8 +79,10 @@ class Fields:
         cls._spelt = spelt or {}
         cls._bearing = cls._bearing.union(bearing)  # a program's own subclass has its parent's
         cls.__doc__ = cls.__doc__ or cls._title  # or `dataclass` would make one, slowly
-        dataclasses.dataclass(cls, frozen=True, init=False, repr=False, eq=False)
-        cls._fields = tuple(vars(cls)["__dataclass_fields__"])
+        # It is slow to make one, and most special rules have nothing to add to their parent.
+        if cls.__annotations__ or cls.__bases__[1:] or not dataclasses.is_dataclass(cls):
+            dataclasses.dataclass(cls, frozen=True, init=False, repr=False, eq=False)
+        cls._fields = tuple(cast(Any, cls).__dataclass_fields__)
         cls._places = {field: place for place, field in enumerate(cls._fields)}
         cls._kept = _Kept(_MOST_KEPT // (len(cls._fields) + _FIELDS_OF_ITS_OWN))
 

@@ -64,7 +64,7 @@ def _book_forms(volume: Volume, volumes: Sequence[Volume]) -> Data:
             for key, form in calculators.items()
         },
         "armies": [it for army in relatives if _is_army(army) for it in _lists(army, book)],
-        "proseOnly": list(prose_only_specials(book)),
+        "proseOnly": list(prose_only_specials(book, volume.compiled.memory.fact)),
         "aliases": {
             old: name
             for old, name in book.aliases.items()

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
-from attrs import evolve, frozen
+from attrs import evolve
 from markupsafe import Markup, escape
 
 from rulewright.checking import book as b
@@ -15,6 +15,7 @@ from rulewright.naming.addresses import anchor, slug
 from rulewright.pipeline import Compiled
 from rulewright.site.markup import words
 from rulewright.syntax import nodes
+from rulewright.trees import frozen
 
 _SHORT = 9  # letters in a cell that is centred and never wraps
 _LETTERS_ON_A_PHONE = 46

@@ -164,4 +164,6 @@ def _is_damage(fault: sqlite3.Error) -> bool:
 
 
 def _seal(key: bytes, content: bytes) -> bytes:
-    return hashlib.sha256(key + content).digest()
+    seal = hashlib.sha256(key)
+    seal.update(content)
+    return seal.digest()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import marshal
 import os
 import pickle
 import weakref
@@ -11,7 +12,7 @@ from contextlib import AbstractContextManager, nullcontext, suppress
 from contextvars import ContextVar
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from rulewright.diagnostics import limits
 from rulewright.storage.cache import cache_folder, compiler_digest
@@ -35,6 +36,14 @@ def given() -> Any:
 
 def digest(*parts: object) -> bytes:
     """Of data and trees, wherever they were written. A set has no order, so it must be sorted first."""
+    try:
+        # Plain data, as most keys are, takes a third of the time. Version 2 marks no objects as shared.
+        return hashlib.sha256(marshal.dumps(cast(Any, parts), 2)).digest()
+    except ValueError:
+        return _digest_of_trees(parts)
+
+
+def _digest_of_trees(parts: object) -> bytes:
     try:
         return hashlib.sha256(pickled(parts, FOR_DIGESTS)).digest()
     except (RecursionError, ValueError):  # too deep to pickle, so it is like nothing else

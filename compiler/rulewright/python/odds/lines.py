@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Literal, assert_never
 
-from attrs import evolve, frozen
+from attrs import evolve
 
 from rulewright.analysis.facts import MANY
 from rulewright.checking.types import FLAG, NUMBER, POOL, TEXT, ListType, Type, Whole, without_bands
 from rulewright.lowering import nodes as n
 from rulewright.lowering import walk
 from rulewright.python.context import Context
+from rulewright.trees import frozen
 
 # Of whole numbers; or of lists of numbers, to a list of one at most.
 Fold = Literal["sum", "highest", "lowest"]

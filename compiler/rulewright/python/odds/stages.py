@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from collections.abc import Set as AbstractSet
 
-from attrs import Factory, define, frozen
+from attrs import Factory, define
 
 from rulewright.checking.types import FLAG, TEXT, KindType
 from rulewright.lowering import nodes as n
@@ -27,6 +27,7 @@ from rulewright.python.odds.lines import (
     binds,
     is_lazy,
 )
+from rulewright.trees import frozen
 
 _MOST_DRAWS = 3  # in one stage; each is a loop inside the last
 _MOST_SOURCES = 6
