@@ -2053,10 +2053,7 @@ def _exchange_blows(first: Unit, second: Unit, first_allies: tuple[Unit, ...] = 
     steps: tuple[int, ...] = tuple([step for step in rt.each(countdown, "exchange_blows.steps", 88) if step in first_steps or step in second_steps])
     start: exact.Weights[tuple[int, tuple[Hurt, ...], int, tuple[Hurt, ...]]] = exact.certain((second_losses, second_hurts, first_losses, first_hurts))
     after_repeat: exact.Weights[tuple[int, tuple[Hurt, ...], int, tuple[Hurt, ...]]] = exact.repeat_for(start, steps, lambda step, second_losses, second_hurts, first_losses, first_hurts: _exchange_blows_pass(first, first_allies, first_hurts, first_losses, first_side, first_steps, is_plain, second, second_allies, second_hurts, second_losses, second_side, second_steps, step), None, (0, 1, 2, 3))
-    rows: list[exact.Row] = []
-    for (second_losses_2, second_hurts_2, first_losses_2, first_hurts_2) in exact.outcomes(after_repeat):
-        rows.append((first_losses_2 if 0 <= first_losses_2 <= 536_870_911 else rt.check.whole(first_losses_2, "exchange_blows.result", "`first_wounds` of `Losses`", 0), second_losses_2 if 0 <= second_losses_2 <= 536_870_911 else rt.check.whole(second_losses_2, "exchange_blows.result", "`second_wounds` of `Losses`", 0), first_hurts_2, second_hurts_2))
-    return exact.one_for_each(Losses, after_repeat, rows)
+    return _exchange_blows_result(after_repeat)
 
 def _exchange_blows_pass(first: Unit, first_allies: tuple[Unit, ...], first_hurts: tuple[Hurt, ...], first_losses: int, first_side: tuple[Unit, ...], first_steps: tuple[int, ...], is_plain: bool, second: Unit, second_allies: tuple[Unit, ...], second_hurts: tuple[Hurt, ...], second_losses: int, second_side: tuple[Unit, ...], second_steps: tuple[int, ...], step: int) -> exact.Weights[tuple[int, tuple[Hurt, ...], int, tuple[Hurt, ...]]]:
     first_survivors = _remove_casualties(first, first_losses if 0 <= first_losses <= 536_870_911 else rt.check.whole(first_losses, "exchange_blows.first_survivors", "`wounds` of `remove_casualties`", 0))
@@ -2108,6 +2105,13 @@ def _exchange_blows_first_hurts(rows: exact.Weights[exact.Row], first_hurts: tup
 @exact.remembered
 def _exchange_blows_live(rows: exact.Weights[tuple[int, tuple[Hurt, ...]]], rows_2: exact.Weights[tuple[int, tuple[Hurt, ...]]]) -> exact.Weights[tuple[int, tuple[Hurt, ...], int, tuple[Hurt, ...]]]:
     return exact.one_for_each_pair(rows, rows_2, [(second_losses, second_hurts, first_losses, first_hurts) for (second_losses, second_hurts) in exact.to_cross(rows, rows_2) for (first_losses, first_hurts) in rows_2.weights])
+
+@exact.remembered
+def _exchange_blows_result(rows: exact.Weights[tuple[int, tuple[Hurt, ...], int, tuple[Hurt, ...]]]) -> exact.Weights[Losses]:
+    rows_2: list[exact.Row] = []
+    for (second_losses, second_hurts, first_losses, first_hurts) in exact.outcomes(rows):
+        rows_2.append((first_losses if 0 <= first_losses <= 536_870_911 else rt.check.whole(first_losses, "exchange_blows.result", "`first_wounds` of `Losses`", 0), second_losses if 0 <= second_losses <= 536_870_911 else rt.check.whole(second_losses, "exchange_blows.result", "`second_wounds` of `Losses`", 0), first_hurts, second_hurts))
+    return exact.one_for_each(Losses, rows, rows_2)
 
 def _exchange_blows_row(wounds_at_step: int) -> exact.Row:
     return (wounds_at_step if 0 <= wounds_at_step <= 536_870_911 else rt.check.whole(wounds_at_step, "exchange_blows.on_second", "`wounds` of `Toll`", 0), ())

@@ -87,8 +87,9 @@ def records_around(kind: type[F], source: Weights[Any], before: Row, after: Row)
     """They differ only in one field, which is the outcome."""
     weights, rows = source.weights, []
     for outcome in weights if len(weights) <= FEW else paced(weights, 3):
-        rows.append((*before, outcome, *after))
-    return Records(kind, rows, weights.values(), source.total)
+        field = (outcome,)
+        rows.append(before + field + after)
+    return Records(kind, tuple(rows), tuple(weights.values()), source.total)
 
 
 shared_records = remembered(records)  # for a `row_for` that reads nothing but the outcome

@@ -117,13 +117,14 @@ def _passes(f: FunctionWriter, passes: s.Passes) -> list[Statement]:
     places = PLACES if not by_item and s.number_states(body, f.flow) else None
     if places:
         variables, returns = [*variables, places], odds_type("object")
-    name = f.helper(
-        "pass",
-        variables,
-        returns,
-        lambda inner: _block(inner, body, places, is_pass=True),
-        memo=REMEMBERED if rolls else "",
-    )
+
+    def write(inner: FunctionWriter) -> list[Statement]:
+        written = _block(inner, body, places, is_pass=True)
+        if inner.recurring and loop.item and loop.until is None:  # other calls are likely to end alike
+            f.recurring[passes.target] = f.outcome_type(passes.target)
+        return written
+
+    name = f.helper("pass", variables, returns, write, REMEMBERED if rolls else "")
     one_pass = p.call(name, *f.arguments(variables))
     if not (by_item or places):
         one_pass = p.call(f"{f.d.name(PLACES)}.of", one_pass)

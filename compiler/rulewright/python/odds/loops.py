@@ -57,7 +57,8 @@ class StageWriter:
                     return self._mixed(above, last)
                 if records.is_row(value, self.flow) and last not in self.draws:
                     if not self.draws and len(sources) == 1:
-                        return self._listed(above, last)
+                        is_shared = sources[0] in f.recurring and not self._fixed()
+                        return self._shared(REMEMBERED) if is_shared else self._listed(above, last)
                     if len(self.draws) == 1 and not s.has_few_values(self.draws[0], self.flow):
                         return self._listed_for_each_state(above, last)
             case s.Stage((source,), _, _, True) if source in f.recurring and not self.draws:
@@ -67,8 +68,7 @@ class StageWriter:
     def _shared(self, memo: str) -> list[Statement]:
         """By a memoised function, as many of a loop's passes draw the same rows and do the same with them."""
         f, stage = self.f, self.stage
-        varying = [*(each.variables for each in stage.sources), *map(binds, stage.lines)]
-        fixed = self.flow.in_order(self.wanted.difference(*varying))
+        fixed = self._fixed()
         given = {source: n.Variable("rows", f"rows of {source.variables}") for source in stage.sources}
         f.unit.sources.update({variable: f.recurring[source] for source, variable in given.items()})
 
@@ -80,6 +80,11 @@ class StageWriter:
         name = f.helper(self.stem, [*given.values(), *fixed], odds_type(outcome), write, memo)
         sources = [p.atom(f.states[source]) for source in stage.sources]
         return self._found(p.call(name, *sources, *f.arguments(fixed)))
+
+    def _fixed(self) -> list[n.Variable]:
+        """What it reads that is the same in every state."""
+        varying = [*(each.variables for each in self.stage.sources), *map(binds, self.stage.lines)]
+        return self.flow.in_order(self.wanted.difference(*varying))
 
     def _found(self, odds: Code) -> list[Statement]:
         return [self.f.define(self.stage.target, f"after_{self.stem}", odds)]
