@@ -213,13 +213,13 @@ class _ThisThread(Protocol):
 this_thread = cast(_ThisThread, threading.local())  # a subclass would be slower to read
 
 
-def new_dice() -> Roller:
+def _new_dice() -> Roller:
     this_thread.dice = Dice()
     return this_thread.dice
 
 
 if hasattr(os, "register_at_fork"):  # or else parent and child would roll alike
-    os.register_at_fork(after_in_child=new_dice)
+    os.register_at_fork(after_in_child=_new_dice)
 
 Rng: TypeAlias = Roller | random.Random | None
 
@@ -229,7 +229,7 @@ def roller(rng: Rng, where: str = "") -> Roller:
     if type(rng) is Dice:
         return rng
     if rng is None:
-        return getattr(this_thread, "dice", None) or new_dice()
+        return getattr(this_thread, "dice", None) or _new_dice()
     if isinstance(rng, Roller):
         if isinstance(rng, Rolls):
             rng._where = where

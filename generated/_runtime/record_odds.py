@@ -140,7 +140,7 @@ class _Demand:
         self._rows_read = 0
 
     def is_too_low(self, question: int, answer: Records[Any]) -> bool:
-        """Whether enough answers have each been taken apart by a caller, and none asked for again."""
+        """From when enough answers have been taken apart by callers, until one is asked for again."""
         self._has_repeated |= question in self._asked
         self._asked.add(question)
         if self._latest is not None and self._latest.is_read:

@@ -166,7 +166,10 @@ def merged(outcomes: Collection[T], ways: Collection[int]) -> dict[T, int]:
 
 
 def remembered_as_one(function: Callable[P, Weights[T]]) -> Callable[P, Weights[T]]:
-    """As `remembered`, and short answers that are alike are one object, which later memos know again."""
+    """As `remembered`, and short answers that are alike are one object, which later memos know again.
+
+    Each function has its own, as 1 and True are equal, and one function's outcomes have one type.
+    """
 
     @remembered
     def one(items: tuple[tuple[T, int], ...], total: int) -> Weights[T]:
@@ -321,7 +324,7 @@ def choose(flag: Weights[bool], yes: Callable[[], Weights[T]], no: Callable[[], 
 
 
 def settle(flag: Weights[bool], yes: T, otherwise: Weights[T]) -> Weights[T]:
-    """The commonest choice of all: a test, which may be failed, that settles the matter if it is passed."""
+    """The commonest choice of all: a test that settles the matter if passed. It must be able to fail."""
     weights = flag.weights
     if True not in weights:
         return otherwise

@@ -4005,7 +4005,7 @@ def roll_one_die(needed: rt.Target, rerolls: Rerolls = Rerolls.no_rerolls, *, rn
     try:
         rng = _this_thread.dice if rng is None else rt.roller(rng, "roll_one_die")
     except _AttributeError:
-        rng = rt.new_dice()
+        rng = rt.roller(rng, "roll_one_die")
     lowest_success: rt.Target = min(needed, 6)
     return (
         (rng.d6() if (face := rng.d6()) < lowest_success else face)
@@ -4033,7 +4033,7 @@ def characteristic_test(values: Sequence[int], *, rng: rt.Rng = None) -> bool:
     try:
         rng = _this_thread.dice if rng is None else rt.roller(rng, "characteristic_test")
     except _AttributeError:
-        rng = rt.new_dice()
+        rng = rt.roller(rng, "characteristic_test")
     return _characteristic_test(rng, rt.check.wholes(values, "characteristic_test", "values"))
 
 
@@ -4113,7 +4113,7 @@ def goes_first(has_finished_first: bool, *, rng: rt.Rng = None) -> bool:
     try:
         rng = _this_thread.dice if rng is None else rt.roller(rng, "goes_first")
     except _AttributeError:
-        rng = rt.new_dice()
+        rng = rt.roller(rng, "goes_first")
     bonus_for_finishing = 1
     for _ in rt.QUICK_TRIES:
         lead = rng.d6() - rng.d6() + (bonus_for_finishing if has_finished_first else -bonus_for_finishing)
@@ -4786,7 +4786,7 @@ def strikes_rider(attack: Attack, is_aimed_at_rider: bool = False, *, rng: rt.Rn
     try:
         rng = _this_thread.dice if rng is None else rt.roller(rng, "strikes_rider")
     except _AttributeError:
-        rng = rt.new_dice()
+        rng = rt.roller(rng, "strikes_rider")
     rider_needed: rt.Target = 5
     if attack.source == Source.close_combat:
         return is_aimed_at_rider
@@ -5146,7 +5146,7 @@ def simple_roll(needed: rt.Target, *, rng: rt.Rng = None) -> bool:
     try:
         rng = _this_thread.dice if rng is None else rt.roller(rng, "simple_roll")
     except _AttributeError:
-        rng = rt.new_dice()
+        rng = rt.roller(rng, "simple_roll")
     return needed <= 6 and rng.d6() >= max(needed, 2)
 
 
@@ -5204,7 +5204,7 @@ def wounds_inflicted(
     try:
         rng = _this_thread.dice if rng is None else rt.roller(rng, "wounds_inflicted")
     except _AttributeError:
-        rng = rt.new_dice()
+        rng = rt.roller(rng, "wounds_inflicted")
     wounds = 1
     if multiple_wounds in attack._specials:
         wounds = attack._specials[multiple_wounds].each.roll(rng)
@@ -5482,7 +5482,7 @@ def leadership_roll(needed: int, extra_dice: int = 0, *, rng: rt.Rng = None) -> 
     try:
         rng = _this_thread.dice if rng is None else rt.roller(rng, "leadership_roll")
     except _AttributeError:
-        rng = rt.new_dice()
+        rng = rt.roller(rng, "leadership_roll")
     roll = sum(sorted(rng.pool(2 + extra_dice, 6, "leadership_roll.roll"))[:2])
     return roll <= needed
 
@@ -5625,7 +5625,7 @@ def roll_hits(natural_roll: int, needed: rt.Target, *, rng: rt.Rng = None) -> bo
     try:
         rng = _this_thread.dice if rng is None else rt.roller(rng, "roll_hits")
     except _AttributeError:
-        rng = rt.new_dice()
+        rng = rt.roller(rng, "roll_hits")
     return _roll_hits(rng, natural_roll, needed)
 
 
@@ -5703,7 +5703,7 @@ def resolve_attacks(attacks: int, attack: Attack, defender: Model, *, rng: rt.Rn
     try:
         rng = _this_thread.dice if rng is None else rt.roller(rng, "resolve_attacks")
     except _AttributeError:
-        rng = rt.new_dice()
+        rng = rt.roller(rng, "resolve_attacks")
     with rt.Budget("resolve_attacks"):
         return _resolve_attacks(rng, attacks, attack, defender)
 
@@ -5862,7 +5862,7 @@ def look_out_sir(character: Model, unit: Unit, distance_from_unit: int = 0, *, r
     try:
         rng = _this_thread.dice if rng is None else rt.roller(rng, "look_out_sir")
     except _AttributeError:
-        rng = rt.new_dice()
+        rng = rt.roller(rng, "look_out_sir")
     return _look_out_sir(rng, character, unit, distance_from_unit)
 
 
@@ -6072,7 +6072,7 @@ def wounds_on_handlers(
     try:
         rng = _this_thread.dice if rng is None else rt.roller(rng, "wounds_on_handlers")
     except _AttributeError:
-        rng = rt.new_dice()
+        rng = rt.roller(rng, "wounds_on_handlers")
     with rt.Budget("wounds_on_handlers"):
         return _wounds_on_handlers(rng, wounds, monster_wounds_left, handlers)
 
@@ -7003,7 +7003,7 @@ def flee_distance(unit: Unit, dice_lost: int = 0, *, rng: rt.Rng = None) -> int:
     try:
         rng = _this_thread.dice if rng is None else rt.roller(rng, "flee_distance")
     except _AttributeError:
-        rng = rt.new_dice()
+        rng = rt.roller(rng, "flee_distance")
     dice_counted = 2
     extra_dice = 0
     if swiftstride in unit._specials:
@@ -7040,7 +7040,7 @@ def pursuit_distance(unit: Unit, *, rng: rt.Rng = None) -> int:
     try:
         rng = _this_thread.dice if rng is None else rt.roller(rng, "pursuit_distance")
     except _AttributeError:
-        rng = rt.new_dice()
+        rng = rt.roller(rng, "pursuit_distance")
     if swiftstride in unit._specials:
         roll = rt.sum_of_highest(2, rng.d6(), rng.d6(), rng.d6())
     else:
@@ -7068,7 +7068,7 @@ def is_caught(fleeing: Unit, pursuer: Unit, flee_roll: int | None = None, *, rng
     try:
         rng = _this_thread.dice if rng is None else rt.roller(rng, "is_caught")
     except _AttributeError:
-        rng = rt.new_dice()
+        rng = rt.roller(rng, "is_caught")
     return _is_caught(
         rng, fleeing, pursuer, rt.check.optional(flee_roll, "is_caught", "flee_roll", rt.check.whole)
     )
@@ -7091,7 +7091,7 @@ def ambusher_arrives(turn: int, *, rng: rt.Rng = None) -> bool:
     try:
         rng = _this_thread.dice if rng is None else rt.roller(rng, "ambusher_arrives")
     except _AttributeError:
-        rng = rt.new_dice()
+        rng = rt.roller(rng, "ambusher_arrives")
     first_turn = 2
     needed: rt.Target = 3
     return turn >= first_turn and rng.d6() >= needed
@@ -7114,7 +7114,7 @@ def ambush_turn(turns: int = 6, *, rng: rt.Rng = None) -> int:
     try:
         rng = _this_thread.dice if rng is None else rt.roller(rng, "ambush_turn")
     except _AttributeError:
-        rng = rt.new_dice()
+        rng = rt.roller(rng, "ambush_turn")
     with rt.Budget("ambush_turn"):
         return _ambush_turn(rng, turns)
 
@@ -7449,7 +7449,7 @@ def shots_each(archer: Model, unit: Unit, aim: Aim, *, rng: rt.Rng = None) -> in
     try:
         rng = _this_thread.dice if rng is None else rt.roller(rng, "shots_each")
     except _AttributeError:
-        rng = rt.new_dice()
+        rng = rt.roller(rng, "shots_each")
     result = 1
     if multiple_shots in archer._specials and aim.uses_multiple_shots:
         result = archer._specials[multiple_shots].shots.roll(rng)
@@ -7568,7 +7568,7 @@ def artillery_die(*, rng: rt.Rng = None) -> int | None:
     try:
         rng = _this_thread.dice if rng is None else rt.roller(rng, "artillery_die")
     except _AttributeError:
-        rng = rt.new_dice()
+        rng = rt.roller(rng, "artillery_die")
     return _artillery_faces(rng.d6())
 
 
@@ -7704,7 +7704,7 @@ def black_powder_misfire(*, rng: rt.Rng = None) -> tuple[rt.Effect, ...]:
     try:
         rng = _this_thread.dice if rng is None else rt.roller(rng, "black_powder_misfire")
     except _AttributeError:
-        rng = rt.new_dice()
+        rng = rt.roller(rng, "black_powder_misfire")
     roll = rng.d6()
     return _black_powder_misfires(roll)
 
@@ -8138,7 +8138,7 @@ def scatter_die_hits(*, rng: rt.Rng = None) -> bool:
     try:
         rng = _this_thread.dice if rng is None else rt.roller(rng, "scatter_die_hits")
     except _AttributeError:
-        rng = rt.new_dice()
+        rng = rt.roller(rng, "scatter_die_hits")
     hit_score: rt.Target = 5
     return rng.d6() >= hit_score
 
@@ -8162,7 +8162,7 @@ def stone_scatter(machine: Unit, is_indirect: bool, *, rng: rt.Rng = None) -> in
     try:
         rng = _this_thread.dice if rng is None else rt.roller(rng, "stone_scatter")
     except _AttributeError:
-        rng = rt.new_dice()
+        rng = rt.roller(rng, "stone_scatter")
     return _stone_scatter(rng, machine, is_indirect)
 
 
@@ -8210,7 +8210,7 @@ def scatter_arrow(*, rng: rt.Rng = None) -> int:
     try:
         rng = _this_thread.dice if rng is None else rt.roller(rng, "scatter_arrow")
     except _AttributeError:
-        rng = rt.new_dice()
+        rng = rt.roller(rng, "scatter_arrow")
     hour = rng.die(12)
     return hour
 
@@ -14481,7 +14481,7 @@ def winds_of_magic(*, rng: rt.Rng = None) -> Winds:
     try:
         rng = _this_thread.dice if rng is None else rt.roller(rng, "winds_of_magic")
     except _AttributeError:
-        rng = rt.new_dice()
+        rng = rt.roller(rng, "winds_of_magic")
     return _winds_of_magic(rng)
 
 
@@ -14693,7 +14693,7 @@ def dimensional_cascade(*, rng: rt.Rng = None) -> tuple[rt.Effect, ...]:
     try:
         rng = _this_thread.dice if rng is None else rt.roller(rng, "dimensional_cascade")
     except _AttributeError:
-        rng = rt.new_dice()
+        rng = rt.roller(rng, "dimensional_cascade")
     survival_score: rt.Target = 4
     wizard_survives = rng.d6() >= survival_score
     dice_lost = rng.d6() if wizard_survives else 0
@@ -15669,7 +15669,7 @@ def side_tested(
     try:
         rng = _this_thread.dice if rng is None else rt.roller(rng, "side_tested")
     except _AttributeError:
-        rng = rt.new_dice()
+        rng = rt.roller(rng, "side_tested")
     with rt.Budget("side_tested"):
         return _side_tested(
             rng,
@@ -15804,7 +15804,7 @@ def is_run_down(unit: Unit, pursuers: Sequence[Unit], *, rng: rt.Rng = None) -> 
     try:
         rng = _this_thread.dice if rng is None else rt.roller(rng, "is_run_down")
     except _AttributeError:
-        rng = rt.new_dice()
+        rng = rt.roller(rng, "is_run_down")
     with rt.Budget("is_run_down"):
         return _is_run_down(
             rng, unit, rt.check.items(pursuers, "is_run_down", "pursuers", rt.check.instance, Unit)
@@ -16460,7 +16460,7 @@ def template_on_building(*, rng: rt.Rng = None) -> int:
     try:
         rng = _this_thread.dice if rng is None else rt.roller(rng, "template_on_building")
     except _AttributeError:
-        rng = rt.new_dice()
+        rng = rt.roller(rng, "template_on_building")
     hits = rng.d6()
     return hits
 

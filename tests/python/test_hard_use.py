@@ -1,6 +1,7 @@
 """Resolvers under strain: values that are quick to make but vast, awkward names, and dice that do not fit."""
 
 import builtins
+import dataclasses
 import keyword
 import re
 from concurrent.futures import ThreadPoolExecutor
@@ -164,3 +165,13 @@ def test_threads_with_their_own_dice_roll_as_they_would_alone():
 def test_a_docstring_runs_lines_on_but_keeps_lists_and_tables():
     lines = docstring("One\ntwo.\n\n- a\n  b\n- c\n\n| x |\n| y |")
     assert lines == ['"""One two.', "", "- a b", "- c", "", "| x |", "| y |", '"""']
+
+
+def test_a_special_rule_without_inputs_is_a_frozen_dataclass_like_any_other():
+    game = support.module("special keen\nrecord Model\n  size: number = 1\n")
+    assert dataclasses.fields(game.keen) == ()
+    with pytest.raises(dataclasses.FrozenInstanceError):
+        game.keen().size = 2
+    for parent in game.keen, game.Model:
+        with pytest.raises(TypeError, match="Cannot overwrite"):
+            dataclasses.dataclass(frozen=True)(type("Own", (parent,), {}))

@@ -1,6 +1,7 @@
 """Small rules skip the budget and the calls of checks. They must refuse all that larger ones do."""
 
 import os
+import random
 from concurrent.futures import ThreadPoolExecutor
 from enum import IntEnum
 
@@ -89,6 +90,14 @@ def test_a_new_thread_finds_dice_whatever_the_book_has_named(result):
     game = support.module(f"{names}rule go -> number\n  result {result}\n")
     with ThreadPoolExecutor(1) as thread:
         assert thread.submit(lambda: {game.go() for _ in range(300)}).result() == {1, 2, 3, 4, 5, 6}
+
+
+def test_a_fault_in_the_callers_own_dice_is_not_hidden(game):
+    class Broken(random.Random):
+        random = property(lambda self: self.source.random)
+
+    with pytest.raises(AttributeError, match="source"):
+        game.shot(4, rng=Broken())
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")

@@ -8,7 +8,7 @@ is called only for the rest, which it converts or refuses. The very smallest rep
     try:
         rng = _this_thread.dice if rng is None else rt.roller(rng, "to_hit")
     except _AttributeError:
-        rng = rt.new_dice()
+        rng = rt.roller(rng, "to_hit")
     return rng.d6() >= needed
 """
 
@@ -69,11 +69,12 @@ def entry_imports(context: Context) -> list[str]:
 
 
 def _finding_dice(context: Context, given: Code) -> list[Statement]:
+    """A thread has no dice until `roller` has made it some."""
     reserved = context.names.reserved
     found = p.ternary(p.atom("rng is None"), p.atom(f"{reserved('this_thread')}.dice"), given)
     return [
         Block("try", [Assign("rng", found)]),
-        Block(f"except {reserved('AttributeError')}", [Assign("rng", p.call("rt.new_dice"))]),
+        Block(f"except {reserved('AttributeError')}", [Assign("rng", given)]),
     ]
 
 

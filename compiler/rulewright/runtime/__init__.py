@@ -4,7 +4,7 @@ Traces and exact odds are in modules of their own, which are imported only when 
 """
 
 from . import checks as check
-from .dice import Dice, Rng, Roller, Rolls, new_dice, roller, sides, this_thread
+from .dice import Dice, Rng, Roller, Rolls, roller, sides, this_thread
 from .errors import DiceError, LimitError, OutOfDice, RuleError
 from .limits import Budget, each, joined, limited, listed, passes, short, span, spend, times
 from .memo import memoised, memoised_if_short
@@ -110,7 +110,6 @@ __all__ = [
     "memoised",
     "memoised_if_short",
     "nested",
-    "new_dice",
     "once",
     "passes",
     "plural",

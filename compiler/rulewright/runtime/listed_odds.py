@@ -54,7 +54,7 @@ def to_cross(first: Weights[T], second: Weights[Any]) -> Iterable[T]:
 
 
 def one_for_each_pair(first: Weights[Any], second: Weights[Any], rows: list[T]) -> Weights[T]:
-    """From the rows that were listed for the pairs of `to_cross`, no two of which are alike."""
+    """From the rows that were listed for the pairs of `to_cross`."""
     if first.total == 1:
         return Listed(rows, second.weights.values(), second.total)
     if second.total == 1:
@@ -71,7 +71,7 @@ def mix_as_they_come(parts: Iterator[tuple[Weights[T], int]], out_of: int) -> We
     count = 0
     for part, weight in parts:
         if type(part) is not Listed or (count := count + len(part.rows)) > MOST_ROWS:
-            return _tallied(chain(held, [(part, weight)], parts), out_of)
+            return _merged_as_they_come(chain(held, [(part, weight)], parts), out_of)
         held.append((part, weight))
     return _short_lists(tuple(held), out_of)
 
@@ -97,7 +97,7 @@ def end_to_end(parts: Sequence[tuple[Listed[Any], int]], out_of: int) -> tuple[l
     return rows, ways, total
 
 
-def _tallied(parts: Iterable[tuple[Weights[T], int]], out_of: int) -> Weights[T]:
+def _merged_as_they_come(parts: Iterable[tuple[Weights[T], int]], out_of: int) -> Weights[T]:
     found: dict[T, int] = {}
     scale = Scale(found)
     for part, weight in parts:

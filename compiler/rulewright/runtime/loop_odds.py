@@ -102,7 +102,8 @@ class Places:
     def of(self, outcomes: Weights[Any]) -> Weights[Any]:
         known, new = self.known, self.new
         if isinstance(outcomes, Records):
-            ways, kind, outcomes.is_read = outcomes.ways, outcomes.kind, True
+            outcomes.is_read = True  # so its memo may let it go
+            ways, kind = outcomes.ways, outcomes.kind
             places = list(map(known.get, outcomes.rows))
             if not all(places):
                 places = [

@@ -79,8 +79,7 @@ class Fields:
         cls._spelt = spelt or {}
         cls._bearing = cls._bearing.union(bearing)  # a program's own subclass has its parent's
         cls.__doc__ = cls.__doc__ or cls._title  # or `dataclass` would make one, slowly
-        # It is slow to make one, and most special rules have nothing to add to their parent.
-        if cls.__annotations__ or cls.__bases__[1:] or not dataclasses.is_dataclass(cls):
+        if not _only_renames_ours(cls):
             dataclasses.dataclass(cls, frozen=True, init=False, repr=False, eq=False)
         cls._fields = tuple(cast(Any, cls).__dataclass_fields__)
         cls._places = {field: place for place, field in enumerate(cls._fields)}
@@ -131,6 +130,13 @@ class Fields:
     def __reduce__(self) -> tuple[Callable[..., Fields], tuple[type[Fields], tuple[Any, ...]]]:
         # Not the cached hash: that of a text differs from one process to the next.
         return made, (type(self), self._values)
+
+
+def _only_renames_ours(kind: type) -> bool:
+    """As most special rules do. Such a class is a dataclass already, and it is slow to make one."""
+    parent, *others = kind.__bases__
+    is_ours = parent.__module__.rpartition(".")[0] == __package__ and dataclasses.is_dataclass(parent)
+    return is_ours and not others and not kind.__annotations__
 
 
 # Fields are read three times as fast from a dictionary of their own as from the one that Python would make.

@@ -505,7 +505,7 @@ def _is_fixed(node: n.Expression) -> bool:
 
 
 def _choosing(function: str, node: n.Expression) -> str:
-    """Few choices between a kind's members differ, and no member is equal to a value of another type."""
+    """Names its memoised form for a kind: few such choices differ, and a member is equal to nothing else."""
     return f"{function}_member" if isinstance(node.type, t.KindType) else function
 
 

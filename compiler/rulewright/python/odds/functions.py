@@ -47,11 +47,11 @@ def function_odds(unit: Unit, function: n.Function) -> list[Statement]:
 
 
 def _has_few_outcomes(lines: Sequence[Line], flow: Flow) -> bool:
-    rolled = [line for line in lines if isinstance(line, Loop | Read) or _rolls_itself(line, flow)]
+    rolled = [line for line in lines if isinstance(line, Loop | Read) or _has_own_dice(line, flow)]
     return len(rolled) == 1 and s.has_few_values(rolled[0], flow)
 
 
-def _rolls_itself(line: Line, flow: Flow) -> bool:
+def _has_own_dice(line: Line, flow: Flow) -> bool:
     return isinstance(line, Let | Hold | Return) and flow.facts.rolls(line.value)
 
 
