@@ -71,17 +71,24 @@ class BookMemory:
         """Work that draws only on the `key`, one declaration with its prose and examples, and their logic."""
         return self.memory.get((key, self.words_fingerprint(name)), work) if self.memory.keeps else work()
 
-    def by_words_and_figures(self, key: object, name: str, work: Callable[[], T]) -> T:
-        """Like `by_words`, but the `key` holds every figure that the work is told.
+    def by_words_and_figures(
+        self, key: object, name: str, figures: Callable[[], bytes], work: Callable[[], T]
+    ) -> T:
+        """Like `by_words`, where `figures` gives a digest of every figure that the work is told.
 
         So it outlasts an edit to a number that the declaration reaches only deep within other rules.
         """
+
+        def address() -> bytes:
+            mentions = self.fact(words_summary_of, name).mentions
+            declared = [it for it in mentions if it in self._book.declarations]
+            near = [self.own_fingerprint(it) + self.as_callers_see(it) for it in declared]
+            far = [self._without_numbers.of(it) for it in declared]
+            return digest(key, figures(), self._words_digest(name), near, far)
+
         if not self.memory.keeps:
             return work()
-        mentions = [it for it in self.fact(words_summary_of, name).mentions if it in self._book.declarations]
-        near = [self.own_fingerprint(it) + self.as_callers_see(it) for it in mentions]
-        far = [self._without_numbers.of(it) for it in mentions]
-        return self.memory.get((key, self._words_digest(name), near, far), work)
+        return self.memory.get(self.by_words(("address", key), name, address), work)
 
     def fact(self, find: Callable[[b.Declaration], T], name: str) -> T:
         """What a function finds in one declaration alone. Those of a whole book are remembered together."""

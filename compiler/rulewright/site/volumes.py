@@ -152,13 +152,11 @@ class Volume:
             entry = entry_of(declaration, compiled, is_brief=is_brief)
             return evolve(entry, fingerprint=digest(entry))
 
-        def made_unless_figures_stand() -> Entry:
-            figures = compiled.figures.fingerprint(declaration)
-            return compiled.memory.by_words_and_figures((key, figures), name, made)
-
         # These reach much, and few edits to that move their figures. Tables and values have more figures.
-        reaches_far = isinstance(declaration, b.Rule | b.Special) and not is_brief
-        return compiled.memory.by_words(key, name, made_unless_figures_stand if reaches_far else made)
+        if isinstance(declaration, b.Rule | b.Special) and not is_brief:
+            figures = partial(compiled.figures.fingerprint, declaration)
+            return compiled.memory.by_words_and_figures(key, name, figures, made)
+        return compiled.memory.by_words(key, name, made)
 
     def patch_lines_under(self, chapter: str) -> tuple[PatchLine, ...]:
         return self._patch_lines(self._layers.under_chapter(chapter))
