@@ -9,6 +9,7 @@ import io
 import json
 import os
 import random
+import signal
 import socket
 import sys
 import threading
@@ -81,6 +82,7 @@ def main(rules, file, built, saves):
     sys.argv[1:], sys.stdout = ["serve", "--rules", rules, "--port", str(port)], Listener()
     arguments = Path(file), Path(built), json.loads(saves), sys.stdout, port
     threading.Thread(target=save_each, args=arguments, daemon=True).start()
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background jobs ignore it
     cli.main()
 
 
