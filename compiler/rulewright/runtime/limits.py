@@ -150,9 +150,7 @@ def each(items: Sequence[T], where: str, work: int) -> Iterable[T]:
     if total > _WORK_BETWEEN_CHECKS:
         return chain.from_iterable(_paid_in_batches(items, where, work))
     if (budget := _running.budget) is not None:
-        budget.spent += total + 1
-        if budget.spent > budget.next_check:
-            budget.check(where)
+        budget.spend(total + 1, where)
     return items
 
 
